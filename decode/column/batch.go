@@ -1,0 +1,140 @@
+// Package column decodes pages into entries, and reads a chunk by rows.
+package column
+
+import (
+	"bytes"
+
+	"pqfs/decode/cache"
+	"pqfs/decode/encoding"
+	"pqfs/decode/fault"
+	"pqfs/decode/meta"
+	"pqfs/decode/schema"
+)
+
+// Batch is a run of one column's entries. An entry is a value, a null or an empty list.
+type Batch struct {
+	Column     *schema.Column
+	Len        int
+	Repetition []uint8 // nil if every entry starts a row
+	Definition []uint8 // nil if every entry is a value
+
+	// The values are Indices into Dictionary if that is set, and else Values.
+	Dictionary *Dictionary
+	Indices    []int32
+	Values     encoding.Values
+}
+
+// Present is the number of entries that are values.
+func (b *Batch) Present() int {
+	if b.Dictionary != nil {
+		return len(b.Indices)
+	}
+	return b.Values.Len
+}
+
+// Size is the total length of the values.
+func (b *Batch) Size() int {
+	if b.Dictionary != nil {
+		return b.Dictionary.SizeOf(b.Indices)
+	}
+	return b.Values.Size()
+}
+
+// MostSize is a bound on Size that is cheap to find, and close if it is large.
+func (b *Batch) MostSize() int {
+	if d := b.Dictionary; d != nil && d.longest <= 64 {
+		return d.longest * len(b.Indices)
+	}
+	return b.Size()
+}
+
+// Resolved returns the values, copied out of the dictionary if need be.
+func (b *Batch) Resolved(arena *cache.Arena) encoding.Values {
+	if b.Dictionary != nil {
+		return b.Dictionary.Take(arena, b.Indices)
+	}
+	return b.Values
+}
+
+// Value returns the nth of the values.
+func (b *Batch) Value(n int) []byte {
+	if b.Dictionary != nil {
+		return b.Dictionary.At(int(b.Indices[n]))
+	}
+	return b.Values.At(n)
+}
+
+// Levels returns entry i's levels.
+func (b *Batch) Levels(i int) (repetition, definition uint8) {
+	if definition = b.Column.MaxDefinition; b.Definition != nil {
+		definition = b.Definition[i]
+	}
+	if b.Repetition != nil {
+		repetition = b.Repetition[i]
+	}
+	return repetition, definition
+}
+
+// Rows is the number of entries that start a row.
+func (b *Batch) Rows() int {
+	if b.Repetition == nil {
+		return b.Len
+	}
+	return countLevel(b.Repetition, 0)
+}
+
+func countLevel(levels []uint8, level uint8) int { return bytes.Count(levels, []byte{level}) }
+
+// mostUnbacked limits the entries of a page that has less than a bit for each. A few bytes of RLE
+// can claim two billion. No writer puts more rows than this in a row group by default.
+const mostUnbacked = 1 << 26
+
+// Sections are the ends of the parts of a page's data.
+type Sections struct{ Repetition, Definition, Values int }
+
+// Decode decodes a data page. It calls dictionary only if the page needs one.
+func Decode(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column, dictionary func() (*Dictionary, error)) (b Batch, ends Sections, err error) {
+	b = Batch{Column: c, Len: h.NumValues}
+	if err := checkCount(h.NumValues, d.Left()); err != nil {
+		return b, ends, err
+	}
+	switch h.Type {
+	case meta.DataPage:
+		b.Repetition = d.LevelsV1(h.RepetitionEncoding, b.Len, c.MaxRepetition, 0)
+		ends.Repetition = d.Pos()
+		b.Definition = d.LevelsV1(h.DefinitionEncoding, b.Len, c.MaxDefinition, c.MaxDefinition)
+	case meta.DataPageV2:
+		b.Repetition = d.LevelsV2(h.RepetitionSize, b.Len, c.MaxRepetition, 0)
+		ends.Repetition = d.Pos()
+		b.Definition = d.LevelsV2(h.DefinitionSize, b.Len, c.MaxDefinition, c.MaxDefinition)
+	default:
+		return b, ends, fault.Unsupported.New("unsupported page type %s", h.Type)
+	}
+	ends.Definition = d.Pos()
+	present := b.Len
+	if b.Definition != nil {
+		if present = countLevel(b.Definition, c.MaxDefinition); present == b.Len {
+			b.Definition = nil
+		}
+	}
+	switch {
+	case !h.Encoding.UsesDictionary():
+		b.Values = d.Values(h.Encoding, c.Type, present)
+	case present == 0 || d.Err() != nil: // the chunk may have no dictionary at all
+		d.Indices(0, 0)
+	default:
+		if b.Dictionary, err = dictionary(); err != nil {
+			return b, ends, err
+		}
+		b.Indices = d.Indices(present, b.Dictionary.Len)
+	}
+	ends.Values = d.Pos()
+	return b, ends, d.Err()
+}
+
+func checkCount(count, size int) error {
+	if count > mostUnbacked && count > 8*size {
+		return fault.Limit.New("%d bytes claim %d values, past the limit of %d for a page with less than a bit for each", size, count, mostUnbacked)
+	}
+	return nil
+}

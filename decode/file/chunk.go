@@ -1,0 +1,131 @@
+package file
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"pqfs/decode/cache"
+	"pqfs/decode/crypt"
+	"pqfs/decode/fault"
+	"pqfs/decode/meta"
+	"pqfs/decode/schema"
+)
+
+// Chunk is one column of one row group. Its pages are found as they are asked for.
+type Chunk struct {
+	meta.ColumnChunk
+	File   *File
+	Group  int
+	Column *schema.Column
+
+	// Err is why the chunk's pages cannot be read. Its metadata may still be there.
+	Err error
+
+	// Decoded is where the decoder of pages keeps what it has learnt about the chunk.
+	Decoded atomic.Value
+
+	cipher      *crypt.Cipher
+	columnIndex atomic.Pointer[meta.ColumnIndex]
+	table       table
+}
+
+// Chunk returns a chunk that is shared through the cache.
+func (f *File) Chunk(ctx context.Context, group, column int) (*Chunk, error) {
+	slot := &f.recent[uint(7*group+column)%uint(len(f.recent))]
+	if c := slot.Load(); c != nil && c.Group == group && c.Column.Index == column {
+		return c, nil
+	}
+	c, pin, err := cache.Get(ctx, f.Space, chunkKey(group, column), func() (*Chunk, error) {
+		c := f.NewChunk(group, column)
+		c.table.cached = true
+		return c, nil
+	})
+	if err == nil {
+		pin.Release()
+		slot.Store(c)
+	}
+	return c, err
+}
+
+func chunkKey(group, column int) cache.Key {
+	return cache.Key{Kind: cache.Chunk, A: int32(group), B: int32(column)}
+}
+
+// Weight is that of a chunk with few pages. The page table adds to it as it grows.
+func (c *Chunk) Weight() int64 { return 1500 + min(max(c.CompressedSize, 0), smallChunk) }
+
+// NewChunk returns a chunk of the caller's own, for a scan that visits each once.
+func (f *File) NewChunk(group, column int) *Chunk {
+	c := new(Chunk)
+	f.ParseChunk(c, group, column)
+	return c
+}
+
+// ParseChunk is NewChunk into memory that a scan reuses.
+func (f *File) ParseChunk(c *Chunk, group, column int) {
+	*c = Chunk{File: f, Group: group, Column: f.Schema.Columns[column]}
+	g := &f.RowGroups[group]
+	if column < g.NumChunks() {
+		c.ColumnChunk = meta.ParseColumnChunk(g.RawChunk(column))
+	}
+	if g.NumChunks() != len(f.Schema.Columns) {
+		c.Err = fault.Corrupt.New("the row group has %d chunks, and the schema %d columns", g.NumChunks(), len(f.Schema.Columns))
+	} else if c.Encrypted {
+		c.Err = c.decryptMetaData()
+	}
+	switch {
+	case c.Err != nil:
+	case c.External():
+		c.Err = fault.Unsupported.New("its pages are in another file (file_path), which pqfs never follows")
+	case c.RawMetaData == nil:
+		c.Err = fault.Corrupt.New("the chunk has no metadata")
+	case c.Type != c.Column.Type.Physical:
+		c.Err = fault.Corrupt.New("the chunk's type is %s, and the schema's %s", c.Type, c.Column.Type.Physical)
+	}
+	if c.Err != nil {
+		c.Err = c.Wrap(c.Err)
+	}
+}
+
+// External reports whether the chunk's pages are in another file, as a _metadata file's are.
+func (c *Chunk) External() bool { return len(c.FilePath) > 0 }
+
+// Authenticated reports whether decrypting a page proves that it is intact.
+func (c *Chunk) Authenticated() bool { return c.cipher != nil && c.cipher.Authenticates() }
+
+// Rows is the number of rows in the chunk's row group.
+func (c *Chunk) Rows() int64 { return c.File.RowsIn(c.Group) }
+
+func (c *Chunk) decryptMetaData() (err error) {
+	if c.File.crypt == nil {
+		return fault.Corrupt.New("the chunk is encrypted, but the footer names no algorithm")
+	}
+	ordinal := c.Group
+	if stored := c.File.RowGroups[c.Group].Ordinal; stored.Set {
+		ordinal = int(stored.Value)
+	}
+	c.cipher, err = c.File.crypt.ChunkCipher(&c.ColumnChunk, c.Column.DottedPath(), ordinal, c.Column.Index)
+	if err != nil || c.EncryptedMetaData == nil {
+		return err
+	}
+	plain, err := c.cipher.Open(nil, crypt.ColumnMetaData, 0, c.EncryptedMetaData)
+	if err != nil {
+		return err
+	}
+	decrypted, err := meta.ParseColumnMetaData(plain)
+	if err == nil {
+		c.ColumnMetaData = decrypted
+	}
+	return err
+}
+
+// Wrap puts the chunk's place before an error.
+func (c *Chunk) Wrap(err error) error {
+	return fmt.Errorf("row group %d, column %s: %w", c.Group, c.Column.Folder(), err)
+}
+
+// Path is the chunk's folder in the tree.
+func (c *Chunk) Path() string {
+	return fmt.Sprintf("rowgroups/%d/columns/%s", c.Group, c.Column.Folder())
+}

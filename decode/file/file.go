@@ -1,0 +1,159 @@
+// Package file finds the parts of a Parquet file: its footer, chunks, pages and indexes.
+package file
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+
+	"pqfs/decode/cache"
+	"pqfs/decode/crypt"
+	"pqfs/decode/fault"
+	"pqfs/decode/meta"
+	"pqfs/decode/schema"
+	"pqfs/decode/source"
+)
+
+// Options apply to every file.
+type Options struct {
+	Keys            crypt.Keys
+	IgnoreChecksums bool
+
+	// Decompressed counts the pages whose bodies have been expanded, whatever their codec.
+	Decompressed atomic.Int64
+}
+
+// File is one version of a Parquet file, with its footer read.
+type File struct {
+	*meta.Footer
+	Schema  *schema.Schema
+	Source  source.Object
+	Space   *cache.Space
+	Options *Options
+	Trailer Trailer
+
+	// Unverified is why the signature of a plaintext footer was not checked.
+	Unverified error
+
+	crypt     *crypt.File
+	firstRows []int64
+
+	recent  [64]atomic.Pointer[Chunk] // outlive a cache too small for their page tables
+	overlap overlap
+}
+
+// Open reads a file's footer. If that is encrypted and cannot be opened, the error is fault.Locked
+// and the trailer is returned all the same.
+func Open(ctx context.Context, object source.Object, space *cache.Space, options *Options) (*File, Trailer, error) {
+	trailer, err := readTrailer(ctx, object)
+	if err != nil {
+		return nil, trailer, err
+	}
+	f, err := New(object, trailer, space, options)
+	return f, trailer, err
+}
+
+// New makes a file from a trailer that has been read or rebuilt.
+func New(object source.Object, trailer Trailer, space *cache.Space, options *Options) (*File, error) {
+	f := &File{Source: object, Space: space, Options: options, Trailer: trailer}
+	plain, err := f.decryptFooter()
+	if err != nil {
+		return nil, err
+	}
+	if f.Footer, err = meta.ParseFooter(plain); err != nil {
+		return nil, fmt.Errorf("the footer at offset %d is unreadable: %w; %s", trailer.Offset, err, salvageHint)
+	}
+	if err := f.verifyFooter(plain); err != nil {
+		return nil, err
+	}
+	if f.Schema, err = schema.New(f.Footer.Schema); err != nil {
+		return nil, err
+	}
+	f.firstRows = make([]int64, len(f.RowGroups)+1)
+	for i := range f.RowGroups {
+		f.firstRows[i+1] = min(f.firstRows[i]+f.RowsIn(i), mostRows)
+	}
+	return f, nil
+}
+
+// mostRows keeps sums of false row counts from overflowing.
+const mostRows = 1 << 60
+
+// RowsIn is a row group's number of rows, within the range that a count can have.
+func (f *File) RowsIn(group int) int64 { return min(max(f.RowGroups[group].NumRows, 0), mostRows) }
+
+// FirstRow is the number of rows before a row group. It also takes the number of row groups.
+func (f *File) FirstRow(group int) int64 { return f.firstRows[group] }
+
+// Rows is the sum of the row groups' rows, which is what readers go by.
+func (f *File) Rows() int64 { return f.firstRows[len(f.RowGroups)] }
+
+// Weight is roughly the memory that the footer takes.
+func (f *File) Weight() int64 {
+	return int64(len(f.Trailer.Stored) + 500*len(f.Footer.Schema) + 150*len(f.RowGroups))
+}
+
+// Workers is how many goroutines a pass over the file's metadata should use.
+func (f *File) Workers() int {
+	if f.Source.Remote() {
+		return source.Parallelism
+	}
+	return runtime.NumCPU()
+}
+
+// ColumnOrder returns the order that the footer declares for a column's bounds.
+func (f *File) ColumnOrder(column int) meta.ColumnOrder {
+	if len(f.ColumnOrders) != len(f.Schema.Columns) {
+		return meta.NoOrder
+	}
+	return f.ColumnOrders[column]
+}
+
+func (f *File) decryptFooter() ([]byte, error) {
+	stored := f.Trailer.Stored
+	if !f.Trailer.Encrypted {
+		return stored, nil
+	}
+	algorithm, size, err := meta.ParseFileCrypto(stored)
+	if err != nil {
+		return nil, err
+	}
+	f.crypt = crypt.NewFile(algorithm, f.Options.Keys)
+	cipher, err := f.crypt.FooterCipher()
+	if err != nil {
+		return nil, fmt.Errorf("the footer is %w", err)
+	}
+	return cipher.Open(nil, crypt.Footer, 0, stored[size:])
+}
+
+func (f *File) verifyFooter(plain []byte) error {
+	if f.Trailer.Encrypted || f.Encryption == nil {
+		return nil
+	}
+	f.crypt = crypt.NewFile(f.Encryption, f.Options.Keys)
+	cipher, err := f.crypt.FooterCipher()
+	if err == nil {
+		return cipher.Verify(f.Raw, plain[len(f.Raw):])
+	}
+	if f.Unverified = err; fault.KindOf(err) == fault.Corrupt {
+		return err
+	}
+	return nil
+}
+
+// within checks a stored offset and length against the bytes before the footer.
+func (f *File) within(offset, length int64) error {
+	if offset < MagicSize || length < 0 || offset > f.Trailer.Offset || length > f.Trailer.Offset-offset {
+		return fault.Corrupt.New("%d bytes at offset %d lie outside the file's data, which ends at %d", length, offset, f.Trailer.Offset)
+	}
+	return nil
+}
+
+func (f *File) read(ctx context.Context, arena *cache.Arena, offset, length int64) ([]byte, error) {
+	if err := f.within(offset, length); err != nil {
+		return nil, err
+	}
+	buf := arena.Bytes(int(length))
+	return buf, f.Source.ReadAt(ctx, buf, offset)
+}

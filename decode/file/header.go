@@ -1,0 +1,104 @@
+package file
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"pqfs/decode/crypt"
+	"pqfs/decode/fault"
+	"pqfs/decode/meta"
+	"pqfs/decode/thrift"
+)
+
+// readLocated returns a copy of a located page, with its header or with Err set.
+func (c *Chunk) readLocated(ctx context.Context, located *Page) (*Page, error) {
+	p, err := c.readHeader(ctx, located.Offset, located.Index, func(ctx context.Context, offset, size int64) ([]byte, error) {
+		return c.File.read(ctx, nil, offset, size)
+	})
+	switch {
+	case fault.Passing(err):
+		return nil, err
+	case err == nil && (p.Size != located.Size || (p.Type == meta.DictionaryPage) != (located.Index == NotData)):
+		err = fault.Corrupt.New("the offset index gives it %d bytes, and the header is of a %s of %d", located.Size, p.Type, p.Size)
+	case err == nil:
+		p.FirstRow, p.Rows = located.FirstRow, located.Rows
+		return p, nil
+	}
+	failed := *located
+	failed.Err = c.WrapPage(located, err)
+	return &failed, nil
+}
+
+// windowAt returns at least size bytes from offset. It reads more when that is likely to bring
+// the next headers along.
+func (c *Chunk) windowAt(ctx context.Context, offset, size int64) ([]byte, error) {
+	w := &c.table.walk
+	end := min(c.Start()+c.CompressedSize, c.File.Trailer.Offset)
+	if at := offset - w.windowAt; at >= 0 && at < int64(len(w.window)) {
+		if rest := w.window[at:]; int64(len(rest)) >= size || size <= usualHeader && offset+int64(len(rest)) == end {
+			return rest, nil
+		}
+	}
+	if c.File.Source.Remote() {
+		c.File.Source.Prefetch(offset, min(end-offset, max(256<<10, offset-c.Start()), remoteWindow))
+	} else if w.lastSize > 0 && w.lastSize < localWindow/8 {
+		size = max(size, min(localWindow, end-offset))
+	}
+	w.window, w.windowAt = make([]byte, size), offset
+	if err := c.File.Source.ReadAt(ctx, w.window, offset); err != nil {
+		w.window = nil
+		return nil, err
+	}
+	return w.window, nil
+}
+
+// readHeader parses the header at offset. A header has no stored size, so it reads more until
+// the header ends.
+func (c *Chunk) readHeader(ctx context.Context, offset int64, k int, read func(ctx context.Context, offset, size int64) ([]byte, error)) (*Page, error) {
+	p := &Page{Index: k, Offset: offset, FirstRow: Unknown, Rows: Unknown}
+	if err := c.File.within(offset, 1); err != nil {
+		return nil, fault.Corrupt.New("the page would start outside the file's data, which ends at %d", c.File.Trailer.Offset)
+	}
+	left := c.File.Trailer.Offset - offset
+	for size := int64(usualHeader); ; size *= 8 {
+		buf, err := read(ctx, offset, min(size, left))
+		if err != nil {
+			return nil, err
+		}
+		if err = c.parseHeader(p, buf); err == nil {
+			break
+		}
+		if !errors.Is(err, thrift.ErrShort) || size >= min(left, largestHeader) {
+			return nil, fmt.Errorf("unreadable page header: %w", err)
+		}
+	}
+	p.Size = int64(p.HeaderSize + p.CompressedSize)
+	return p, c.File.within(offset, p.Size)
+}
+
+// largestHeader has room for any statistics that writers store, and keeps one damaged length
+// from reading the rest of a huge file.
+const largestHeader = 128 << 20
+
+func (c *Chunk) parseHeader(p *Page, buf []byte) (err error) {
+	if c.cipher == nil {
+		p.PageHeader, err = meta.ParsePageHeader(buf)
+		p.Raw, p.HeaderSize = bytes.Clone(p.Raw), len(p.Raw)
+		return err
+	}
+	if len(buf) < crypt.LengthSize || crypt.Size(buf) > int64(len(buf)) {
+		return thrift.ErrShort
+	}
+	sealed := buf[:crypt.Size(buf)]
+	plain, err := c.cipher.Open(nil, crypt.DataPageHeader, p.Index, sealed)
+	if err != nil && p.Offset == c.Start() {
+		plain, err = c.cipher.Open(nil, crypt.DictionaryPageHeader, 0, sealed)
+	}
+	if err == nil {
+		p.PageHeader, err = meta.ParsePageHeader(plain)
+		p.HeaderSize = len(sealed)
+	}
+	return err
+}

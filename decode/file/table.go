@@ -1,0 +1,195 @@
+package file
+
+import (
+	"context"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"pqfs/decode/meta"
+)
+
+// table is what is known so far of a chunk's pages.
+type table struct {
+	mu   sync.Mutex
+	busy chan struct{} // non-nil while a caller extends the table
+
+	pages      []*Page // from a remote offset index, an entry has no header until one is asked for
+	dictionary *Page
+	others     []*Page
+	walk       walk
+	cached     bool
+
+	whole atomic.Pointer[[]byte] // all the bytes of a small chunk
+}
+
+// lock is a mutex whose wait can be cancelled, as the holder may be waiting for the network.
+func (t *table) lock(ctx context.Context) error {
+	for {
+		t.mu.Lock()
+		busy := t.busy
+		if busy == nil {
+			t.busy = uncontended
+		} else if busy == uncontended {
+			busy = make(chan struct{})
+			t.busy = busy
+		}
+		t.mu.Unlock()
+		if busy == nil {
+			return nil
+		}
+		select {
+		case <-busy:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// uncontended stands in for a channel until somebody has to wait.
+var uncontended = make(chan struct{})
+
+func (t *table) unlock() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.busy != uncontended {
+		close(t.busy)
+	}
+	t.busy = nil
+}
+
+// extend finds pages until enough says so or none are left, and then calls use, under the lock.
+// Its errors are passing ones: damage is recorded in the pages.
+func (c *Chunk) extend(ctx context.Context, enough func(*table) bool, use func(*table) error) error {
+	t := &c.table
+	if err := t.lock(ctx); err != nil {
+		return err
+	}
+	defer t.unlock()
+	before := t.walk.weight
+	defer func() {
+		if grown := t.walk.weight - before; t.cached && t.walk.weight > 1000 && grown > 0 {
+			c.File.Space.Grow(chunkKey(c.Group, c.Column.Index), grown)
+		}
+	}()
+	for !t.walk.done && !enough(t) {
+		if err := c.step(ctx); err != nil {
+			return c.Wrap(err)
+		}
+	}
+	return use(t)
+}
+
+func never(*table) bool { return false }
+
+// Locate returns data page k, perhaps without its header, or nil if there is none.
+// Where the pages cannot all be found, the first missing one is there, with Err set.
+func (c *Chunk) Locate(ctx context.Context, k int) (p *Page, err error) {
+	err = c.extend(ctx, func(t *table) bool { return k < len(t.pages) }, func(t *table) error {
+		if k >= 0 && k < len(t.pages) {
+			p = t.pages[k]
+		}
+		return nil
+	})
+	return p, err
+}
+
+// Count returns the number of data pages.
+func (c *Chunk) Count(ctx context.Context) (n int, err error) {
+	err = c.extend(ctx, never, func(t *table) error { n = len(t.pages); return nil })
+	return n, err
+}
+
+// Page is Locate with the header read.
+func (c *Chunk) Page(ctx context.Context, k int) (*Page, error) {
+	p, err := c.Locate(ctx, k)
+	if err != nil || p == nil {
+		return nil, err
+	}
+	return c.withHeader(ctx, p, func(t *table) **Page { return &t.pages[k] })
+}
+
+// Pages returns all data pages, with their headers.
+func (c *Chunk) Pages(ctx context.Context) ([]*Page, error) {
+	n, err := c.Count(ctx)
+	pages := make([]*Page, n)
+	for k := 0; k < n && err == nil; k++ {
+		for ahead := k; k%32 == 0 && c.File.Source.Remote() && ahead < min(k+32, n); ahead++ {
+			if p, _ := c.Locate(ctx, ahead); p != nil && p.Raw == nil {
+				c.File.Source.Prefetch(p.Offset, min(p.Size, usualHeader))
+			}
+		}
+		pages[k], err = c.Page(ctx, k)
+	}
+	return pages, err
+}
+
+// LocateDictionary is Locate for the dictionary page.
+func (c *Chunk) LocateDictionary(ctx context.Context) (p *Page, err error) {
+	started := func(t *table) bool { return t.dictionary != nil || len(t.pages) > 0 }
+	err = c.extend(ctx, started, func(t *table) error { p = t.dictionary; return nil })
+	return p, err
+}
+
+// Dictionary is Page for the dictionary page.
+func (c *Chunk) Dictionary(ctx context.Context) (*Page, error) {
+	p, err := c.LocateDictionary(ctx)
+	if err != nil || p == nil {
+		return nil, err
+	}
+	return c.withHeader(ctx, p, func(t *table) **Page { return &t.dictionary })
+}
+
+// AllPages returns the pages of every type: the dictionary, the data pages, then index pages.
+func (c *Chunk) AllPages(ctx context.Context) (all []*Page, err error) {
+	if all, err = c.Pages(ctx); err != nil {
+		return nil, err
+	}
+	dictionary, err := c.Dictionary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if dictionary != nil {
+		all = append([]*Page{dictionary}, all...)
+	}
+	err = c.extend(ctx, never, func(t *table) error { all = append(all, t.others...); return nil })
+	return all, err
+}
+
+// withHeader reads the header of a page that an offset index located, outside the table's lock.
+func (c *Chunk) withHeader(ctx context.Context, located *Page, slot func(*table) **Page) (*Page, error) {
+	if located.Raw != nil || located.Err != nil {
+		return located, nil
+	}
+	p, err := c.readLocated(ctx, located)
+	if err != nil {
+		return nil, c.WrapPage(located, err)
+	}
+	return p, c.extend(ctx, never, func(t *table) error { *slot(t) = p; return nil })
+}
+
+// Prefetch starts fetching a page's bytes from a remote source.
+func (c *Chunk) Prefetch(p *Page) {
+	if p != nil {
+		c.File.Source.Prefetch(p.Offset, p.Size)
+	}
+}
+
+// IsData reports whether pqfs knows the page to hold levels and values.
+func (p *Page) IsData() bool {
+	return p.Err == nil && (p.Type == meta.DataPage || p.Type == meta.DataPageV2)
+}
+
+// PageOfRow returns the page in which a row of the row group starts, if the stored row counts
+// tell. Otherwise it returns the first page whose count is Unknown, or nil if the pages run out.
+func (c *Chunk) PageOfRow(ctx context.Context, row int64) (p *Page, err error) {
+	reaches := func(p *Page) bool { return p.FirstRow == Unknown || p.Rows == Unknown || p.FirstRow+p.Rows > row }
+	enough := func(t *table) bool { return len(t.pages) > 0 && reaches(t.pages[len(t.pages)-1]) }
+	err = c.extend(ctx, enough, func(t *table) error {
+		if k := sort.Search(len(t.pages), func(k int) bool { return reaches(t.pages[k]) }); k < len(t.pages) {
+			p = t.pages[k]
+		}
+		return nil
+	})
+	return p, err
+}

@@ -1,0 +1,175 @@
+package record
+
+import (
+	"slices"
+	"strings"
+
+	"pqfs/decode/fault"
+	"pqfs/decode/meta"
+	"pqfs/decode/schema"
+	"pqfs/decode/text"
+)
+
+// variantShape is a VARIANT group, or a group below one that has value and typed_value.
+type variantShape struct {
+	metadata, value *shape // leaves; either may be nil
+	typed           *shape // its extent and its definition level; nil if nothing is shredded
+	name            string
+	invalid         error
+
+	// What typed is: a primitive, unless one of these is set.
+	elements *shape
+	element  *variantShape
+	fields   []*variantShape // by name
+	isObject bool
+}
+
+func invalidVariant(format string, args ...any) error {
+	return fault.Corrupt.New("invalid variant: "+format, args...)
+}
+
+func (p *planner) variant(n *schema.Node) *shape {
+	s := &shape{kind: variant, first: p.next}
+	if s.variant = p.shredded(n); s.variant.metadata == nil {
+		s.variant.invalid = invalidVariant("the group has no metadata column")
+	}
+	s.end = p.next
+	return s
+}
+
+func (p *planner) shredded(n *schema.Node) *variantShape {
+	v := &variantShape{name: n.Name}
+	if len(n.Children) == 0 {
+		v.invalid = invalidVariant("field %q is not a group of value and typed_value", n.Name)
+		p.item(n)
+	}
+	for _, child := range n.Children {
+		binary := child.Column != nil && child.Column.Type.Physical == meta.ByteArray && child.Repetition != meta.Repeated
+		switch {
+		case child.Name == "metadata" && binary && n.Logical.Kind == meta.Variant && v.metadata == nil:
+			v.metadata = p.leaf(text.Raw)
+			v.metadata.definition = child.MaxDefinition
+		case child.Name == "value" && binary && v.value == nil:
+			v.value = p.leaf(text.Raw)
+			v.value.definition = child.MaxDefinition
+		case child.Name == "typed_value" && child.Repetition != meta.Repeated && v.typed == nil:
+			p.typedValue(v, child)
+		default:
+			v.invalid = invalidVariant("the group %q has a field %q that does not belong there", n.Name, child.Name)
+			p.item(child)
+		}
+	}
+	return v
+}
+
+func (p *planner) typedValue(v *variantShape, n *schema.Node) {
+	typed := &shape{first: p.next, definition: n.MaxDefinition}
+	switch {
+	case n.Column != nil:
+		p.leaf(text.JSON)
+		if t := n.Column.Type; t.Unsigned || t.Physical == meta.FixedLenByteArray && t.Kind != meta.UUID && t.Kind != meta.Decimal {
+			v.invalid = invalidVariant("no variant type is shredded as %s", n.Declaration(n.Name))
+		}
+	case n.Logical.Kind == meta.List && len(n.Children) == 1 && n.Children[0].Repetition == meta.Repeated:
+		repeated := n.Children[0]
+		v.elements = &shape{first: p.next, definition: repeated.MaxDefinition, repetition: repeated.MaxRepetition}
+		v.element = p.shredded(listElement(n))
+		v.elements.end = p.next
+	default:
+		v.isObject = true
+		for _, child := range n.Children {
+			v.fields = append(v.fields, p.shredded(child))
+		}
+		slices.SortStableFunc(v.fields, func(a, b *variantShape) int { return strings.Compare(a.name, b.name) })
+	}
+	if typed.end = p.next; typed.end > typed.first {
+		v.typed = typed
+	}
+}
+
+func (a *assembler) writeVariant(v *variantShape, repetition uint8) {
+	if v.invalid != nil {
+		a.fail(v.invalid)
+		return
+	}
+	a.fail(a.names.parse(a.next(v.metadata.first, repetition)))
+	a.writeOrNull(v, repetition)
+}
+
+func (a *assembler) writeOrNull(v *variantShape, repetition uint8) {
+	if !a.writeShredded(v, repetition) {
+		a.out = append(a.out, "null"...)
+	}
+}
+
+// writeShredded follows VariantShredding.md. It writes nothing for a missing value.
+func (a *assembler) writeShredded(v *variantShape, repetition uint8) (present bool) {
+	if a.fail(v.invalid); a.err != nil {
+		return false
+	}
+	var encoded []byte
+	hasValue := v.value != nil && a.reaches(v.value, v.value.definition)
+	if v.value != nil {
+		encoded = a.next(v.value.first, repetition)
+	}
+	switch {
+	case v.typed == nil || !a.reaches(v.typed, v.typed.definition):
+		if v.typed != nil {
+			a.skip(v.typed, repetition)
+		}
+		if hasValue {
+			a.newVariantReader(encoded).value(encoded, 1)
+		}
+		return hasValue
+	case v.isObject:
+		a.writeShreddedObject(v, encoded, hasValue, repetition)
+	case hasValue:
+		a.fail(invalidVariant("both value and typed_value are set"))
+	case v.element != nil:
+		a.writeList(v.elements, repetition, func(repetition uint8) { a.writeOrNull(v.element, repetition) })
+	default:
+		cell := a.next(v.typed.first, repetition)
+		a.out = append(a.out, cell...)
+	}
+	return true
+}
+
+// writeShreddedObject merges the shredded fields with the rest, by name, so that the text is the
+// same as without shredding.
+func (a *assembler) writeShreddedObject(v *variantShape, encoded []byte, hasValue bool, repetition uint8) {
+	r := a.newVariantReader(encoded)
+	var rest container
+	if hasValue {
+		if len(encoded) == 0 || encoded[0]&3 != variantObject {
+			a.fail(invalidVariant("a value that is no object has shredded fields"))
+			return
+		}
+		rest = r.container(encoded)
+	}
+	a.out = append(a.out, '{')
+	start, done := len(a.out), 0
+	writeRest := func(before *variantShape) {
+		for ; done < rest.count && a.err == nil; done++ {
+			name := r.name(rest, done)
+			if before != nil && string(name) > before.name {
+				return
+			}
+			if _, shredded := slices.BinarySearchFunc(v.fields, name, func(f *variantShape, name []byte) int {
+				return strings.Compare(f.name, string(name))
+			}); shredded {
+				a.fail(invalidVariant("the shredded field %q is in value too", name))
+			}
+			a.writeKey(start, name)
+			r.value(r.item(rest, done), 2)
+		}
+	}
+	for _, field := range v.fields {
+		writeRest(field)
+		mark := len(a.out)
+		if a.writeKey(start, []byte(field.name)); !a.writeShredded(field, repetition) {
+			a.out = a.out[:mark]
+		}
+	}
+	writeRest(nil)
+	a.out = append(a.out, '}')
+}

@@ -1,0 +1,231 @@
+package record
+
+import (
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"pqfs/decode/fault"
+	"pqfs/decode/meta"
+	"pqfs/decode/schema"
+	"pqfs/decode/text"
+)
+
+// The basic types of VariantEncoding.md.
+const (
+	variantPrimitive = iota
+	variantShortString
+	variantObject
+	variantArray
+)
+
+// uints is a run of little-endian integers of one width.
+type uints struct {
+	data  []byte
+	width int
+}
+
+func (u uints) at(i int) (n int) {
+	for shift, b := range u.data[i*u.width : (i+1)*u.width] {
+		n |= int(b) << (8 * shift)
+	}
+	return n
+}
+
+func cutUints(raw []byte, count, width int) (u uints, rest []byte, ok bool) {
+	if count*width > len(raw) {
+		return u, nil, false
+	}
+	return uints{raw[:count*width], width}, raw[count*width:], true
+}
+
+// variantNames is a variant's metadata: the names of its fields.
+type variantNames struct {
+	count   int
+	offsets uints
+	bytes   []byte
+}
+
+func (v *variantNames) parse(raw []byte) error {
+	if *v = (variantNames{}); len(raw) == 0 {
+		return invalidVariant("its metadata is empty")
+	}
+	if version := raw[0] & 15; version != 1 {
+		return fault.Unsupported.New("unsupported variant version %d", version)
+	}
+	count, rest, ok := cutUints(raw[1:], 1, int(raw[0]>>6)+1)
+	if ok && count.at(0) > 0 {
+		if v.offsets, v.bytes, ok = cutUints(rest, count.at(0)+1, count.width); ok {
+			v.count = count.at(0)
+		}
+	}
+	if !ok {
+		return invalidVariant("its metadata ends early")
+	}
+	return nil
+}
+
+// variantReader writes an encoded variant as JSON.
+type variantReader struct {
+	*assembler
+	// Offsets may point at the same bytes, so that a small value would expand without end.
+	budget int
+}
+
+func (a *assembler) newVariantReader(encoded []byte) *variantReader {
+	return &variantReader{a, 16*len(encoded) + 1024}
+}
+
+func (r *variantReader) short() { r.fail(invalidVariant("a value ends early")) }
+
+type container struct {
+	count        int
+	ids, offsets uints
+	data         []byte
+}
+
+func (r *variantReader) container(raw []byte) (c container) {
+	head, isObject := int(raw[0]>>2), raw[0]&3 == variantObject
+	countWidth, idWidth := 1+3*(head>>2&1), 0
+	if isObject {
+		countWidth, idWidth = 1+3*(head>>4&1), head>>2&3+1
+	}
+	count, rest, ok := cutUints(raw[1:], 1, countWidth)
+	if ok {
+		c.ids, rest, ok = cutUints(rest, count.at(0), idWidth)
+	}
+	if ok {
+		c.offsets, c.data, ok = cutUints(rest, count.at(0)+1, head&3+1)
+	}
+	if !ok || c.offsets.at(count.at(0)) > len(c.data) {
+		r.short()
+		return container{}
+	}
+	c.count, c.data = count.at(0), c.data[:c.offsets.at(count.at(0))]
+	return c
+}
+
+func (r *variantReader) item(c container, i int) []byte {
+	return c.data[min(c.offsets.at(i), len(c.data)):]
+}
+
+func (r *variantReader) name(c container, i int) []byte {
+	names, id := &r.names, c.ids.at(i)
+	if id < names.count {
+		if from, to := names.offsets.at(id), names.offsets.at(id+1); from <= to && to <= len(names.bytes) {
+			return names.bytes[from:to]
+		}
+	}
+	r.fail(invalidVariant("field id %d is not in its metadata", id))
+	return nil
+}
+
+// writeKey starts a member of the object whose first member would be at start.
+func (a *assembler) writeKey(start int, name []byte) {
+	if len(a.out) > start {
+		a.out = append(a.out, ',')
+	}
+	if !utf8.Valid(name) {
+		a.fail(invalidVariant("the field name %q is not UTF-8", name))
+	}
+	if a.out = append(text.AppendJSON(a.out, name), ':'); len(a.out) > math.MaxInt32 {
+		a.fail(errLongRow)
+	}
+}
+
+func (r *variantReader) value(raw []byte, depth int) {
+	switch r.budget--; {
+	case r.err != nil:
+	case len(raw) == 0:
+		r.short()
+	case depth > fault.MaxNesting:
+		r.fail(fault.TooDeep("a variant"))
+	case r.budget < 0:
+		r.fail(fault.Limit.New("a variant's parts share their bytes, past the limit of 16 times its size"))
+	case raw[0]&3 == variantPrimitive:
+		r.primitive(int(raw[0]>>2), raw[1:])
+	case raw[0]&3 == variantShortString:
+		r.spell(stringFormat, raw[1:], int(raw[0]>>2))
+	case raw[0]&3 == variantObject:
+		c := r.container(raw)
+		r.out = append(r.out, '{')
+		for i, start := 0, len(r.out); i < c.count && r.err == nil; i++ {
+			r.writeKey(start, r.name(c, i))
+			r.value(r.item(c, i), depth+1)
+		}
+		r.out = append(r.out, '}')
+	default:
+		c := r.container(raw)
+		r.out = append(r.out, '[')
+		for i := 0; i < c.count && r.err == nil; i++ {
+			if i > 0 {
+				r.out = append(r.out, ',')
+			}
+			r.value(r.item(c, i), depth+1)
+		}
+		r.out = append(r.out, ']')
+	}
+}
+
+func (r *variantReader) spell(format text.Format, raw []byte, size int) {
+	if size > len(raw) {
+		r.short()
+		return
+	}
+	r.budget -= size
+	r.out, _ = format.Append(r.out, raw[:size], text.JSON) // only geometries fail
+}
+
+func formatOf(physical meta.Type, logical meta.Logical) text.Format {
+	return text.For(schema.NewType(physical, logical))
+}
+
+func instant(digits int, utc bool) text.Format {
+	return formatOf(meta.Int64, meta.Logical{Kind: meta.Timestamp, Digits: digits, UTC: utc})
+}
+
+var stringFormat = formatOf(meta.ByteArray, meta.Logical{Kind: meta.String})
+
+// primitives gives, by type id, those that are stored as their Parquet type is.
+var primitives = [64]struct {
+	format text.Format
+	size   int // or schema.Variable, after a length
+}{
+	5:  {formatOf(meta.Int32, meta.Logical{}), 4},
+	6:  {formatOf(meta.Int64, meta.Logical{}), 8},
+	7:  {formatOf(meta.Double, meta.Logical{}), 8},
+	11: {formatOf(meta.Int32, meta.Logical{Kind: meta.Date}), 4},
+	12: {instant(6, true), 8},
+	13: {instant(6, false), 8},
+	14: {formatOf(meta.Float, meta.Logical{}), 4},
+	15: {formatOf(meta.ByteArray, meta.Logical{}), schema.Variable},
+	16: {stringFormat, schema.Variable},
+	17: {formatOf(meta.Int64, meta.Logical{Kind: meta.Time, Digits: 6}), 8},
+	18: {instant(9, true), 8},
+	19: {instant(9, false), 8},
+	20: {formatOf(meta.FixedLenByteArray, meta.Logical{Kind: meta.UUID}), 16},
+}
+
+func (r *variantReader) primitive(id int, raw []byte) {
+	const firstInteger, firstDecimal = 3, 8
+	switch p := primitives[id]; {
+	case p.size > 0:
+		r.spell(p.format, raw, p.size)
+	case p.size == schema.Variable && len(raw) >= 4:
+		r.spell(p.format, raw[4:], uints{raw, 4}.at(0))
+	case id < firstInteger:
+		r.out = append(r.out, [...]string{"null", "true", "false"}[id]...)
+	case id == firstInteger && len(raw) >= 1:
+		r.out = text.AppendInt(r.out, int64(int8(raw[0])))
+	case id == firstInteger+1 && len(raw) >= 2:
+		r.out = text.AppendInt(r.out, int64(int16(uints{raw, 2}.at(0))))
+	case id >= firstDecimal && id <= firstDecimal+2 && len(raw) > 4<<(id-firstDecimal):
+		bigEndian := slices.Clone(raw[1 : 1+4<<(id-firstDecimal)])
+		slices.Reverse(bigEndian)
+		r.spell(formatOf(meta.ByteArray, meta.Logical{Kind: meta.Decimal, Scale: int(raw[0])}), bigEndian, len(bigEndian))
+	case id <= 20:
+		r.short()
+	default:
+		r.fail(fault.Unsupported.New("unsupported variant type %d", id))
+	}
+}

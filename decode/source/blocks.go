@@ -1,0 +1,169 @@
+package source
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"pqfs/decode/fault"
+)
+
+const (
+	blockSize     = 32 << 10
+	largestExtent = 4 << 20  // of one request
+	extentBudget  = 96 << 20 // for all remote objects together
+	aheadBudget   = 32 << 20 // for all the sequential readers of one object
+	mostAhead     = 8 << 20  // for one of them
+)
+
+// extent is a run of whole blocks, fetched or being fetched.
+type extent struct {
+	owner  *remote
+	offset int64
+	data   []byte
+	err    error
+	done   chan struct{}
+}
+
+// extents holds what has been fetched, oldest first. Its lock also guards each object's blocks.
+type extents struct {
+	mu    sync.Mutex
+	queue []*extent
+	bytes int
+}
+
+// blocks is what one object has fetched, and where its sequential readers are.
+type blocks struct {
+	fetched map[int64]*extent
+	streaks map[int64]streak // by the block in which the last read ended
+}
+
+type streak struct{ reads, bytes, requestedTo int64 }
+
+func (o *remote) ReadAt(ctx context.Context, p []byte, offset int64) error {
+	end, tailStart := offset+int64(len(p)), o.size-int64(len(o.tail))
+	if offset < 0 || end > o.size {
+		return io.ErrUnexpectedEOF
+	}
+	if end > tailStart {
+		start := max(offset, tailStart)
+		copy(p[start-offset:], o.tail[start-tailStart:])
+		p, end = p[:start-offset], start
+	}
+	switch {
+	case len(p) == 0:
+		return nil
+	case len(p) > largestExtent:
+		return o.fetch(ctx, p, offset)
+	}
+	for _, e := range o.request(offset, end, true) {
+		select {
+		case <-e.done:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if e.err != nil {
+			return e.err
+		}
+		start := max(offset, e.offset)
+		copy(p[start-offset:], e.data[start-e.offset:])
+	}
+	return nil
+}
+
+func (o *remote) Prefetch(offset, length int64) {
+	if offset >= 0 && length > 0 && length <= mostAhead {
+		o.request(offset, offset+length, false)
+	}
+}
+
+// request returns the extents that cover a range, and starts fetching those that are missing.
+func (o *remote) request(offset, end int64, isRead bool) []*extent {
+	o.system.extents.mu.Lock()
+	defer o.system.extents.mu.Unlock()
+	if o.blocks.fetched == nil {
+		o.blocks = blocks{map[int64]*extent{}, map[int64]streak{}}
+	}
+	covering := o.cover(offset, end)
+	if isRead {
+		o.readAhead(offset, end)
+	}
+	return covering
+}
+
+// cover makes one request for each run of missing blocks.
+func (o *remote) cover(offset, end int64) (covering []*extent) {
+	limit := o.size - int64(len(o.tail))
+	end = min(end, limit)
+	for offset < end {
+		e := o.blocks.fetched[offset/blockSize]
+		if e == nil {
+			first := offset / blockSize * blockSize
+			stop := first
+			for stop < end && stop-first <= largestExtent && o.blocks.fetched[stop/blockSize] == nil {
+				stop += blockSize
+			}
+			e = o.startFetch(first, min(stop, limit))
+		}
+		covering, offset = append(covering, e), e.offset+int64(len(e.data))
+	}
+	return covering
+}
+
+// readAhead fetches ahead of a reader that has moved forward three times in a row, four times
+// as far as it has come.
+func (o *remote) readAhead(offset, end int64) {
+	streaks, first, last := o.blocks.streaks, offset/blockSize, end/blockSize
+	if _, known := streaks[last]; known {
+		return
+	}
+	s, continues := streaks[first]
+	if !continues {
+		first--
+		s = streaks[first]
+	}
+	delete(streaks, first)
+	s.reads, s.bytes = s.reads+1, s.bytes+(last-first)*blockSize
+	if len(streaks) >= aheadBudget/blockSize/4 {
+		clear(streaks)
+	}
+	window := min(4*s.bytes, mostAhead, aheadBudget/int64(min(len(streaks)+1, 64)))
+	if s.reads >= 3 && s.requestedTo < end+window/2 {
+		o.cover(max(end, s.requestedTo), end+window)
+		s.requestedTo = end + window
+	}
+	streaks[last] = s
+}
+
+// startFetch outlives its caller, as other readers may come to wait for the same bytes.
+func (o *remote) startFetch(offset, end int64) *extent {
+	e := &extent{owner: o, offset: offset, data: make([]byte, end-offset), done: make(chan struct{})}
+	for block := offset / blockSize; block*blockSize < end; block++ {
+		o.blocks.fetched[block] = e
+	}
+	all := &o.system.extents
+	all.queue, all.bytes = append(all.queue, e), all.bytes+len(e.data)
+	for all.bytes > extentBudget {
+		oldest := all.queue[0]
+		oldest.forget()
+		all.queue[0] = nil
+		all.queue, all.bytes = all.queue[1:], all.bytes-len(oldest.data)
+	}
+	go func() {
+		defer close(e.done)
+		defer fault.Recover(&e.err)
+		if e.err = o.fetch(context.Background(), e.data, offset); e.err != nil {
+			all.mu.Lock()
+			defer all.mu.Unlock()
+			e.forget()
+		}
+	}()
+	return e
+}
+
+func (e *extent) forget() {
+	fetched := e.owner.blocks.fetched
+	for block := e.offset / blockSize; fetched[block] == e; block++ {
+		delete(fetched, block)
+	}
+}

@@ -1,0 +1,71 @@
+package source
+
+import (
+	"context"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"pqfs/decode/parallel"
+)
+
+// Parallelism is how many small reads of different files are worth having in flight.
+const Parallelism = 64
+
+// Workers is how many goroutines should read the footers below a location.
+func Workers(l Location) int {
+	if _, isLocal := LocalPath(l); isLocal {
+		return runtime.NumCPU()
+	}
+	return Parallelism
+}
+
+// candidate is a folder's member that may belong to the dataset.
+type candidate struct {
+	Entry
+	size int64
+	head func(ctx context.Context) ([]byte, error) // the first four bytes
+}
+
+// hidden follows Hadoop: readers pass over such names, but for partitions such as _day=1.
+func hidden(name string, isFolder bool) bool {
+	return name == "" || name[0] == '.' || isFolder && name[0] == '_' && !strings.Contains(name, "=")
+}
+
+func namedParquet(name string) bool {
+	return name == "_metadata" || name == "_common_metadata" ||
+		slices.Contains([]string{".parquet", ".parq", ".pq", ".pqt"}, strings.ToLower(path.Ext(name)))
+}
+
+func namedOther(name string) bool {
+	return slices.Contains([]string{".crc", ".csv", ".json", ".txt", ".md", ".avro"}, strings.ToLower(path.Ext(name)))
+}
+
+// members keeps the subfolders and the Parquet files. Where a name does not tell, the first bytes
+// do. A file that cannot be read is kept, so that its error shows.
+func members(ctx context.Context, candidates []candidate) ([]Entry, error) {
+	keep := make([]bool, len(candidates))
+	err := parallel.Each(len(candidates), Parallelism, func(i int) error {
+		switch c := candidates[i]; {
+		case hidden(c.Name(), c.IsFolder):
+		case c.IsFolder || namedParquet(c.Name()):
+			keep[i] = true
+		case c.size >= 4 && !namedOther(c.Name()):
+			head, err := c.head(ctx)
+			keep[i] = err != nil || string(head) == "PAR1" || string(head) == "PARE"
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	for i, c := range candidates {
+		if keep[i] {
+			entries = append(entries, c.Entry)
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, nil
+}

@@ -1,0 +1,234 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"pqfs/decode/fault"
+)
+
+type local struct {
+	system      *System
+	path, shown string
+	ancestors   []string // the real paths of the folders that led here, to end symlink loops
+}
+
+func newLocal(system *System, typed string) (Location, error) {
+	path, err := filepath.Abs(typed)
+	return &local{system: system, path: path, shown: typed}, err
+}
+
+// LocalPath returns a location's absolute path, if it is local.
+func LocalPath(l Location) (string, bool) {
+	if l, ok := l.(*local); ok {
+		return l.path, true
+	}
+	return "", false
+}
+
+func (l *local) Name() string   { return filepath.Base(l.path) }
+func (l *local) String() string { return l.shown }
+
+// stamp tells one version of a path from another.
+type stamp struct {
+	device, inode     uint64
+	size              int64
+	modified, changed int64
+}
+
+func stampOf(st *unix.Stat_t) stamp {
+	return stamp{uint64(st.Dev), st.Ino, st.Size, st.Mtim.Nano(), st.Ctim.Nano()} //nolint:unconvert // Dev is 32 bits on macOS
+}
+
+type localVersion struct {
+	path  string
+	stamp stamp
+}
+
+func (v localVersion) ModTime() time.Time { return time.Unix(0, v.stamp.modified) }
+
+func (v localVersion) Stale() bool {
+	var st unix.Stat_t
+	return unix.Stat(v.path, &st) != nil || stampOf(&st) != v.stamp
+}
+
+// withoutPath drops the path from an error, as the caller names the source.
+func withoutPath(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+func (l *local) Open(ctx context.Context) (Version, error) {
+	var st unix.Stat_t
+	if err := unix.Stat(l.path, &st); err != nil {
+		return nil, err
+	}
+	version := localVersion{l.path, stampOf(&st)}
+	switch st.Mode & unix.S_IFMT {
+	case unix.S_IFDIR:
+		return l.list(ctx, version)
+	case unix.S_IFREG:
+		return &localFile{localVersion: version, system: l.system}, nil
+	}
+	return nil, fault.Unsupported.New("not a regular file: Parquet is read from its end, so save a pipe to a file first")
+}
+
+// localFile holds no descriptor of its own, so that any number of files can be open.
+type localFile struct {
+	localVersion
+	system *System
+	open   atomic.Pointer[os.File]
+}
+
+func (f *localFile) Size() int64           { return f.stamp.size }
+func (f *localFile) Remote() bool          { return false }
+func (f *localFile) Prefetch(int64, int64) {}
+
+// ReadAt uses pread and never mmap, where a truncated source would kill the process.
+func (f *localFile) ReadAt(ctx context.Context, p []byte, offset int64) error {
+	for ctx.Err() == nil {
+		file := f.open.Load()
+		if file == nil {
+			var err error
+			if file, err = f.system.descriptors.open(f); errors.Is(err, fs.ErrNotExist) {
+				return ErrChanged
+			} else if err != nil {
+				return withoutPath(err)
+			}
+		}
+		if err := f.read(file, p, offset); f.open.Load() == file || err == nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (f *localFile) read(file *os.File, p []byte, offset int64) error {
+	_, readErr := file.ReadAt(p, offset)
+	f.system.count(len(p))
+	conn, err := file.SyscallConn()
+	if err != nil {
+		return err
+	}
+	var st unix.Stat_t
+	var statErr error
+	if err := errors.Join(conn.Control(func(fd uintptr) { statErr = unix.Fstat(int(fd), &st) }), statErr); err != nil {
+		return err
+	}
+	now := stampOf(&st)
+	if st.Nlink == 0 { // replacing a file changes its ctime but not its bytes
+		now.changed = f.stamp.changed
+	}
+	if now != f.stamp || errors.Is(readErr, io.EOF) {
+		return ErrChanged
+	}
+	return withoutPath(readErr)
+}
+
+// descriptors keeps the most recently opened files open.
+type descriptors struct {
+	mu     sync.Mutex
+	owners [2 * Parallelism]*localFile
+	next   int
+}
+
+func (d *descriptors) open(f *localFile) (*os.File, error) {
+	// Without O_NONBLOCK, a path that has become a FIFO would hang the open.
+	fd, err := unix.Open(f.path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fd), f.path)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if other := f.open.Load(); other != nil {
+		return other, file.Close()
+	}
+	if oldest := d.owners[d.next]; oldest != nil {
+		_ = oldest.open.Swap(nil).Close() // nothing was written
+	}
+	d.owners[d.next], d.next = f, (d.next+1)%len(d.owners)
+	f.open.Store(file)
+	return file, nil
+}
+
+// localFolder is also stale when a file that was too short to recognise has grown.
+type localFolder struct {
+	localVersion
+	undecided []localVersion
+}
+
+func (f localFolder) Stale() bool {
+	return f.localVersion.Stale() || slices.ContainsFunc(f.undecided, localVersion.Stale)
+}
+
+func (l *local) list(ctx context.Context, version localVersion) (*Folder, error) {
+	listed, err := os.ReadDir(l.path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	real, _ := l.system.resolve("/", l.path)
+	ancestors := append(slices.Clip(l.ancestors), real)
+	folder := localFolder{localVersion: version}
+	var candidates []candidate
+	for _, member := range listed {
+		child := &local{l.system, filepath.Join(l.path, member.Name()), filepath.Join(l.shown, member.Name()), ancestors}
+		if member.IsDir() || member.Type()&fs.ModeSymlink != 0 {
+			if target, ok := l.system.resolve(real, member.Name()); !ok || slices.Contains(ancestors, target) {
+				continue
+			}
+		}
+		var st unix.Stat_t
+		err := unix.Stat(child.path, &st)
+		kind, seen := st.Mode&unix.S_IFMT, localVersion{child.path, stampOf(&st)}
+		if err == nil && kind != unix.S_IFDIR && kind != unix.S_IFREG {
+			continue
+		}
+		if kind == unix.S_IFREG && st.Size < 4 && !namedParquet(member.Name()) {
+			folder.undecided = append(folder.undecided, seen)
+		}
+		candidates = append(candidates, candidate{Entry{child, kind == unix.S_IFDIR, seen.ModTime()}, st.Size,
+			func(ctx context.Context) ([]byte, error) {
+				head := make([]byte, 4)
+				return head, (&localFile{localVersion: seen, system: l.system}).ReadAt(ctx, head, 0)
+			}})
+	}
+	entries, err := members(ctx, candidates)
+	return &Folder{folder, entries}, err
+}
+
+// resolve is filepath.EvalSymlinks, but it gives up rather than step into the mount point, where
+// it would wait for the very listing that it is part of. It also gives up on a loop of links.
+func (s *System) resolve(real, relative string) (string, bool) {
+	const mostLinks = 40
+	parts := strings.Split(relative, "/")
+	for links := 0; len(parts) > 0; {
+		next := filepath.Join(real, parts[0])
+		if parts = parts[1:]; next == s.MountPoint || links > mostLinks {
+			return next, false
+		}
+		target, err := os.Readlink(next)
+		if err != nil {
+			real = next
+			continue
+		}
+		if links++; filepath.IsAbs(target) {
+			real = "/"
+		}
+		parts = append(strings.Split(target, "/"), parts...)
+	}
+	return real, true
+}

@@ -1,0 +1,105 @@
+// Package source finds and reads files: local ones, over HTTP and in S3.
+package source
+
+import (
+	"context"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"pqfs/decode/fault"
+)
+
+// Location is a place that may hold a file or a folder. Making one reads nothing.
+type Location interface {
+	// Open returns the *Folder or Object that is there now.
+	Open(ctx context.Context) (Version, error)
+	// Name is the last part of the path.
+	Name() string
+	// String names the place in messages. It holds no credentials.
+	String() string
+}
+
+// Version is the state of a location at one time.
+type Version interface {
+	ModTime() time.Time
+	// Stale reports whether the location has changed. It does not wait for the network.
+	Stale() bool
+}
+
+// Object is one version of a file.
+type Object interface {
+	Version
+	Size() int64
+	// ReadAt fills p. If the file is no longer this version, the error is fault.Changed.
+	ReadAt(ctx context.Context, p []byte, offset int64) error
+	// Remote reports whether a read costs a round trip.
+	Remote() bool
+	// Prefetch starts fetching bytes that are about to be read.
+	Prefetch(offset, length int64)
+}
+
+// Folder is one version of a directory or an S3 prefix.
+type Folder struct {
+	Version
+	Entries []Entry // its subfolders and Parquet files, by name
+}
+
+// Entry is a member of a folder.
+type Entry struct {
+	Location
+	IsFolder bool
+	Modified time.Time
+}
+
+// Options apply to every source.
+type Options struct {
+	Anonymous  bool          // send S3 requests unsigned
+	MountPoint string        // a local directory never to look into
+	Stall      time.Duration // how long a server may send nothing; 0 is 20 seconds
+	Recheck    time.Duration // how often a remote source is checked for change; 0 is 30 seconds
+}
+
+// System opens sources, and counts what is read from them.
+type System struct {
+	Options
+	Reads, BytesRead atomic.Int64
+
+	descriptors descriptors
+	extents     extents
+	clients     clients
+}
+
+// Locate parses a path or URL as a user types it.
+func (s *System) Locate(typed string) (Location, error) {
+	scheme, rest, isURL := strings.Cut(typed, "://")
+	if !isURL || strings.ContainsAny(scheme, "/.") {
+		return newLocal(s, typed)
+	}
+	switch strings.ToLower(scheme) {
+	case "s3", "s3a":
+		bucket, key, _ := strings.Cut(rest, "/")
+		if bucket == "" || strings.ContainsAny(bucket, ":@") {
+			return nil, fault.Invalid.New("an S3 source is s3://BUCKET/KEY; credentials come from the AWS environment or profile")
+		}
+		return &s3Location{s, bucket, key}, nil
+	case "http", "https":
+		address, err := url.Parse(typed)
+		if err != nil || address.Host == "" { // the parser's message would repeat the query
+			return nil, fault.Invalid.New("the %s:// source is not a valid URL", scheme)
+		}
+		return &httpLocation{s, address}, nil
+	case "file":
+		return newLocal(s, rest)
+	}
+	return nil, fault.Invalid.New("%s:// is not supported: a source is a path, or an s3://, http:// or https:// URL", scheme)
+}
+
+// ErrChanged is returned for a read of a file that has been rewritten, replaced or removed.
+var ErrChanged = fault.Changed.New("the file changed while it was being read")
+
+func (s *System) count(bytes int) {
+	s.Reads.Add(1)
+	s.BytesRead.Add(int64(bytes))
+}

@@ -1,0 +1,214 @@
+package text
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+	"unsafe"
+
+	"pqfs/decode/cache"
+	"pqfs/decode/encoding"
+)
+
+// Cells is a run of spelt values, each followed by a line feed. Data is therefore a CSV column.
+// Cell i is Data[Bounds[i] : Bounds[i+1]-1].
+type Cells struct {
+	Data   []byte
+	Bounds []uint32
+}
+
+// Reset forgets all cells. New ones are appended to data.
+func (c *Cells) Reset(data []byte) {
+	c.Data, c.Bounds = data, append(c.Bounds[:0], uint32(len(data)))
+}
+
+// Len is the number of cells.
+func (c *Cells) Len() int { return len(c.Bounds) - 1 }
+
+// At returns cell i.
+func (c *Cells) At(i int) []byte { return c.Data[c.Bounds[i] : c.Bounds[i+1]-1] }
+
+// End makes a cell of what has been appended to Data since the last one.
+func (c *Cells) End() {
+	c.Data = append(c.Data, '\n')
+	c.Bounds = append(c.Bounds, uint32(len(c.Data)))
+}
+
+// AddNull adds the cell for a null.
+func (c *Cells) AddNull(style Style) {
+	if style == JSON {
+		c.Data = append(c.Data, "null"...)
+	}
+	c.End()
+}
+
+// Pad gives Data the spare capacity that Copy may read. Call it before c is a source of Gather.
+func (c *Cells) Pad() { c.Data = slices.Grow(c.Data, cache.Padding) }
+
+// reserve makes room for count cells of size bytes in all, and returns their bounds to be filled.
+func (c *Cells) reserve(count, size int) []uint32 {
+	c.Data = slices.Grow(c.Data, size+cache.Padding)
+	c.Bounds = slices.Grow(c.Bounds, count)[:len(c.Bounds)+count]
+	return c.Bounds[len(c.Bounds)-count:]
+}
+
+// Copy copies size bytes, and may read and write up to 32 bytes more. Values are mostly short,
+// and a call to memmove for each would double the time of an export.
+func Copy(dst, src unsafe.Pointer, size uintptr) {
+	*(*[16]byte)(dst) = *(*[16]byte)(src)
+	*(*[16]byte)(unsafe.Add(dst, 16)) = *(*[16]byte)(unsafe.Add(src, 16))
+	if size > 32 {
+		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
+	}
+}
+
+// Start is the address of a slice's first byte, for Copy.
+func Start(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
+
+// Gather adds the cells of src at the given indices. None is longer than longest.
+func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
+	from, size := src.Bounds, len(indices)*(longest+1)
+	if longest > 64 {
+		size = 0
+		for _, i := range indices {
+			size += int(from[i+1] - from[i])
+		}
+	}
+	bounds := c.reserve(len(indices), size)[:len(indices)]
+	in, out, end := Start(src.Data), Start(c.Data), uintptr(len(c.Data))
+	for n, i := range indices {
+		stop, start := from[uint32(i)+1], from[uint32(i)]
+		Copy(unsafe.Add(out, end), unsafe.Add(in, start), uintptr(stop-start))
+		end += uintptr(stop - start)
+		bounds[n] = uint32(end)
+	}
+	c.Data = c.Data[:end]
+}
+
+// Longest is the length of the longest cell.
+func (c *Cells) Longest() int {
+	longest := uint32(1)
+	for i := range c.Len() {
+		longest = max(longest, c.Bounds[i+1]-c.Bounds[i])
+	}
+	return int(longest - 1)
+}
+
+// AddCells adds a cell for each value.
+func (f Format) AddCells(c *Cells, v *encoding.Values, style Style) error {
+	switch {
+	case style == Raw:
+		c.addVerbatim(v, false)
+	case f.class == literal, f.class <= token && style != JSON:
+		c.addSpelt(v, f.spell, false)
+	case f.class == token:
+		c.addSpelt(v, f.spell, true)
+	case f.class == utf8Text || f.class == anyBytes:
+		return f.addStrings(c, v, style)
+	default:
+		return f.addEach(c, v, style)
+	}
+	return nil
+}
+
+func (c *Cells) addSpelt(v *encoding.Values, spell func(dst, raw []byte) []byte, quoted bool) {
+	bounds, data := c.reserve(v.Len, 0), c.Data
+	for i := range bounds {
+		if quoted {
+			data = append(spell(append(data, '"'), v.At(i)), '"', '\n')
+		} else {
+			data = append(spell(data, v.At(i)), '\n')
+		}
+		bounds[i] = uint32(len(data))
+	}
+	c.Data = data
+}
+
+func (f Format) addEach(c *Cells, v *encoding.Values, style Style) (err error) {
+	for i := 0; i < v.Len && err == nil; i++ {
+		c.Data, err = f.Append(c.Data, v.At(i), style)
+		c.End()
+	}
+	return err
+}
+
+// addStrings copies a block of strings as they are, and then checks the whole block at once.
+// Only a block that turns out to need quotes or escapes is done again, value by value.
+func (f Format) addStrings(c *Cells, v *encoding.Values, style Style) error {
+	const blockSize, blocksToSitOut = 128, 15
+	for from, sitOut := 0, 0; from < v.Len; from += blockSize {
+		block := v.Slice(from, min(from+blockSize, v.Len))
+		if sitOut--; sitOut < 0 {
+			start, cells := len(c.Data), len(c.Bounds)
+			shortest := c.addVerbatim(&block, style == JSON)
+			if (shortest > 0 || style == JSON) && f.standsAsItIs(c.Data[start:], block.Len, style) {
+				continue
+			}
+			c.Data, c.Bounds = c.Data[:start], c.Bounds[:cells]
+			if sitOut == -1 { // twice running
+				sitOut = blocksToSitOut
+			} else {
+				sitOut = 0
+			}
+		}
+		if err := f.addEach(c, &block, style); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cells) addVerbatim(v *encoding.Values, quoted bool) (shortest int) {
+	var quote uintptr
+	if quoted {
+		quote = 1
+	}
+	if cap(v.Data)-len(v.Data) < cache.Padding {
+		v.Data = slices.Grow(v.Data, cache.Padding)
+	}
+	bounds := c.reserve(v.Len, v.Size()+3*v.Len)
+	out, end := Start(c.Data), uintptr(len(c.Data))
+	shortest = 1
+	for i := range bounds {
+		value := v.At(i)
+		*(*byte)(unsafe.Add(out, end)) = '"'
+		Copy(unsafe.Add(out, end+quote), Start(value), uintptr(len(value)))
+		end += uintptr(len(value)) + 2*quote + 1
+		if quoted {
+			*(*byte)(unsafe.Add(out, end-2)) = '"'
+		}
+		*(*byte)(unsafe.Add(out, end-1)) = '\n'
+		bounds[i], shortest = uint32(end), min(shortest, len(value))
+	}
+	c.Data = c.Data[:end]
+	return shortest
+}
+
+// standsAsItIs reports whether count cells from addVerbatim need nothing more.
+func (f Format) standsAsItIs(cells []byte, count int, style Style) bool {
+	switch {
+	case f.class == anyBytes && (containsAny(cells, "\\\x7F") || controls(cells) != count):
+		return false
+	case style == JSON:
+		return bytes.Count(cells, []byte{'"'}) == 2*count && !containsAny(cells, `\`) && controls(cells) == count && utf8.Valid(cells)
+	case containsAny(cells, ",\"\r") || bytes.Count(cells, []byte{'\n'}) != count:
+		return false
+	}
+	return style == CSV && f.class == utf8Text || Greppable(cells)
+}
+
+// controls counts the bytes below a space.
+func controls(text []byte) (count int) {
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		count += bits.OnesCount64(^(word&^highBits + 0x60*lowBits | word) & highBits)
+	}
+	for _, b := range text {
+		if b < ' ' {
+			count++
+		}
+	}
+	return count
+}

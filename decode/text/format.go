@@ -1,0 +1,200 @@
+// Package text spells values: once for each type, for CSV, JSON and reports alike.
+package text
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"unicode/utf8"
+
+	"pqfs/decode/meta"
+	"pqfs/decode/schema"
+)
+
+// Style is where a value's text is going.
+type Style uint8
+
+// The styles.
+const (
+	Line Style = iota // a CSV field that grep can read
+	CSV               // a CSV field with strings unaltered
+	JSON
+	Raw // the stored bytes
+	NumStyles
+)
+
+// class says what quoting a type's text can need.
+type class uint8
+
+const (
+	literal  class = iota // none
+	float                 // JSON quotes, unless it is finite
+	token                 // JSON quotes
+	utf8Text              // any
+	anyBytes              // any, after \xNN escapes
+	geometry              // any, and it may not parse
+)
+
+// Format spells the values of one type.
+type Format struct {
+	class class
+	spell func(dst, raw []byte) []byte // for literal, float and token
+}
+
+// For returns a type's format.
+func For(t schema.Type) Format {
+	switch {
+	case t.IsString():
+		return Format{class: utf8Text}
+	case t.IsGeometry():
+		return Format{class: geometry}
+	case t.Kind == meta.Decimal && t.IsBytes():
+		return Format{token, func(dst, raw []byte) []byte { return appendWideDecimal(dst, raw, t.Scale) }}
+	case t.Kind == meta.Decimal:
+		return Format{token, func(dst, raw []byte) []byte { return appendDecimal(dst, Signed(raw), t.Scale) }}
+	case t.Kind == meta.Date:
+		return Format{token, func(dst, raw []byte) []byte { return appendDate(dst, Signed(raw)) }}
+	case t.Kind == meta.Time:
+		return Format{token, func(dst, raw []byte) []byte { return appendTime(dst, Signed(raw), t.Digits) }}
+	case t.Kind == meta.Timestamp:
+		return Format{token, timestampSpeller(t.Digits, t.UTC)}
+	case t.Kind == meta.Interval:
+		return Format{token, appendInterval}
+	case t.Kind == meta.UUID:
+		return Format{token, appendUUID}
+	case t.Kind == meta.Float16:
+		return Format{float, appendFloat16}
+	case t.IsInteger() && t.Unsigned:
+		return Format{literal, func(dst, raw []byte) []byte { return AppendUint(dst, Unsigned(raw)) }}
+	case t.IsInteger():
+		return Format{literal, func(dst, raw []byte) []byte { return AppendInt(dst, Signed(raw)) }}
+	case t.Physical == meta.Boolean:
+		return Format{literal, appendBoolean}
+	case t.Physical == meta.Int96:
+		return Format{token, appendInt96}
+	case t.Physical == meta.Float:
+		return Format{float, appendFloat32}
+	case t.Physical == meta.Double:
+		return Format{float, func(dst, raw []byte) []byte { return AppendFloat(dst, math.Float64frombits(Unsigned(raw))) }}
+	}
+	return Format{class: anyBytes}
+}
+
+// Append spells one value, which must have its type's size. Only a geometry can fail.
+func (f Format) Append(dst, raw []byte, style Style) ([]byte, error) {
+	start := len(dst)
+	switch {
+	case style == Raw:
+		return append(dst, raw...), nil
+	case f.class == literal, f.class <= token && style != JSON:
+		return f.spell(dst, raw), nil
+	case f.class == float:
+		if dst = f.spell(dst, raw); dst[len(dst)-1] <= '9' {
+			return dst, nil
+		}
+		return append(f.spell(append(dst[:start], '"'), raw), '"'), nil
+	case f.class == token:
+		return append(f.spell(append(dst, '"'), raw), '"'), nil
+	case f.class == utf8Text && style == JSON:
+		return AppendJSONBytes(dst, raw), nil
+	case f.class == utf8Text && (style == CSV || Greppable(raw)):
+		return AppendCSV(dst, raw), nil
+	case f.class == geometry:
+		var err error
+		if dst, err = appendWKT(dst, raw); err != nil {
+			return dst[:start], err
+		}
+	default:
+		dst = appendEscapedBytes(dst, raw)
+	}
+	// The quoted form is built after the bare one, and moved over it.
+	bare := len(dst)
+	if style == JSON {
+		dst = AppendJSON(dst, dst[start:])
+	} else {
+		dst = AppendCSV(dst, dst[start:])
+	}
+	return append(dst[:start], dst[bare:]...), nil
+}
+
+// Greppable reports whether a string can stand in values.csv as it is.
+func Greppable(raw []byte) bool { return bytes.IndexByte(raw, 0) < 0 && utf8.Valid(raw) }
+
+// AppendBound spells a statistic for JSON. Bytes that are no value of the type appear in hex.
+func AppendBound(dst []byte, t schema.Type, raw []byte) []byte {
+	if t.Holds(raw) {
+		if out, err := For(t).Append(dst, raw, JSON); err == nil {
+			return out
+		}
+	}
+	return appendHex(dst, raw)
+}
+
+// Bare spells a value without quotes. Bytes that are no value of the type are escaped.
+func Bare(t schema.Type, raw []byte) string {
+	switch f := For(t); {
+	case !t.Holds(raw):
+	case f.spell != nil:
+		return string(f.spell(nil, raw))
+	case f.class == utf8Text && Greppable(raw):
+		return string(raw)
+	case f.class == geometry:
+		if wkt, err := appendWKT(nil, raw); err == nil {
+			return string(wkt)
+		}
+	}
+	return string(appendEscapedBytes(nil, raw))
+}
+
+// Brief spells a value for a report: safe on a terminal, and cut if it is long.
+func Brief(t schema.Type, raw []byte) string {
+	const longest = 48
+	spelt := Bare(t, raw)
+	if runes := []rune(spelt[:min(len(spelt), 4*longest+4)]); len(runes) > longest {
+		spelt = string(runes[:longest]) + "..."
+	}
+	if For(t).spell == nil {
+		return "'" + Printable(spelt) + "'"
+	}
+	return spelt
+}
+
+// Signed reads an INT32 or an INT64.
+func Signed(raw []byte) int64 {
+	if len(raw) == 4 {
+		return int64(int32(binary.LittleEndian.Uint32(raw)))
+	}
+	return int64(binary.LittleEndian.Uint64(raw))
+}
+
+// Unsigned reads an INT32 or an INT64 that is annotated as unsigned.
+func Unsigned(raw []byte) uint64 {
+	if len(raw) == 4 {
+		return uint64(binary.LittleEndian.Uint32(raw))
+	}
+	return binary.LittleEndian.Uint64(raw)
+}
+
+func appendBoolean(dst, raw []byte) []byte {
+	if raw[0] != 0 {
+		return append(dst, "true"...)
+	}
+	return append(dst, "false"...)
+}
+
+func appendUUID(dst, raw []byte) []byte {
+	dst = hex.AppendEncode(dst, raw[:4])
+	for _, group := range [...][]byte{raw[4:6], raw[6:8], raw[8:10], raw[10:]} {
+		dst = hex.AppendEncode(append(dst, '-'), group)
+	}
+	return dst
+}
+
+// AppendBrief appends what Brief returns.
+func AppendBrief(dst []byte, t schema.Type, raw []byte) []byte {
+	if f := For(t); f.spell != nil && t.Holds(raw) && len(raw) <= 16 && t.Scale <= 38 {
+		return f.spell(dst, raw)
+	}
+	return append(dst, Brief(t, raw)...)
+}

@@ -1,0 +1,130 @@
+package text
+
+import (
+	"encoding/binary"
+	"math/big"
+	"math/bits"
+	"slices"
+)
+
+const zeros = 0x3030303030303030
+
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+
+// eightDigits puts each decimal digit of n, which is below 1e8, in a byte of its own, first digit
+// lowest. Each step splits all lanes at once. This is several times faster than strconv.
+func eightDigits(n uint64) uint64 {
+	fours := n/1e4 | n%1e4<<32
+	hundreds := fours * 10486 >> 20 & 0x0000007F0000007F
+	twos := hundreds | (fours-100*hundreds)<<16
+	tens := twos * 103 >> 10 & 0x000F000F000F000F
+	return tens | (twos-10*tens)<<8
+}
+
+// appendWord appends the first count bytes of a word.
+func appendWord(dst []byte, word uint64, count int) []byte {
+	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+count]
+}
+
+// AppendUint appends n in decimal.
+func AppendUint(dst []byte, n uint64) []byte {
+	if n >= 1e8 {
+		return appendWord(AppendUint(dst, n/1e8), eightDigits(n%1e8)|zeros, 8)
+	}
+	digits := eightDigits(n)
+	leading := bits.TrailingZeros64(digits|1<<56) / 8
+	return appendWord(dst, (digits|zeros)>>(8*leading&63), 8-leading)
+}
+
+// AppendInt appends n in decimal.
+func AppendInt(dst []byte, n int64) []byte {
+	dst, size := appendSign(dst, n)
+	return AppendUint(dst, size)
+}
+
+func appendSign(dst []byte, n int64) ([]byte, uint64) {
+	if n < 0 {
+		return append(dst, '-'), -uint64(n)
+	}
+	return dst, uint64(n)
+}
+
+// appendPadded appends n, which has at most width digits, with leading zeros.
+func appendPadded(dst []byte, n uint64, width int) []byte {
+	if width > 8 {
+		dst, n, width = appendPadded(dst, n/1e8, width-8), n%1e8, 8
+	}
+	return appendWord(dst, (eightDigits(n)|zeros)>>(8*(8-width)&63), width)
+}
+
+func appendDecimal(dst []byte, unscaled int64, scale int) []byte {
+	dst, n := appendSign(dst, unscaled)
+	switch {
+	case scale == 0:
+		return AppendUint(dst, n)
+	case scale >= len(powersOfTen):
+		return appendPadded(append(dst, "0."...), n, scale)
+	}
+	dst = append(AppendUint(dst, n/powersOfTen[scale]), '.')
+	return appendPadded(dst, n%powersOfTen[scale], scale)
+}
+
+// appendWideDecimal spells a big-endian two's complement integer of any length.
+func appendWideDecimal(dst, raw []byte, scale int) []byte {
+	if len(raw) > 16 {
+		n := BigEndianInt(raw)
+		if n.Sign() < 0 {
+			dst = append(dst, '-')
+		}
+		return insertPoint(n.Abs(n).Append(dst, 10), len(dst), scale)
+	}
+	high, low := Int128(raw)
+	if high == int64(low)>>63 {
+		return appendDecimal(dst, int64(low), scale)
+	}
+	if high < 0 {
+		dst, high, low = append(dst, '-'), ^high, -low
+		if low == 0 {
+			high++
+		}
+	}
+	upper, lower := bits.Div64(uint64(high), low, 1e19)
+	if upper == 0 {
+		return insertPoint(AppendUint(dst, lower), len(dst), scale)
+	}
+	return insertPoint(appendPadded(AppendUint(dst, upper), lower, 19), len(dst), scale)
+}
+
+// Int128 reads a big-endian two's complement integer of up to 16 bytes.
+func Int128(raw []byte) (high int64, low uint64) {
+	if len(raw) == 16 {
+		return int64(binary.BigEndian.Uint64(raw)), binary.BigEndian.Uint64(raw[8:])
+	}
+	if len(raw) > 0 && raw[0] >= 0x80 {
+		high, low = -1, 1<<64-1
+	}
+	for _, b := range raw {
+		high, low = high<<8|int64(low>>56), low<<8|uint64(b)
+	}
+	return high, low
+}
+
+// BigEndianInt reads a two's complement integer of any length.
+func BigEndianInt(raw []byte) *big.Int {
+	n := new(big.Int).SetBytes(raw)
+	if len(raw) > 0 && raw[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
+	}
+	return n
+}
+
+// insertPoint puts a point before the last scale of the digits in dst[start:].
+func insertPoint(dst []byte, start, scale int) []byte {
+	if scale == 0 {
+		return dst
+	}
+	for len(dst)-start <= scale {
+		dst = slices.Insert(dst, start, '0')
+	}
+	return slices.Insert(dst, len(dst)-scale, '.')
+}
