@@ -1,0 +1,232 @@
+package describe
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"pqfs/decode/fault"
+	"pqfs/decode/file"
+	"pqfs/decode/meta"
+	"pqfs/decode/schema"
+	"pqfs/decode/thrift"
+)
+
+// File is the root's metadata.json.
+func File(dst []byte, f *file.File) []byte {
+	const schemaField, rowGroupsField = 2, 4
+	return document(dst, schema.Type{}, func(w *writer) {
+		w.stored(f.Raw, meta.FileMetaDataSpec, without(schemaField, rowGroupsField))
+		w.key("file_size").int(f.Source.Size())
+		if !f.Trailer.Rebuilt {
+			w.key("footer_offset").int(f.Trailer.Offset)
+			w.key("footer_length").int(int64(len(f.Trailer.Stored)))
+		}
+		w.key("num_row_groups").int(int64(len(f.RowGroups)))
+		w.key("num_columns").int(int64(len(f.Schema.Columns)))
+	})
+}
+
+// Crypto shows the plaintext that precedes an encrypted footer.
+func Crypto(dst []byte, trailer file.Trailer) []byte {
+	return document(dst, schema.Type{}, func(w *writer) { w.stored(trailer.Stored, meta.FileCryptoMetaDataSpec, nil) })
+}
+
+// RowGroup is a row group's metadata.json.
+func RowGroup(dst []byte, f *file.File, group int) []byte {
+	const columnsField = 1
+	return document(dst, schema.Type{}, func(w *writer) {
+		w.stored(f.RowGroups[group].Raw, meta.RowGroupSpec, without(columnsField))
+		w.key("first_row").int(f.FirstRow(group))
+	})
+}
+
+// Chunk is a chunk's metadata.json.
+func Chunk(dst []byte, c *file.Chunk) ([]byte, error) {
+	if c.Raw == nil {
+		return nil, c.Err
+	}
+	const metaDataField = 3
+	return document(dst, c.Column.Type, func(w *writer) {
+		w.stored(c.Raw, meta.ColumnChunkSpec, without(metaDataField))
+		if c.RawMetaData != nil {
+			w.stored(c.RawMetaData, meta.ColumnMetaDataSpec, nil)
+		}
+		w.key("column").int(int64(c.Column.Index))
+	}), nil
+}
+
+// Column is a column's metadata.json.
+func Column(dst []byte, f *file.File, column *schema.Column) []byte {
+	var values, compressed, uncompressed int64
+	nulls, complete := thrift.Some[int64](0), true
+	codecs, encodings := map[meta.Codec]bool{}, map[meta.Encoding]bool{}
+	var c file.Chunk
+	for group := range f.RowGroups {
+		f.ParseChunk(&c, group, column.Index)
+		values, compressed, uncompressed = values+c.NumValues, compressed+c.CompressedSize, uncompressed+c.UncompressedSize
+		nulls.Value, nulls.Set = nulls.Value+c.Statistics.NullCount.Value, nulls.Set && c.Statistics.NullCount.Set
+		codecs[c.Codec], complete = true, complete && c.RawMetaData != nil
+		for _, e := range c.Encodings() {
+			encodings[e] = true
+		}
+	}
+	return document(dst, column.Type, func(w *writer) {
+		w.stored(column.Raw, meta.SchemaElementSpec, nil)
+		w.columnFacts(column)
+		list(w.key("path"), column.Path(), (*writer).string)
+		if complete { // a total that leaves a chunk out would be false
+			w.key("num_values").int(values)
+			w.count("null_count", nulls)
+			w.key("total_uncompressed_size").int(uncompressed)
+			w.key("total_compressed_size").int(compressed)
+			list(w.key("codecs"), slices.Sorted(maps.Keys(codecs)), enum)
+			list(w.key("encodings"), slices.Sorted(maps.Keys(encodings)), enum)
+		}
+	})
+}
+
+func (w *writer) columnFacts(column *schema.Column) {
+	w.key("column").int(int64(column.Index))
+	w.key("max_definition_level").int(int64(column.MaxDefinition))
+	w.key("max_repetition_level").int(int64(column.MaxRepetition))
+}
+
+type named interface {
+	~int32
+	String() string
+}
+
+// enum writes a name, or the number that stands in for an unknown one.
+func enum[T named](w *writer, value T) {
+	if name := value.String(); name[0] >= 'A' {
+		w.string(name)
+	} else {
+		w.int(int64(value))
+	}
+}
+
+func (w *writer) pageHeader(p *file.Page) {
+	w.stored(p.Raw, meta.PageHeaderSpec, func(id int, r *thrift.Reader) bool {
+		inner := meta.PageHeaderSpec.Field(id).Spec
+		if inner == nil || r.Kind() != thrift.Struct {
+			return false
+		}
+		w.members(r, inner, nil)
+		return true
+	})
+	w.key("offset").int(p.Offset)
+	w.key("header_size").int(int64(p.HeaderSize))
+}
+
+// Page is a page's metadata.json.
+func Page(ctx context.Context, dst []byte, c *file.Chunk, p *file.Page) ([]byte, error) {
+	if p.Err != nil {
+		return nil, p.Err
+	}
+	var index *meta.ColumnIndex
+	var indexErr error
+	if p.Index != file.NotData {
+		if index, indexErr = c.ReadColumnIndex(ctx); fault.Passing(indexErr) {
+			return nil, indexErr
+		}
+	}
+	return document(dst, c.Column.Type, func(w *writer) {
+		w.pageHeader(p)
+		enum(w.key("codec"), c.Codec)
+		if p.FirstRow != file.Unknown {
+			w.key("first_row").int(c.File.FirstRow(c.Group) + p.FirstRow)
+		}
+		if p.Rows != file.Unknown && p.Type != meta.DataPageV2 {
+			w.key("num_rows").int(p.Rows)
+		}
+		if indexErr != nil {
+			w.key("index_error").string(indexErr.Error())
+		} else if index != nil && p.Index < len(index.NullPages) {
+			w.key("index").nest('{', func() { w.indexEntry(index, p.Index) })
+		}
+	}), nil
+}
+
+// LoosePage is the metadata.json of a salvaged page that belongs to no known column.
+func LoosePage(dst []byte, p *file.Page, codec thrift.Optional[meta.Codec]) []byte {
+	return document(dst, schema.Type{Width: schema.NoValue}, func(w *writer) {
+		if w.pageHeader(p); codec.Set {
+			enum(w.key("codec"), codec.Value)
+		}
+	})
+}
+
+func (w *writer) indexEntry(index *meta.ColumnIndex, k int) {
+	entry := index.Entry(k)
+	if w.key("null_page").bool(index.NullPages[k]); !index.NullPages[k] {
+		w.key("min_value").bound(entry.Min)
+		w.key("max_value").bound(entry.Max)
+	}
+	w.count("null_count", entry.NullCount)
+	if histogram := index.Histogram(index.RepetitionHistograms, k); len(histogram) > 0 {
+		list(w.key("repetition_level_histogram"), histogram, (*writer).int)
+	}
+	if histogram := index.Histogram(index.DefinitionHistograms, k); len(histogram) > 0 {
+		list(w.key("definition_level_histogram"), histogram, (*writer).int)
+	}
+	w.count("nan_count", entry.NaNCount)
+}
+
+// ColumnIndex is column_index.json. A null page's placeholder bounds appear as null.
+func ColumnIndex(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
+	index, err := c.ReadColumnIndex(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return document(dst, c.Column.Type, func(w *writer) {
+		w.stored(index.Raw, meta.ColumnIndexSpec, func(id int, r *thrift.Reader) bool {
+			field := meta.ColumnIndexSpec.Field(id)
+			if field.Bound {
+				w.key(field.Name).nest('[', func() {
+					for k := range r.Elements() {
+						if w.item(); index.NullPages[k] {
+							w.out = append(w.out, "null"...)
+						} else {
+							w.value(r, field)
+						}
+					}
+				})
+			}
+			return field.Bound
+		})
+	}), nil
+}
+
+// OffsetIndex is offset_index.json.
+func OffsetIndex(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
+	index, err := c.ReadOffsetIndex(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return document(dst, c.Column.Type, func(w *writer) { w.stored(index.Raw, meta.OffsetIndexSpec, nil) }), nil
+}
+
+// Bloom is bloom_filter.json.
+func Bloom(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
+	bloom, err := c.ReadBloom(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var bits file.BloomBits
+	if bloom.Standard {
+		if bits, err = bloom.Bits(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return document(dst, c.Column.Type, func(w *writer) {
+		w.stored(bloom.Raw, meta.BloomFilterHeaderSpec, nil)
+		w.key("offset").int(c.BloomFilter.Offset)
+		w.key("header_size").int(bloom.HeaderSize)
+		if bits != nil {
+			fill, falsePositives := bits.Saturation()
+			w.key("fill").float(fill)
+			w.key("false_positive_rate").float(falsePositives)
+		}
+	}), nil
+}

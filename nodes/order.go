@@ -1,0 +1,122 @@
+package nodes
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// spot is the address of a data page.
+type spot struct{ group, column, page int }
+
+// sequence is a way through the numbers below count. Given -1 it returns the first, and after
+// the last it returns -1.
+type sequence func(i, count int) int
+
+// ascending is how grep, find and tar go through a folder.
+func ascending(i, count int) int {
+	if i+1 >= count {
+		return -1
+	}
+	return i + 1
+}
+
+// descending is how rg does.
+func descending(i, count int) int {
+	if i < 0 {
+		return count - 1
+	}
+	return i - 1
+}
+
+// byDigits is how globs, diff and rsync do: 0, 1, 10, 11, 2.
+func byDigits(i, count int) int {
+	if i < 1 {
+		return ascending(i, count)
+	} else if i*10 < count {
+		return i * 10
+	}
+	for i > 0 && (i%10 == 9 || i+1 >= count) {
+		i /= 10
+	}
+	if i == 0 {
+		return -1
+	}
+	return i + 1
+}
+
+// byName is byDigits for columns.
+func byName(names func() []string) sequence {
+	successors := sync.OnceValue(func() []int {
+		list := names()
+		sorted := make([]int, len(list))
+		for i := range sorted {
+			sorted[i] = i
+		}
+		slices.SortFunc(sorted, func(a, b int) int { return strings.Compare(list[a], list[b]) })
+		next, last := make([]int, len(list)+1), -1
+		for _, i := range append(sorted, -1) {
+			next[last+1], last = i, i
+		}
+		return next
+	})
+	return func(i, _ int) int { return successors()[i+1] }
+}
+
+// order is a way through a file's pages.
+type order struct {
+	source  *parquet
+	numbers sequence
+	columns sequence // nil if the reader stays in one column
+}
+
+func newOrders(p *parquet) []order {
+	names := byName(func() []string { return p.Schema.Names().List })
+	return []order{
+		{p, ascending, ascending}, {p, descending, descending}, {p, byDigits, names},
+		{p, ascending, nil}, {p, descending, nil}, {p, byDigits, nil},
+	}
+}
+
+// nextPage is the page after at within its chunk, or -1.
+func (o order) nextPage(ctx context.Context, at spot) int {
+	c, err := o.source.Chunk(ctx, at.group, at.column)
+	if err != nil {
+		return -1
+	}
+	count, _ := c.Count(ctx) // none, if it fails
+	return o.numbers(at.page, count)
+}
+
+// nextChunk is the chunk after at, before its first page.
+func (o order) nextChunk(at spot) (spot, bool) {
+	if at.page = -1; o.columns != nil {
+		count := len(o.source.Schema.Columns)
+		if at.column = o.columns(at.column, count); at.column >= 0 {
+			return at, true
+		}
+		at.column = o.columns(-1, count)
+	}
+	at.group = o.numbers(at.group, len(o.source.RowGroups))
+	return at, at.group >= 0
+}
+
+func (o order) next(ctx context.Context, at spot) (spot, bool) {
+	page, ok := o.nextPage(ctx, at), true
+	if page < 0 {
+		if at, ok = o.nextChunk(at); ok {
+			page = o.nextPage(ctx, at)
+		}
+	}
+	return spot{at.group, at.column, page}, page >= 0
+}
+
+// leadsTo reports whether to is next after from. It reads nothing of any other chunk.
+func (o order) leadsTo(ctx context.Context, from, to spot) bool {
+	if from.group == to.group && from.column == to.column {
+		return o.nextPage(ctx, from) == to.page
+	}
+	chunk, ok := o.nextChunk(from)
+	return ok && chunk.group == to.group && chunk.column == to.column && o.nextPage(ctx, from) < 0 && o.nextPage(ctx, chunk) == to.page
+}

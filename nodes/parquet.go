@@ -1,0 +1,110 @@
+package nodes
+
+import (
+	"context"
+	_ "embed" // the README files
+	"sync"
+
+	"pqfs/decode/file"
+	"pqfs/decode/record"
+	"pqfs/decode/schema"
+	"pqfs/decode/text"
+	"pqfs/nodes/describe"
+	"pqfs/nodes/vfs"
+)
+
+//go:embed readme/root.txt
+var rootReadme []byte
+
+// parquet is one version of a file, with what its folders share.
+type parquet struct {
+	*file.File
+	tree     *Tree
+	ahead    ahead
+	writers  map[text.Style]func() *record.Writer
+	keyNames func() *schema.Names
+}
+
+func (t *Tree) newParquet(f *file.File) *parquet {
+	p := &parquet{File: f, tree: t, writers: map[text.Style]func() *record.Writer{}}
+	for _, style := range rowStyles {
+		p.writers[style] = sync.OnceValue(func() *record.Writer { return record.NewWriter(f, style) })
+	}
+	p.keyNames = sync.OnceValue(func() *schema.Names {
+		names := &schema.Names{}
+		for _, entry := range f.KeyValues {
+			names.Add(string(entry.Key))
+		}
+		return names
+	})
+	p.ahead.init(p)
+	return p
+}
+
+var rootTable = vfs.Table[*parquet]{
+	{Name: "README.txt", Make: func(p *parquet) vfs.Node { return fixed(p.Space, rootReadme) }},
+	{Name: "metadata.json", Make: func(p *parquet) vfs.Node {
+		return p.fromFooter(func(dst []byte) []byte { return describe.File(dst, p.File) })
+	}},
+	{Name: "crypto_metadata.json", If: (*parquet).hasEncryptedFooter, Make: func(p *parquet) vfs.Node {
+		return p.fromFooter(func(dst []byte) []byte { return describe.Crypto(dst, p.Trailer) })
+	}},
+	{Name: "schema.txt", Make: func(p *parquet) vfs.Node {
+		return p.fromFooter(func(dst []byte) []byte { return describe.SchemaText(dst, p.Schema) })
+	}},
+	{Name: "schema.json", Make: func(p *parquet) vfs.Node {
+		return p.fromFooter(func(dst []byte) []byte { return describe.SchemaJSON(dst, p.Schema) })
+	}},
+	{Name: "keyvalue", Make: (*parquet).keyValues},
+	{Name: "footer.bin", Unlisted: true, If: (*parquet).hasFooter, Make: func(p *parquet) vfs.Node { return fixed(p.Space, p.Trailer.Stored) }},
+	{Name: "rowgroups", Make: (*parquet).rowGroups},
+	{Name: "columns", Make: (*parquet).columns},
+	{Name: "rows", Make: (*parquet).rows},
+	{Name: "where", Make: (*parquet).where},
+	{Name: "reports", Make: func(p *parquet) vfs.Node { return reportsTable.Of(p) }},
+}
+
+func (p *parquet) hasEncryptedFooter(context.Context) (bool, error) { return p.Trailer.Encrypted, nil }
+func (p *parquet) hasFooter(context.Context) (bool, error)          { return !p.Trailer.Rebuilt, nil }
+
+// fromFooter is a small file that needs nothing more to be read.
+func (p *parquet) fromFooter(render func(dst []byte) []byte) *vfs.File {
+	return whole(p.Space, vfs.Light, func(_ context.Context, dst []byte) ([]byte, error) { return render(dst), nil })
+}
+
+// heavy is a file that is made only for a reader who asks for it.
+func (p *parquet) heavy(content vfs.Content) *vfs.File {
+	return &vfs.File{Content: content, Space: p.Space}
+}
+
+func (p *parquet) keyValues() vfs.Node {
+	return &vfs.Indexed{
+		Names: func() ([]string, map[string]int) { return p.keyNames().List, p.keyNames().Index },
+		At:    vfs.Below(len(p.KeyValues), func(i int) vfs.Node { return fixed(p.Space, p.KeyValues[i].Value) }),
+	}
+}
+
+// byColumn is a folder with an entry for each column, under its NAME.
+func (p *parquet) byColumn(node func(*schema.Column) vfs.Node) vfs.Node {
+	return &vfs.Indexed{
+		Names: func() ([]string, map[string]int) { return p.Schema.Names().List, p.Schema.Names().Index },
+		At:    vfs.Below(len(p.Schema.Columns), func(i int) vfs.Node { return node(p.Schema.Columns[i]) }),
+	}
+}
+
+func (p *parquet) columns() vfs.Node {
+	return p.byColumn(func(c *schema.Column) vfs.Node { return columnTable.Of(wholeColumn{p, c}) })
+}
+
+// wholeColumn is columns/NAME.
+type wholeColumn struct {
+	*parquet
+	column *schema.Column
+}
+
+var columnTable = vfs.Table[wholeColumn]{
+	{Name: "metadata.json", Make: func(c wholeColumn) vfs.Node {
+		return c.fromFooter(func(dst []byte) []byte { return describe.Column(dst, c.File, c.column) })
+	}},
+	{Name: "values.csv", Unlisted: true, Make: func(c wholeColumn) vfs.Node { return c.columnValues(c.column, 0, len(c.RowGroups)) }},
+}

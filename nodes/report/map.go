@@ -1,0 +1,63 @@
+package report
+
+import (
+	"bytes"
+	"context"
+	_ "embed" // the page
+	"encoding/json"
+
+	"pqfs/decode/findings"
+	"pqfs/decode/layout"
+	"pqfs/decode/text"
+)
+
+//go:embed map.html
+var mapPage []byte
+
+type mapData struct {
+	Size     int64              `json:"size"`
+	Writer   string             `json:"writer"`
+	Rows     []int64            `json:"rows"` // of each row group
+	Kinds    []string           `json:"kinds"`
+	Tiles    []int64            `json:"tiles"` // length, kind, row group, column, page; then the next
+	Columns  []mapColumn        `json:"columns"`
+	Findings []findings.Finding `json:"findings"`
+}
+
+type mapColumn struct {
+	Name   string  `json:"name"`
+	Type   string  `json:"type"`
+	Bytes  int64   `json:"bytes"`
+	Codecs string  `json:"codecs"`
+	Ranges [][]any `json:"ranges"` // row group, the ranks of its bounds, and their text
+}
+
+// Map is map.html.
+func Map(ctx context.Context, s *layout.Survey) ([]byte, error) {
+	data := mapData{Size: s.File.Source.Size(), Writer: text.Printable(s.File.CreatedBy), Rows: []int64{}, Columns: []mapColumn{}}
+	var err error
+	if data.Findings, err = findings.Find(ctx, s); err != nil {
+		return nil, err
+	}
+	for kind := range layout.NumKinds {
+		data.Kinds = append(data.Kinds, kind.String())
+	}
+	for group := range s.File.RowGroups {
+		data.Rows = append(data.Rows, s.File.RowsIn(group))
+	}
+	for _, t := range s.Tiles {
+		data.Tiles = append(data.Tiles, t.Length, int64(t.Kind), int64(t.Group), int64(t.Column), int64(t.Page))
+	}
+	for i := range s.Columns {
+		c := &s.Columns[i]
+		column := mapColumn{c.Folder(), c.PhysicalName() + " " + c.Annotation(), c.Total(), joined(c.Codecs, " "), [][]any{}}
+		for n, group := range c.Groups((*layout.Chunk).HoldsValues) {
+			if b, ranks := c.Chunks[group].Bounds, c.Spread.Ranks[n]; b.Known() {
+				column.Ranges = append(column.Ranges, []any{group, ranks[0], ranks[1], text.Brief(c.Type, b.Min), text.Brief(c.Type, b.Max)})
+			}
+		}
+		data.Columns = append(data.Columns, column)
+	}
+	encoded, err := json.Marshal(data) // it escapes <, so no name can end the script element
+	return bytes.Replace(mapPage, []byte("@DATA@"), encoded, 1), err
+}

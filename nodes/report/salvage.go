@@ -1,0 +1,64 @@
+package report
+
+import (
+	"fmt"
+
+	"pqfs/decode/salvage"
+)
+
+// Salvage is salvage.txt.
+func Salvage(r *salvage.Result) []byte {
+	var p page
+	var rows int64
+	whole := 0
+	groups := [][]string{{"", "ROW GROUP", "ROWS", "PAGES", "OFFSET", "BYTES"}}
+	for i, g := range r.Groups {
+		count := "partial"
+		if g.Whole {
+			whole, rows, count = whole+1, rows+g.Rows, number(g.Rows)
+		}
+		groups = append(groups, []string{"", fmt.Sprint(i), count, number(g.Pages), number(g.Offset), number(g.Length)})
+	}
+	p.line("Recovered")
+	p.line("  %s, of which %s in a known column", counted(r.Found, "whole page"), number(r.Found-len(r.Unassigned)))
+	if r.Trailer != nil {
+		p.line("  %s with %s", counted(whole, "whole row group"), counted(rows, "row"))
+	}
+	if len(r.Groups) > whole {
+		p.line("  Row group %d is partial: its pages show under their columns, and rows/ leaves it out.", whole)
+	}
+	if len(r.Groups) > 0 {
+		p.table("lrrrrr", groups)
+	}
+
+	p.paragraph("Lost")
+	for _, d := range r.Damage {
+		p.line("  %s bytes at offset %d are damaged. Row groups and rows after them are numbered without what they held.", number(d.Length), d.Offset)
+	}
+	p.line("  %s bytes at offset %d follow the last whole page, and so did anything that was cut off.", number(r.Tail.Length), r.Tail.Offset)
+	p.line("  The footer: statistics, indexes, bloom filters, key-values and the writer's name.")
+	if r.Exhausted {
+		p.line("  The search gave up there: too many false page headers.")
+	}
+	if len(r.Unassigned) > 0 {
+		p.line("  The column of %s. They are under pages/.", counted(len(r.Unassigned), "page"))
+		switch {
+		case r.Trailer == nil:
+			p.line("  With --like GOOD.parquet, a file of the same schema, they get columns and values.")
+		case r.Ambiguous:
+			p.line("  Their chunk boundaries are ambiguous: neighbouring columns have pages that look alike, so they are left unassigned.")
+		case len(r.Groups) == 0 && len(r.Damage) == 0:
+			p.line("  They do not fit the schema of --like, so they are left unassigned.")
+		default:
+			p.line("  They are in row groups that damage has broken, or do not fit the schema of --like, so they are left unassigned.")
+		}
+	}
+
+	p.paragraph("Inferred")
+	p.line("  The codecs, by trying each: %s", joined(r.Codecs, ", "))
+	if r.Trailer != nil {
+		p.line("  Names and types, from --like. Pages carry neither, so a wrong file of the same shape cannot be noticed.")
+		p.line("  Chunk boundaries, from dictionaries, types and row counts, where only one reading is possible.")
+	}
+	return p.out
+}

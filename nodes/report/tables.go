@@ -1,0 +1,124 @@
+package report
+
+import (
+	"context"
+
+	"pqfs/decode/fault"
+	"pqfs/decode/file"
+	"pqfs/decode/layout"
+	"pqfs/decode/meta"
+	"pqfs/decode/schema"
+	"pqfs/decode/text"
+)
+
+// The headers of the CSV reports.
+const (
+	ChunksHeader = "row_group,column,type,codec,encodings,num_values,offset,total_compressed_size,total_uncompressed_size," +
+		"null_count,min,max,column_index_length,offset_index_length,bloom_filter_offset,bloom_filter_length,error\n"
+	PagesHeader = "row_group,column," + pageFields + "error\n"
+
+	pageFields = "page,type,encoding,offset,header_size,compressed_page_size,uncompressed_page_size,num_values,first_row,num_rows,null_count,"
+)
+
+func (r row) bounds(t schema.Type, s *meta.Statistics) row {
+	low, high := s.Stored()
+	for _, bound := range [...][]byte{low, high} {
+		if bound != nil {
+			r = text.AppendSheetValue(r, t, bound)
+		}
+		r = append(r, ',')
+	}
+	return r
+}
+
+func (r row) positive(n int64) row { return r.count(meta.Count{Value: n, Set: n > 0}) }
+
+// ChunkLine adds a chunk's line of chunks.csv, from the footer alone.
+func ChunkLine(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
+	r := row(dst).cell(int64(c.Group)).name(c.Column.Folder()).word(c.Column.Type.Physical.String())
+	if c.RawMetaData == nil {
+		r = r.text(",,,,,,,,,")
+	} else {
+		r = r.word(c.Codec.String()).word(joined(c.Encodings(), " ")).cell(c.NumValues).cell(c.Start())
+		r = r.cell(c.CompressedSize).cell(c.UncompressedSize).count(c.Statistics.NullCount).bounds(c.Column.Type, &c.Statistics)
+	}
+	r = r.positive(c.ColumnIndex.Length).positive(c.OffsetIndex.Length).positive(c.BloomFilter.Offset).positive(c.BloomFilter.Length)
+	if c.External() {
+		return r.end(nil), nil
+	}
+	return r.end(c.Err), nil
+}
+
+// eachPage passes on a chunk's pages, each with the statistics of its index entry or its header.
+func eachPage(ctx context.Context, c *file.Chunk, visit func(*file.Page, *meta.Statistics)) error {
+	if c.External() {
+		return nil
+	}
+	pages, err := c.AllPages(ctx)
+	if err != nil {
+		return err
+	}
+	index, err := c.ReadColumnIndex(ctx)
+	if fault.Passing(err) {
+		return err
+	}
+	for _, p := range pages {
+		if fault.KindOf(p.Err) == fault.Limit && p.Raw == nil && p.Index == 0 {
+			return p.Err
+		}
+		s := p.Statistics()
+		if index != nil && p.Index >= 0 && p.Index < len(index.NullPages) {
+			s = index.Entry(p.Index)
+		}
+		if !s.NullCount.Set && p.Type == meta.DataPageV2 {
+			s.NullCount = meta.Count{Value: int64(p.NumNulls), Set: true}
+		}
+		visit(p, &s)
+	}
+	return nil
+}
+
+func (r row) page(c *file.Chunk, p *file.Page, s *meta.Statistics) row {
+	if r = r.known(int64(p.Index)); p.Err != nil {
+		r = r.text(",,").cell(p.Offset).text(",,,,")
+	} else {
+		r = r.word(p.Type.String()).word(p.Encoding.String()).cell(p.Offset).cell(int64(p.HeaderSize))
+		r = r.cell(int64(p.CompressedSize)).cell(int64(p.UncompressedSize)).cell(int64(p.NumValues))
+	}
+	return r.count(meta.Count{Value: c.File.FirstRow(c.Group) + p.FirstRow, Set: p.FirstRow != file.Unknown}).known(p.Rows).count(s.NullCount)
+}
+
+// ChunkPages is a chunk's own pages.csv. It has bounds, which reports/pages.csv leaves out because
+// their types would differ from line to line.
+func ChunkPages(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
+	if c.Err != nil {
+		return nil, c.Err
+	}
+	r := row(dst).text(pageFields + "min,max,error\n")
+	err := eachPage(ctx, c, func(p *file.Page, s *meta.Statistics) { r = r.page(c, p, s).bounds(c.Column.Type, s).end(p.Err) })
+	return r, err
+}
+
+// PageLines adds a chunk's lines of reports/pages.csv.
+func PageLines(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
+	r := row(dst)
+	err := eachPage(ctx, c, func(p *file.Page, s *meta.Statistics) {
+		r = r.cell(int64(c.Group)).name(c.Column.Folder()).page(c, p, s).end(p.Err)
+	})
+	return r, err
+}
+
+// Bytes is bytes.csv.
+func Bytes(_ context.Context, s *layout.Survey) ([]byte, error) {
+	r := make(row, 0, 48*len(s.Tiles)).text("offset,length,kind,row_group,column,page\n")
+	for _, t := range s.Tiles {
+		if r = r.cell(t.Offset).cell(t.Length).word(t.Kind.String()).known(int64(t.Group)); t.Column == layout.None {
+			r = r.word("")
+		} else {
+			r = r.name(s.Columns[t.Column].Folder())
+		}
+		r = r.known(int64(t.Page))
+		r[len(r)-1] = '\n'
+	}
+	return r, nil
+}

@@ -1,0 +1,85 @@
+package nodes
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"pqfs/decode/text"
+	"pqfs/nodes/vfs"
+)
+
+const statusName = ".pqfs"
+
+// root is a snapshot with .pqfs added.
+type root struct {
+	vfs.Snapshot
+	entries vfs.Plus
+}
+
+func (t *Tree) withStatus(s vfs.Snapshot) vfs.Snapshot {
+	return root{s, vfs.Plus{Dir: s, Extra: []vfs.Entry{{Name: statusName, Node: statusTable.Of(t), Unlisted: true}}}}
+}
+
+func (r root) List(ctx context.Context, from int) vfs.Entries { return r.entries.List(ctx, from) }
+
+func (r root) Lookup(ctx context.Context, name string) (vfs.Node, error) {
+	return r.entries.Lookup(ctx, name)
+}
+
+var statusTable = vfs.Table[*Tree]{
+	{Name: "stats.json", Make: func(t *Tree) vfs.Node { return t.snapshot(t.stats()) }},
+	{Name: "errors.txt", Make: func(t *Tree) vfs.Node { return t.snapshot(t.failures.text()) }},
+}
+
+func (t *Tree) snapshot(data []byte) *vfs.File {
+	return &vfs.File{Content: vfs.Only(vfs.Bytes(data)), Space: t.space, Fresh: true}
+}
+
+// Stats is .pqfs/stats.json.
+type Stats struct {
+	PID               int   `json:"pid"`
+	PagesDecompressed int64 `json:"pages_decompressed"`
+	SourceReads       int64 `json:"source_reads"`
+	SourceBytesRead   int64 `json:"source_bytes_read"`
+	CacheBytes        int64 `json:"cache_bytes"`
+	Goroutines        int   `json:"goroutines"`
+}
+
+// Stats counts the work done so far.
+func (t *Tree) Stats() Stats {
+	return Stats{os.Getpid(), t.files.Decompressed.Load(), t.system.Reads.Load(), t.system.BytesRead.Load(), t.cache.Bytes(), runtime.NumGoroutine()}
+}
+
+func (t *Tree) stats() []byte {
+	out, _ := json.MarshalIndent(t.Stats(), "", "  ") // integers always marshal
+	return append(out, '\n')
+}
+
+// failures holds the latest distinct failures, oldest first.
+type failures struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+// Failed records why a path could not be read, for .pqfs/errors.txt.
+func (t *Tree) Failed(path string, err error) {
+	const kept = 200
+	f, line := &t.failures, text.Printable(path)+": "+oneLine(err)+"\n"
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.lines = append(slices.DeleteFunc(f.lines, func(old string) bool { return old == line }), line)
+	f.lines = f.lines[max(len(f.lines)-kept, 0):]
+}
+
+func (f *failures) text() []byte {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return []byte(strings.Join(f.lines, ""))
+}
+
+func oneLine(err error) string { return text.Printable(err.Error()) }

@@ -1,0 +1,238 @@
+// Package vfs defines the folders and files of a read-only tree, whatever they show.
+package vfs
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// Node is a Dir or a *File.
+type Node any
+
+// Entry is a name in a folder.
+type Entry struct {
+	Name     string
+	Node     Node
+	Unlisted bool // it opens by name, and listings leave it out
+}
+
+// Entries is a listing. An error ends it.
+type Entries = iter.Seq2[Entry, error]
+
+// Dir is a folder.
+type Dir interface {
+	// List yields the entries, unlisted ones too, after skipping the first from.
+	List(ctx context.Context, from int) Entries
+	// Lookup returns ErrNotFound if there is no such name.
+	Lookup(ctx context.Context, name string) (Node, error)
+}
+
+// ErrNotFound means that a folder has no such name.
+var ErrNotFound = errors.New("no such file or folder")
+
+// Snapshot is a Dir that shows one version of something that can change. It opens that version
+// when it is first listed or looked into. Everything below it, down to the next Snapshot, is fixed.
+type Snapshot interface {
+	Dir
+	// Stale reports whether a new Snapshot would show something else.
+	Stale() bool
+	ModTime() time.Time
+	// Weight is the memory that it holds.
+	Weight() int64
+	// Retire drops what has been cached for it. It stays usable.
+	Retire()
+}
+
+// Row is an entry of a Table.
+type Row[T any] struct {
+	Name     string
+	Make     func(T) Node
+	Unlisted bool
+	If       func(T, context.Context) (bool, error) // nil if the entry always exists
+}
+
+// Table lists the entries of one kind of folder.
+type Table[T any] []Row[T]
+
+// Of returns the folder for one subject.
+func (t Table[T]) Of(subject T) Dir { return &tableDir[T]{t, subject} }
+
+type tableDir[T any] struct {
+	rows    Table[T]
+	subject T
+}
+
+func (d *tableDir[T]) exists(ctx context.Context, row *Row[T]) (bool, error) {
+	if row.If == nil {
+		return true, nil
+	}
+	return row.If(d.subject, ctx)
+}
+
+func (d *tableDir[T]) List(ctx context.Context, from int) Entries {
+	return func(yield func(Entry, error) bool) {
+		skip := from
+		for i := range d.rows {
+			row := &d.rows[i]
+			switch exists, err := d.exists(ctx, row); {
+			case err != nil:
+				yield(Entry{}, err)
+				return
+			case !exists:
+			case skip > 0:
+				skip--
+			case row.Unlisted: // its node is left to Lookup, as most listings have no use for it
+				if !yield(Entry{Name: row.Name, Unlisted: true}, nil) {
+					return
+				}
+			case !yield(Entry{Name: row.Name, Node: row.Make(d.subject)}, nil):
+				return
+			}
+		}
+	}
+}
+
+func (d *tableDir[T]) Lookup(ctx context.Context, name string) (Node, error) {
+	for i := range d.rows {
+		if row := &d.rows[i]; row.Name == name {
+			if exists, err := d.exists(ctx, row); err != nil {
+				return nil, err
+			} else if exists {
+				return row.Make(d.subject), nil
+			}
+		}
+	}
+	return nil, ErrNotFound
+}
+
+// Indexed is a folder whose entries are numbered, and made only when they are asked for.
+type Indexed struct {
+	// At returns entry i, or nil past the last.
+	At func(ctx context.Context, i int) (Node, error)
+	// Names gives the entries' names and the reverse. If it is nil, they are their numbers.
+	Names func() ([]string, map[string]int)
+}
+
+// List yields the entries in order.
+func (d *Indexed) List(ctx context.Context, from int) Entries {
+	return func(yield func(Entry, error) bool) {
+		for i := from; ; i++ {
+			node, err := d.At(ctx, i)
+			if node == nil && err == nil {
+				return
+			}
+			entry := Entry{Node: node, Name: strconv.Itoa(i)}
+			if d.Names != nil && err == nil {
+				names, _ := d.Names()
+				entry.Name = names[i]
+			}
+			if !yield(entry, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Lookup finds an entry by name.
+func (d *Indexed) Lookup(ctx context.Context, name string) (Node, error) {
+	number, found := Number(name)
+	i := int(number)
+	if d.Names != nil {
+		_, index := d.Names()
+		i, found = index[name]
+	}
+	if !found {
+		return nil, ErrNotFound
+	}
+	node, err := d.At(ctx, i)
+	if node == nil && err == nil {
+		return nil, ErrNotFound
+	}
+	return node, err
+}
+
+// Number parses a name that is a number, without sign or padding.
+func Number(name string) (int64, bool) {
+	if name == "" || name[0] < '0' || name[0] > '9' || name[0] == '0' && len(name) > 1 {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(name, 10, 64)
+	return n, err == nil
+}
+
+// Open is a folder that also has names without end, which cannot be listed.
+type Open struct {
+	Dir
+	Other func(ctx context.Context, name string) (Node, error)
+}
+
+// Lookup tries the fixed names first.
+func (d *Open) Lookup(ctx context.Context, name string) (Node, error) {
+	node, err := d.Dir.Lookup(ctx, name)
+	if errors.Is(err, ErrNotFound) {
+		return d.Other(ctx, name)
+	}
+	return node, err
+}
+
+// Named is a folder with these names. If one repeats, the first counts.
+func Named(names []string, node func(i int) Node) *Indexed {
+	index := make(map[string]int, len(names))
+	for i, name := range slices.Backward(names) {
+		index[name] = i
+	}
+	return &Indexed{
+		Names: func() ([]string, map[string]int) { return names, index },
+		At:    Below(len(names), node),
+	}
+}
+
+// Below is the At of a folder with count entries.
+func Below(count int, node func(i int) Node) func(context.Context, int) (Node, error) {
+	return func(_ context.Context, i int) (Node, error) {
+		if i >= count {
+			return nil, nil
+		}
+		return node(i), nil
+	}
+}
+
+// NoEntries is a listing that fails.
+func NoEntries(err error) Entries {
+	return func(yield func(Entry, error) bool) { yield(Entry{}, err) }
+}
+
+// Plus is a folder with more entries before its own. Their names hide those of the rest.
+type Plus struct {
+	Dir
+	Extra []Entry
+}
+
+// List yields the extra entries first.
+func (d Plus) List(ctx context.Context, from int) Entries {
+	return func(yield func(Entry, error) bool) {
+		for _, entry := range d.Extra[min(from, len(d.Extra)):] {
+			if !yield(entry, nil) {
+				return
+			}
+		}
+		d.Dir.List(ctx, max(from-len(d.Extra), 0))(yield)
+	}
+}
+
+// Lookup tries the extra entries first. One whose Node is a func() Node is made anew each time.
+func (d Plus) Lookup(ctx context.Context, name string) (Node, error) {
+	for _, entry := range d.Extra {
+		if entry.Name == name {
+			if fresh, ok := entry.Node.(func() Node); ok {
+				return fresh(), nil
+			}
+			return entry.Node, nil
+		}
+	}
+	return d.Dir.Lookup(ctx, name)
+}
