@@ -1,0 +1,115 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"path"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"pqfs/decode/text"
+	"pqfs/nodes/vfs"
+)
+
+// lister is one run of pqfs ls.
+type lister struct {
+	*browser
+	all, long, recursive bool
+	terminal             bool
+	out                  *bufio.Writer
+	status               error
+}
+
+func newLs() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ls [-alR] [flags] SOURCE [PATH]",
+		Short: "List a folder of the tree, without FUSE",
+		Example: `  pqfs ls trips.parquet
+  pqfs ls -a trips.parquet rowgroups/0/columns/fare/pages/3
+  pqfs ls -R lake/`,
+		Args: arguments(1, 2),
+	}
+	s, l := addSettings(cmd), &lister{}
+	cmd.ValidArgsFunction = s.completePath
+	cmd.Flags().BoolVarP(&l.all, "all", "a", false, "add the unlisted names")
+	cmd.Flags().BoolVarP(&l.long, "long", "l", false, "show sizes, which takes making each file")
+	cmd.Flags().BoolVarP(&l.recursive, "recursive", "R", false, "list everything below, a path a line")
+	cmd.RunE = action(func(ctx context.Context, args []string) (err error) {
+		if l.browser, err = s.browse(ctx, args[0]); err != nil {
+			return err
+		}
+		return l.run(ctx, append(args, "")[1])
+	})
+	return cmd
+}
+
+func (l *lister) run(ctx context.Context, typed string) error {
+	node, err := l.find(ctx, typed)
+	if err != nil {
+		return err
+	}
+	l.out, l.terminal = bufio.NewWriter(os.Stdout), term.IsTerminal(int(os.Stdout.Fd()))
+	at := path.Join(components(typed)...)
+	if dir, isDir := node.(vfs.Dir); isDir {
+		l.list(ctx, dir, at)
+	} else {
+		l.show(ctx, node, at, at)
+	}
+	if err := l.out.Flush(); err != nil {
+		return err
+	}
+	return l.status
+}
+
+func (l *lister) fail(at string, err error) {
+	_ = l.out.Flush() // its error is kept for the last flush
+	complain(l.about(at, err))
+	l.status = exit(exitFailed)
+}
+
+func (l *lister) list(ctx context.Context, dir vfs.Dir, at string) {
+	for entry, err := range dir.List(ctx, 0) {
+		if entry.Unlisted && !l.all {
+			continue
+		}
+		var node vfs.Node
+		if err == nil {
+			node, err = entryNode(ctx, dir, entry)
+		}
+		below := path.Join(at, entry.Name)
+		switch inner, isDir := node.(vfs.Dir); {
+		case err != nil:
+			l.fail(at, err)
+		case !l.recursive:
+			l.show(ctx, node, below, entry.Name)
+		case !isDir:
+			l.show(ctx, node, below, below)
+		default:
+			l.show(ctx, node, below, below+"/")
+			l.list(ctx, inner, below)
+		}
+	}
+	if snapshot, ok := dir.(vfs.Snapshot); ok {
+		snapshot.Retire()
+	}
+}
+
+func (l *lister) show(ctx context.Context, node vfs.Node, at, name string) {
+	if l.terminal {
+		name = text.Printable(name)
+	}
+	if file, isFile := node.(*vfs.File); l.long && !isFile {
+		name = fmt.Sprintf("dr-xr-xr-x %12d %s", 0, name)
+	} else if l.long {
+		size, err := file.Size(ctx)
+		if err != nil {
+			l.fail(at, err)
+			size = vfs.FailedSize
+		}
+		name = fmt.Sprintf("-r--r--r-- %12d %s", size, name)
+	}
+	_, _ = l.out.WriteString(name + "\n") // its error is kept for the last flush
+}

@@ -1,0 +1,118 @@
+// Command pqfs shows Parquet files as a tree of text files, through FUSE or without it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pqfs/decode/fault"
+	"pqfs/decode/text"
+)
+
+// version is set by the Makefile.
+var version string
+
+const (
+	exitFailed     = 1
+	exitUsage      = 2
+	exitIncomplete = 3
+)
+
+// exit is a status whose reason has been printed, or needs no words.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+// failure is an error met while doing what was asked. Any other is one of usage.
+type failure struct{ error }
+
+func main() { os.Exit(execute(os.Args)) }
+
+func execute(argv []string) int {
+	root := newRoot()
+	root.SetArgs(fromMountHelper(root, argv))
+	cmd, err := root.ExecuteC()
+	if status, ok := errors.AsType[exit](err); ok {
+		return int(status)
+	} else if _, ok := errors.AsType[failure](err); ok {
+		complain(err)
+		return exitFailed
+	} else if err != nil {
+		complain(fmt.Errorf("%s; see `%s --help`", strings.Join(strings.Fields(withoutQueries(err.Error())), " "), cmd.CommandPath()))
+		return exitUsage
+	}
+	return 0
+}
+
+// withoutQueries keeps a signed URL in the wrong place out of the message about it.
+func withoutQueries(message string) string {
+	words := strings.Split(message, " ")
+	for i, word := range words {
+		if strings.Contains(word, "://") {
+			words[i], _, _ = strings.Cut(word, "?")
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func complain(err error) { fmt.Fprintln(os.Stderr, "pqfs:", text.Printable(err.Error())) }
+
+// action adapts a command's work, whose errors are failures.
+func action(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := func() (err error) {
+			defer fault.Recover(&err)
+			return work(cmd.Context(), args)
+		}()
+		if _, isExit := errors.AsType[exit](err); err == nil || isExit {
+			return err
+		}
+		return failure{err}
+	}
+}
+
+// arguments checks their number, and names what is missing in the words of the usage line.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("usage: pqfs %s", cmd.Use)
+		}
+		return nil
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "pqfs",
+		Short: "Browse, grep and diff the insides of Parquet files",
+		Long: `pqfs shows a Parquet file as a tree of text files: row groups, columns, pages, metadata, values
+and reports. Files are made when they are read, so only the pages touched are decompressed.
+
+A SOURCE is a file, a directory, or an s3:// or http(s):// URL. The tree's README.txt lists its names.
+
+Exit status: 0 done; 1 failed, or check found a fault; 2 wrong usage; 3 check found no fault but
+could not test everything.`,
+		Example: `  pqfs mount trips.parquet mnt && grep -rn needle mnt/rowgroups
+  pqfs cat trips.parquet reports/columns.txt
+  pqfs run a.parquet b.parquet -- diff a.parquet/reports/layout.txt b.parquet/reports/layout.txt
+  pqfs check lake/`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newMount(), newUnmount(), newRun(), newLs(), newCat(), newCheck(), newServe(), newMan())
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

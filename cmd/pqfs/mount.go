@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pqfs/fs"
+	"pqfs/nodes"
+)
+
+func newMount() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mount [flags] SOURCE... MOUNTPOINT",
+		Short: "Mount sources as a read-only tree",
+		Long: `Mount returns once the tree answers. One file is the root of the tree; several sources are a
+folder each. MOUNTPOINT is made if it is missing, and must be empty.`,
+		Example: `  pqfs mount trips.parquet mnt
+  pqfs mount a.parquet b.parquet mnt
+  pqfs mount --no-sign-request s3://bucket/table/ mnt`,
+		Args: arguments(2, -1),
+	}
+	job := addMountFlags(cmd)
+	foreground := cmd.Flags().BoolP("foreground", "f", false, "stay in the foreground; Ctrl-C unmounts")
+	cmd.RunE = action(func(ctx context.Context, args []string) error {
+		job.Sources, job.Point = args[:len(args)-1], args[len(args)-1]
+		if *foreground {
+			return job.serve(ctx, func() {})
+		}
+		_, err := job.startServer()
+		return err
+	})
+	return cmd
+}
+
+func addMountFlags(cmd *cobra.Command) *mountJob {
+	job := &mountJob{Settings: addSettings(cmd)}
+	cmd.Flags().BoolVar(&job.AllowOther, "allow-other", false, "let other users read the mount")
+	return job
+}
+
+func newUnmount() *cobra.Command {
+	return &cobra.Command{
+		Use:     "unmount MOUNTPOINT",
+		Aliases: []string{"umount"},
+		Short:   "Unmount a tree, even if it is busy",
+		Example: "  pqfs unmount mnt",
+		Args:    arguments(1, 1),
+		RunE: action(func(_ context.Context, args []string) error {
+			if err := unmount(args[0]); err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			return nil
+		}),
+	}
+}
+
+func unmount(typed string) error {
+	point, err := fs.Resolve(typed)
+	if err != nil {
+		return err
+	}
+	// The server may be dead or stopped, so its answer is not waited for long.
+	pid := make(chan int, 1)
+	go func() {
+		var stats nodes.Stats
+		if data, err := os.ReadFile(filepath.Join(point, ".pqfs/stats.json")); err == nil {
+			_ = json.Unmarshal(data, &stats)
+		}
+		pid <- stats.PID
+	}()
+	wait := func() {}
+	select {
+	case server := <-pid:
+		wait = exitOf(server)
+	case <-time.After(time.Second):
+	}
+	if err := fs.Unmount(point); err != nil {
+		return err
+	}
+	wait()
+	return nil
+}
+
+// fromMountHelper returns a command line's arguments. If it came from mount(8), as
+// "mount.fuse.pqfs SOURCE DIR -o OPTIONS" or "pqfs SOURCE DIR -o OPTIONS", they are translated.
+func fromMountHelper(root *cobra.Command, argv []string) []string {
+	args := argv[1:]
+	options := slices.Index(args, "-o")
+	isCommand := len(args) > 0 && slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == args[0] })
+	if len(args) < 2 || !strings.HasPrefix(filepath.Base(argv[0]), "mount.") && (options != 2 || isCommand) {
+		return args
+	}
+	translated := []string{"mount"}
+	if options > 0 && options+1 < len(args) {
+		flags := newMount().Flags()
+		for option := range strings.SplitSeq(args[options+1], ",") {
+			// The others, such as ro, nofail and x-systemd.automount, are meant for mount itself.
+			name, value, hasValue := strings.Cut(option, "=")
+			if name = strings.ReplaceAll(name, "_", "-"); flags.Lookup(name) != nil {
+				translated = append(translated, "--"+name+map[bool]string{true: "=" + value}[hasValue])
+			}
+		}
+	}
+	return append(translated, "--", args[0], args[1])
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pqfs/decode/fault"
+	"pqfs/decode/schema"
+	"pqfs/decode/text"
+	"pqfs/nodes"
+	"pqfs/nodes/vfs"
+)
+
+// browser is the tree of one source, without FUSE.
+type browser struct {
+	tree *nodes.Tree
+	root vfs.Snapshot
+}
+
+func (s *settings) browse(ctx context.Context, source string) (*browser, error) {
+	tree, err := s.open(ctx, []string{source}, "")
+	if err != nil {
+		return nil, err
+	}
+	root, problems := tree.Root(ctx)
+	if len(problems) > 0 && fault.KindOf(problems[0]) != fault.Locked {
+		return nil, problems[0]
+	}
+	return &browser{tree, root}, nil
+}
+
+// about puts the source and a path before an error.
+func (b *browser) about(at string, err error) error {
+	return fmt.Errorf("%s: %s: %w", b.tree.Locations()[0], path.Clean("./"+at), err)
+}
+
+func components(typed string) []string {
+	return strings.FieldsFunc(path.Clean("/"+typed), func(r rune) bool { return r == '/' })
+}
+
+// find follows a path. If that does not exist, the error names the nearest that does.
+func (b *browser) find(ctx context.Context, typed string) (vfs.Node, error) {
+	node, nearest, exact := vfs.Node(b.root), "", true
+	for _, name := range components(typed) {
+		dir, isDir := node.(vfs.Dir)
+		if !isDir {
+			exact = false
+			break
+		}
+		next, err := dir.Lookup(ctx, name)
+		if errors.Is(err, vfs.ErrNotFound) {
+			name, exact = nearestName(ctx, dir, name), false
+			next, err = dir.Lookup(ctx, name)
+		}
+		if err != nil && exact {
+			return nil, b.about(typed, err)
+		} else if err != nil {
+			break
+		}
+		node, nearest = next, path.Join(nearest, name)
+	}
+	if !exact {
+		return nil, b.about(typed, fmt.Errorf("%w; the nearest is %s", vfs.ErrNotFound, path.Clean("./"+nearest)))
+	}
+	return node, nil
+}
+
+func nearestName(ctx context.Context, dir vfs.Dir, typed string) string {
+	wanted, isNumber := vfs.Number(typed)
+	var names []string
+	var below string
+	for entry, err := range dir.List(ctx, 0) {
+		if err != nil {
+			break
+		}
+		if n, ok := vfs.Number(entry.Name); ok && isNumber && n < wanted {
+			below = entry.Name
+		}
+		names = append(names, entry.Name)
+	}
+	if below != "" {
+		return below
+	}
+	return schema.Nearest(typed, names)
+}
+
+// entryNode returns the node of a listed or an unlisted entry.
+func entryNode(ctx context.Context, dir vfs.Dir, entry vfs.Entry) (vfs.Node, error) {
+	if entry.Unlisted {
+		return dir.Lookup(ctx, entry.Name)
+	}
+	return entry.Node, nil
+}
+
+// completePath completes SOURCE as a file, and a PATH after it from the tree.
+func (s *settings) completePath(cmd *cobra.Command, args []string, typed string) (names []string, directive cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	ctx, directive := cmd.Context(), cobra.ShellCompDirectiveNoFileComp
+	b, err := s.browse(ctx, args[0])
+	if err != nil {
+		return nil, directive
+	}
+	parent, start := path.Split(typed)
+	node, _ := b.find(ctx, parent)
+	dir, isDir := node.(vfs.Dir)
+	if !isDir {
+		return nil, directive
+	}
+	for entry, err := range dir.List(ctx, 0) {
+		if err != nil || !strings.HasPrefix(entry.Name, start) || start == "" && entry.Name[0] == '.' || text.Printable(entry.Name) != entry.Name {
+			continue
+		}
+		node, _ := entryNode(ctx, dir, entry)
+		if _, isDir := node.(vfs.Dir); isDir {
+			entry.Name, directive = entry.Name+"/", directive|cobra.ShellCompDirectiveNoSpace
+		}
+		names = append(names, parent+entry.Name)
+	}
+	return names, directive
+}

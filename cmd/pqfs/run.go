@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
+)
+
+func newRun() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [flags] SOURCE... [-- COMMAND...]",
+		Short: "Mount sources, run a command in the tree, and unmount",
+		Long:  "Run exits with COMMAND's status. Without a COMMAND, it starts $SHELL.",
+		Example: `  pqfs run trips.parquet
+  pqfs run trips.parquet -- grep -rn needle rowgroups
+  pqfs run a.parquet b.parquet -- diff -r -x '*.csv' a.parquet b.parquet`,
+	}
+	split := func(args []string) (sources, command []string) {
+		if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {
+			return args[:dash], args[dash:]
+		}
+		return args, []string{cmp.Or(os.Getenv("SHELL"), "/bin/sh")}
+	}
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		sources, _ := split(args)
+		return arguments(1, -1)(cmd, sources)
+	}
+	job := addMountFlags(cmd)
+	cmd.RunE = action(func(_ context.Context, args []string) error {
+		var command []string
+		job.Sources, command = split(args)
+		return job.run(command)
+	})
+	return cmd
+}
+
+// The statuses that shells use.
+const (
+	exitNotFound = 127
+	exitSignal   = 128
+)
+
+func (job *mountJob) run(command []string) (err error) {
+	// A relative path means what it did where it was typed, and not inside the mount.
+	program, err := exec.LookPath(command[0])
+	if err == nil {
+		program, err = filepath.Abs(program)
+	}
+	if err != nil {
+		complain(err)
+		return exit(exitNotFound)
+	}
+	if job.Point, err = os.MkdirTemp("", "pqfs-"); err != nil {
+		return err
+	}
+	defer os.Remove(job.Point) //nolint:errcheck // the server has, unless it failed
+	job.Temporary = true
+	server, err := job.startServer()
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if errors.Join(server.input.Close(), server.Wait()) != nil {
+			_ = unmount(job.Point) // it died, and left its mount behind
+		}
+	}()
+
+	child := exec.Command(program, command[1:]...)
+	child.Args[0], child.Dir, child.Stdin, child.Stdout, child.Stderr = command[0], job.Point, os.Stdin, os.Stdout, os.Stderr
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	if err := child.Start(); err != nil {
+		return fmt.Errorf("cannot run %s: %w", command[0], err)
+	}
+	go func() {
+		for received := range signals {
+			if fromKeyboard := received == os.Interrupt || received == syscall.SIGQUIT; !fromKeyboard || !inForeground() {
+				_ = child.Process.Signal(received) // it may have ended
+			}
+		}
+	}()
+	err = child.Wait()
+	if status, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return exit(exitSignal + int(status.Signal()))
+	} else if ok && err != nil {
+		return exit(status.ExitStatus())
+	}
+	return err
+}
+
+// inForeground reports whether a terminal's Ctrl-C reaches the child by itself.
+func inForeground() bool {
+	group, err := unix.IoctlGetInt(int(os.Stdin.Fd()), unix.TIOCGPGRP)
+	return err == nil && group == syscall.Getpgrp()
+}

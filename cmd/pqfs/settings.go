@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"pqfs/decode/crypt"
+	"pqfs/decode/source"
+	"pqfs/nodes"
+)
+
+// settings are the flags that say how to read sources.
+type settings struct {
+	Cache           byteSize
+	IgnoreChecksums bool
+	KeysFile        string
+	Keys            []byte
+	Salvage         bool
+	Like            string
+	Anonymous       bool
+}
+
+type byteSize uint64
+
+func (b *byteSize) String() string { return fmt.Sprintf("%dMiB", *b>>20) }
+func (b *byteSize) Type() string   { return "SIZE" }
+
+func (b *byteSize) Set(typed string) error {
+	size, err := humanize.ParseBytes(typed)
+	if *b = byteSize(size); err != nil || size > 1<<50 {
+		return errors.New("a size is like 64MiB or 2GB")
+	}
+	return nil
+}
+
+func addSettings(cmd *cobra.Command) *settings {
+	s, flags := &settings{Cache: 256 << 20}, cmd.Flags()
+	flags.Var(&s.Cache, "cache", "memory for decoded pages and text")
+	flags.BoolVar(&s.IgnoreChecksums, "ignore-checksums", false, "read pages whose stored CRC does not match")
+	flags.StringVar(&s.KeysFile, "keys", "", "JSON `FILE` with the hex keys of encrypted files")
+	flags.BoolVar(&s.Salvage, "salvage", false, "ignore the footer, and find the pages by their headers")
+	flags.StringVar(&s.Like, "like", "", "salvage with the schema of this sound `FILE`")
+	flags.BoolVar(&s.Anonymous, "no-sign-request", false, "read a public S3 bucket without credentials")
+	return s
+}
+
+// readKeys reads the keys file once, as it may be a pipe.
+func (s *settings) readKeys() (err error) {
+	if s.KeysFile != "" && s.Keys == nil {
+		// The path is left out of the message, in case it is the keys themselves.
+		if s.Keys, err = os.ReadFile(s.KeysFile); err != nil {
+			if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+				err = pathErr.Err
+			}
+			return fmt.Errorf("--keys takes the path of a JSON file: %w", err)
+		}
+	}
+	return nil
+}
+
+func (s *settings) open(ctx context.Context, sources []string, mountPoint string) (*nodes.Tree, error) {
+	options := nodes.Options{
+		Source:    source.Options{Anonymous: s.Anonymous, MountPoint: mountPoint},
+		CacheSize: int64(s.Cache), IgnoreChecksums: s.IgnoreChecksums, Salvage: s.Salvage, Like: s.Like,
+	}
+	err := s.readKeys()
+	if err != nil {
+		return nil, err
+	}
+	if s.KeysFile != "" {
+		if options.Keys, err = crypt.ReadKeys(bytes.NewReader(s.Keys)); err != nil {
+			return nil, fmt.Errorf("--keys %s: %w", s.KeysFile, err)
+		}
+	}
+	tuneRuntime(int64(s.Cache))
+	return nodes.New(ctx, sources, options)
+}
+
+// ballast is never touched, so it takes no memory. It makes the collector wait until there is
+// that much garbage: each collection would empty the pools of page buffers.
+var ballast []byte
+
+func tuneRuntime(cache int64) {
+	const ballastSize, overhead = 64 << 20, 192 << 20
+	ballast = make([]byte, ballastSize)
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(max(cache, 256<<20) + overhead + int64(len(ballast)))
+	}
+}
+
+// spareThreads lets a FUSE request be answered at once while all processors are decoding. Without
+// them it would wait for a goroutine to be preempted.
+func spareThreads() { runtime.GOMAXPROCS(2*runtime.NumCPU() + 2) }

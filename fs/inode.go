@@ -1,0 +1,214 @@
+package fs
+
+import (
+	"context"
+	"hash/maphash"
+	"path"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"pqfs/decode/fault"
+	"pqfs/nodes/vfs"
+)
+
+// inode is a node that the kernel knows.
+//
+// When a source changes, a folder keeps its id and is looked up again, so that a shell inside goes
+// on working. A file never changes: the new version gets a new id, so no read can mix two.
+type inode struct {
+	measured // a folder's node is nil while it is out of date
+	id, ino  uint64
+	edge
+	isDir   bool
+	lookups uint64
+
+	within     *scope // the snapshot that it was found in
+	own        *scope // if it is a snapshot itself
+	prev, next *inode // among the members of within
+	pushes     []*inode
+}
+
+type edge struct {
+	parent *inode
+	name   string
+}
+
+// measured is a node and, for a file, its size or why it has none.
+type measured struct {
+	node    vfs.Node
+	size    int64
+	failure error
+}
+
+func (in *inode) path(name string) string {
+	for ; in.parent != nil; in = in.parent {
+		name = path.Join(in.name, name)
+	}
+	return name
+}
+
+var inoSeed = maphash.MakeSeed()
+
+// inoOf depends on the path alone. Numbered names ascend, as cp and tar may go by inode number.
+func inoOf(parent *inode, name string) uint64 {
+	number, numbered := vfs.Number(name)
+	if numbered {
+		name = ""
+	}
+	hash := maphash.String(inoSeed, name) ^ parent.ino*0x9E3779B97F4A7C15
+	return hash>>2 + uint64(number)&(1<<61-1) + 2
+}
+
+func (s *server) inode(id uint64) *inode {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.byID[id]
+}
+
+// known returns the node that the kernel already has under a name, if that is still good.
+func (s *server) known(parent *inode, name string) vfs.Node {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if in := s.byName[edge{parent, name}]; in != nil {
+		return in.node
+	}
+	return nil
+}
+
+// enter fills in an entry, and counts it as known to the kernel. Unless it must, it does not if
+// the snapshot in which the node was found has expired since, and returns nil.
+func (s *server) enter(parent *inode, within *scope, name string, found measured, out *fuse.EntryOut, must bool) *inode {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if within.expired && !must {
+		return nil
+	}
+	file, isFile := found.node.(*vfs.File)
+	lasting := !within.expired && !(isFile && file.Fresh) && !fault.Passing(found.failure)
+	at := edge{parent, name}
+	in := s.byName[at]
+	if in == nil || in.isDir == isFile || isFile && (!lasting || in.size != found.size) {
+		s.lastID++
+		in = &inode{id: s.lastID, ino: inoOf(parent, name), edge: at, isDir: !isFile, within: within}
+		if s.byID[in.id] = in; isFile {
+			in.measured = found
+		}
+		if lasting || !isFile {
+			s.byName[at] = in
+			within.add(in)
+		}
+		if len(s.byID) == mostInodes+mostInodes/4 {
+			s.signal()
+		}
+	}
+	if in.isDir && in.node == nil && !within.expired {
+		s.bind(in, found.node, within)
+	}
+	in.lookups++
+	out.NodeId = in.id
+	if s.describe(in, &out.Attr); lasting {
+		out.SetEntryTimeout(forever)
+	}
+	if lasting || isFile {
+		out.SetAttrTimeout(forever)
+	}
+	return in
+}
+
+// bind gives a folder its current node.
+func (s *server) bind(in *inode, node vfs.Node, within *scope) {
+	if in.node, in.own = node, nil; within != nil {
+		in.unlink()
+		in.within = within
+		within.add(in)
+	}
+	if snapshot, ok := node.(vfs.Snapshot); ok {
+		in.own = &scope{snapshot: snapshot, root: in}
+	}
+}
+
+// scope returns the snapshot that a folder's entries, or a file, belong to.
+func (in *inode) scope() *scope {
+	if in.own != nil {
+		return in.own
+	}
+	return in.within
+}
+
+// resolve returns a folder's node, and looks it up again if it is out of date.
+func (s *server) resolve(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
+	for try := 0; ; try++ {
+		s.mu.Lock()
+		dir, _ := in.node.(vfs.Dir)
+		current := in.scope()
+		s.mu.Unlock()
+		if dir != nil {
+			return dir, current, nil
+		}
+		node, within, err := s.lookAgain(ctx, in)
+		if isStale(err) && try < retries {
+			s.expire(within)
+			continue
+		} else if err != nil {
+			return nil, nil, err
+		} else if _, isDir := node.(vfs.Dir); !isDir {
+			return nil, nil, vfs.ErrNotFound
+		}
+		s.mu.Lock()
+		if in.node == nil && (within == nil || !within.expired) {
+			s.bind(in, node, within)
+		}
+		s.mu.Unlock()
+	}
+}
+
+func (s *server) lookAgain(ctx context.Context, in *inode) (vfs.Node, *scope, error) {
+	if in.parent == nil {
+		return s.tree.Root(ctx), nil, nil
+	}
+	parent, within, err := s.open(ctx, in.parent)
+	if err != nil {
+		return nil, within, err
+	}
+	node, err := parent.Lookup(ctx, in.name)
+	return node, within, err
+}
+
+// open is resolve for a caller who will look inside, after which the snapshot must be watched.
+func (s *server) open(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
+	dir, within, err := s.resolve(ctx, in)
+	if err == nil {
+		s.watch(within)
+	}
+	return dir, within, err
+}
+
+func (s *server) describe(in *inode, out *fuse.Attr) {
+	*out = fuse.Attr{Ino: in.ino, Mode: fuse.S_IFREG | 0o444, Nlink: 1, Owner: s.owner, Size: uint64(in.size)}
+	// With no blocks, tar -S would take a file for a hole and store nothing.
+	if out.Blocks, out.Blksize = (out.Size+511)/512, 128<<10; in.isDir {
+		out.Mode, out.Blksize = fuse.S_IFDIR|0o555, 4096
+	}
+	if modified := in.scope().snapshot.ModTime(); !modified.IsZero() {
+		out.SetTimes(&modified, &modified, &modified)
+	}
+}
+
+func (s *server) Forget(id, lookups uint64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	in := s.byID[id]
+	if in == nil || id == fuse.FUSE_ROOT_ID {
+		return
+	}
+	if in.lookups -= min(lookups, in.lookups); in.lookups > 0 {
+		return
+	}
+	delete(s.byID, id)
+	if in.unlink(); s.byName[in.edge] == in {
+		delete(s.byName, in.edge)
+	}
+	if in.own != nil {
+		s.expireLocked(in.own)
+	}
+}

@@ -1,0 +1,142 @@
+package fs
+
+import (
+	"context"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"pqfs/nodes/vfs"
+)
+
+// fullCredit is how many light files are handed over with listings after one real read. A walk
+// that only lists, such as find's, uses it up and then costs nothing more.
+const fullCredit = 256
+
+const dots = 2
+
+func (s *server) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
+	return s.list(cancel, in, func(_ context.Context, _ *inode, _ *scope, _ vfs.Node, entry fuse.DirEntry) bool {
+		return out.AddDirEntry(entry)
+	})
+}
+
+// ReadDirPlus sends attributes along where they cost little. An entry without them makes the
+// kernel ask when it needs them, so that plain ls decodes nothing.
+func (s *server) ReadDirPlus(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
+	listed := false
+	status := s.list(cancel, in, func(ctx context.Context, dir *inode, within *scope, node vfs.Node, entry fuse.DirEntry) bool {
+		attributes := out.AddDirLookupEntry(entry)
+		if listed = true; attributes != nil && node != nil {
+			s.offer(ctx, dir, within, entry.Name, node, attributes)
+		}
+		return attributes != nil
+	})
+	if !listed {
+		s.push(in.NodeId)
+	}
+	return status
+}
+
+type adder func(ctx context.Context, dir *inode, within *scope, node vfs.Node, entry fuse.DirEntry) bool
+
+func (s *server) list(cancel <-chan struct{}, in *fuse.ReadIn, add adder) fuse.Status {
+	ctx := newRequest(cancel, in.Pid)
+	defer ctx.end()
+	dir := s.inode(in.NodeId)
+	if dir == nil {
+		return fuse.Status(syscall.ESTALE)
+	}
+	for try := 0; ; try++ {
+		added, within, err := s.listFrom(ctx, dir, in.Offset, add)
+		if isStale(err) {
+			if s.expire(within); !added && try < retries {
+				continue
+			}
+		}
+		if err != nil && !added { // otherwise the next call meets it
+			return s.fail(dir.path(""), err)
+		}
+		return fuse.OK
+	}
+}
+
+func (s *server) listFrom(ctx context.Context, dir *inode, offset uint64, add adder) (added bool, within *scope, err error) {
+	node, within, err := s.open(ctx, dir)
+	if err != nil {
+		return false, within, err
+	}
+	for ; offset < dots; offset, added = offset+1, true {
+		self := dir
+		if offset == 1 && dir.parent != nil {
+			self = dir.parent
+		}
+		if !add(ctx, dir, within, nil, fuse.DirEntry{Name: ".."[:offset+1], Mode: fuse.S_IFDIR, Ino: self.ino, Off: offset + 1}) {
+			return true, within, nil
+		}
+	}
+	for entry, err := range node.List(ctx, int(min(offset-dots, 1<<40))) {
+		if offset++; err != nil {
+			return added, within, err
+		} else if entry.Unlisted {
+			continue
+		}
+		mode := uint32(fuse.S_IFDIR)
+		if _, isFile := entry.Node.(*vfs.File); isFile {
+			mode = fuse.S_IFREG
+		}
+		if added = true; !add(ctx, dir, within, entry.Node, fuse.DirEntry{Name: entry.Name, Mode: mode, Ino: inoOf(dir, entry.Name), Off: offset}) {
+			break
+		}
+	}
+	return added, within, nil
+}
+
+// offer fills in a listed entry's attributes, if it is a folder or a file that is worth making now.
+func (s *server) offer(ctx context.Context, dir *inode, within *scope, name string, node vfs.Node, out *fuse.EntryOut) {
+	file, isFile := node.(*vfs.File)
+	if !isFile {
+		s.enter(dir, within, name, measured{node: node}, out, false)
+		return
+	}
+	if file.Cost == vfs.Heavy || file.Cost == vfs.Light && (s.credit.Load() <= 0 || s.credit.Add(-1) < 0) || s.known(dir, name) != nil {
+		return
+	}
+	size, err := file.Prepare(ctx)
+	if err != nil {
+		return
+	}
+	if in := s.enter(dir, within, name, measured{node: file, size: size}, out, false); in != nil {
+		if file.Cost == vfs.Watched {
+			out.SetEntryTimeout(0)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		dir.pushes = append(dir.pushes, in)
+	}
+}
+
+// push stores the offered files in the page cache. It runs during a listing's last, empty call:
+// the kernel has their inodes by then, and the reader has not opened them yet.
+func (s *server) push(dirID uint64) {
+	s.mu.Lock()
+	var pushes []*inode
+	if dir := s.byID[dirID]; dir != nil {
+		pushes, dir.pushes = dir.pushes, nil
+	}
+	s.mu.Unlock()
+	for _, in := range pushes {
+		file, _ := in.node.(*vfs.File)
+		for offset, status := int64(0), fuse.OK; offset < in.size && status.Ok(); {
+			read, err := file.Peek(context.Background(), offset, 8*vfs.SegmentSize)
+			if err != nil {
+				break // the reader's own read will report it
+			}
+			for _, slice := range read.Slices {
+				status = s.kernel.InodeNotifyStoreCache(in.id, offset, slice)
+				offset += int64(len(slice))
+			}
+			read.Done()
+		}
+	}
+}

@@ -1,0 +1,208 @@
+// Package fs serves a tree of vfs nodes over FUSE. It knows nothing of Parquet.
+//
+// A round trip to the kernel costs more than decoding a page, so the design is about avoiding
+// them: there is no OPEN, OPENDIR or FLUSH, everything is cached until it is said to be stale, and
+// content that a reader is about to want is pushed into the page cache.
+package fs
+
+import (
+	"context"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"pqfs/nodes/vfs"
+)
+
+// Tree is what a mount shows.
+type Tree struct {
+	// Root returns the root as it is now. It is called again whenever the last one is stale.
+	Root func(context.Context) vfs.Snapshot
+	// Failed is told why a path could not be read.
+	Failed func(path string, err error)
+}
+
+type server struct {
+	fuse.RawFileSystem // answers ENOSYS, which tells the kernel not to ask again
+	tree               Tree
+	kernel             *fuse.Server
+	owner              fuse.Owner
+	credit             atomic.Int32 // how many more light files listings may hand over unasked
+
+	mu      sync.Mutex
+	byID    map[uint64]*inode
+	byName  map[edge]*inode
+	lastID  uint64
+	watched map[*scope]struct{}
+	clock   uint64
+	notices []notice
+	wake    chan struct{}
+}
+
+const (
+	forever = 365 * 24 * time.Hour
+	retries = 3
+)
+
+func newServer(tree Tree) *server {
+	return &server{
+		RawFileSystem: fuse.NewDefaultRawFileSystem(),
+		tree:          tree,
+		owner:         fuse.Owner{Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid())},
+		byID:          map[uint64]*inode{fuse.FUSE_ROOT_ID: {id: fuse.FUSE_ROOT_ID, ino: 1, isDir: true, lookups: 1}},
+		byName:        map[edge]*inode{},
+		lastID:        fuse.FUSE_ROOT_ID,
+		watched:       map[*scope]struct{}{},
+		wake:          make(chan struct{}, 1),
+	}
+}
+
+func (s *server) String() string           { return "pqfs" }
+func (s *server) Init(kernel *fuse.Server) { s.kernel = kernel }
+
+// fail records an error, and returns its status.
+func (s *server) fail(path string, err error) fuse.Status {
+	errno := vfs.Errno(err)
+	if errno != syscall.ENOENT && errno != syscall.EINTR {
+		s.tree.Failed(path, err)
+	}
+	return fuse.Status(errno)
+}
+
+func isStale(err error) bool { return err != nil && vfs.Errno(err) == syscall.ESTALE }
+
+func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
+	ctx := newRequest(cancel, header.Pid)
+	defer ctx.end()
+	parent := s.inode(header.NodeId)
+	if parent == nil {
+		return fuse.Status(syscall.ESTALE)
+	}
+	for try := 0; ; try++ {
+		found, within, err := s.find(ctx, parent, name)
+		if isStale(err) || isStale(found.failure) {
+			if s.expire(within); try < retries {
+				continue
+			}
+		}
+		if err != nil {
+			return s.fail(parent.path(name), err)
+		}
+		if found.failure != nil {
+			s.fail(parent.path(name), found.failure)
+		}
+		if s.enter(parent, within, name, found, out, try == retries) != nil {
+			return fuse.OK
+		}
+	}
+}
+
+// find looks a name up and, if it is a file, measures it.
+func (s *server) find(ctx context.Context, parent *inode, name string) (found measured, within *scope, err error) {
+	dir, within, err := s.open(ctx, parent)
+	if err != nil {
+		return found, within, err
+	}
+	if found.node = s.known(parent, name); found.node == nil {
+		if found.node, err = dir.Lookup(ctx, name); err != nil {
+			return found, within, err
+		}
+	}
+	if file, ok := found.node.(*vfs.File); ok {
+		if found.size, found.failure = file.Size(ctx); found.failure != nil {
+			found.size, err = vfs.FailedSize, ctx.Err()
+		}
+	}
+	return found, within, err
+}
+
+func (s *server) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
+	ctx := newRequest(cancel, in.Pid)
+	defer ctx.end()
+	node := s.inode(in.NodeId)
+	if node == nil {
+		return fuse.Status(syscall.ESTALE)
+	}
+	if node.isDir {
+		if _, _, err := s.resolve(ctx, node); err != nil {
+			return s.fail(node.path(""), err)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.describe(node, &out.Attr); node.node != nil {
+		out.SetTimeout(forever)
+	}
+	return fuse.OK
+}
+
+// Open and OpenDir are asked once: ENOSYS has the kernel open files by itself and keep their pages.
+func (s *server) Open(_ <-chan struct{}, _ *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	if s.kernel.KernelSettings().Flags64()&fuse.CAP_NO_OPEN_SUPPORT != 0 {
+		return fuse.ENOSYS
+	}
+	out.OpenFlags = fuse.FOPEN_KEEP_CACHE
+	return fuse.OK
+}
+
+func (s *server) OpenDir(<-chan struct{}, *fuse.OpenIn, *fuse.OpenOut) fuse.Status {
+	if s.kernel.KernelSettings().Flags64()&noOpenDirSupport != 0 {
+		return fuse.ENOSYS
+	}
+	return fuse.OK
+}
+
+func (s *server) Flush(<-chan struct{}, *fuse.FlushIn) fuse.Status { return fuse.ENOSYS }
+
+func (s *server) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
+	*out = fuse.StatfsOut{Blocks: 1, Bsize: 4096, Frsize: 4096, NameLen: 1024} // df hides a file system without blocks
+	return fuse.OK
+}
+
+// lease lets go-fuse write a lease's slices to the kernel without a copy.
+type lease struct {
+	*vfs.Lease
+}
+
+func (l lease) Slices() ([][]byte, fuse.Status) { return l.Lease.Slices, fuse.OK }
+
+func (l lease) Size() (size int) {
+	for _, slice := range l.Lease.Slices {
+		size += len(slice)
+	}
+	return size
+}
+
+func (l lease) Bytes(buf []byte) ([]byte, fuse.Status) {
+	buf = buf[:0]
+	for _, slice := range l.Lease.Slices {
+		buf = append(buf, slice...)
+	}
+	return buf, fuse.OK
+}
+
+func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.ReadResult, fuse.Status) {
+	ctx := newRequest(cancel, in.Pid)
+	defer ctx.end()
+	node := s.inode(in.NodeId)
+	if node == nil || node.isDir {
+		return nil, fuse.Status(syscall.ESTALE)
+	}
+	s.credit.Store(fullCredit)
+	file, _ := node.node.(*vfs.File)
+	err := node.failure
+	if err == nil {
+		var read *vfs.Lease
+		if read, err = file.Read(ctx, int64(in.Offset), int(in.Size)); err == nil {
+			return lease{read}, fuse.OK
+		}
+	}
+	if isStale(err) {
+		s.expire(node.within)
+	}
+	return nil, s.fail(node.path(""), err)
+}

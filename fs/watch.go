@@ -1,0 +1,207 @@
+package fs
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+
+	"pqfs/nodes/vfs"
+)
+
+const (
+	watchInterval = 200 * time.Millisecond
+
+	// The kernel keeps what it has looked up for as long as it has memory to spare, so these
+	// bound ours. What is let go is looked up again when it is next used.
+	mostWatched = 512
+	mostWeight  = 96 << 20
+	mostInodes  = 160_000
+)
+
+// scope is a snapshot, with the inodes that were found in it.
+type scope struct {
+	snapshot vfs.Snapshot
+	root     *inode
+	first    *inode
+	used     uint64
+	expired  bool
+}
+
+func (sc *scope) add(in *inode) {
+	if in.next = sc.first; in.next != nil {
+		in.next.prev = in
+	}
+	sc.first = in
+}
+
+func (in *inode) unlink() {
+	if in.prev != nil {
+		in.prev.next = in.next
+	} else if in.within != nil && in.within.first == in {
+		in.within.first = in.next
+	}
+	if in.next != nil {
+		in.next.prev = in.prev
+	}
+	in.prev, in.next = nil, nil
+}
+
+// notice tells the kernel to drop a name or, if that is empty, a folder's listing and attributes.
+type notice struct {
+	id   uint64
+	name string
+}
+
+func (s *server) signal() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// watch notes that a snapshot is in use, and with it those around it.
+func (s *server) watch(sc *scope) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clock++
+	if sc.used == 0 && !sc.expired {
+		if s.watched[sc] = struct{}{}; len(s.watched) > mostWatched+mostWatched/4 {
+			s.signal()
+		}
+	}
+	for sc.used = s.clock; sc.root.parent != nil; {
+		if sc = sc.root.parent.scope(); sc.used > 0 {
+			sc.used = s.clock
+		}
+	}
+}
+
+func (s *server) expire(sc *scope) {
+	if sc != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.expireLocked(sc)
+	}
+}
+
+// expireLocked has everything in a snapshot looked up afresh. The kernel is told from another
+// goroutine, as it takes locks that it holds while it waits for a request such as the caller's.
+func (s *server) expireLocked(sc *scope) {
+	if sc.expired {
+		return
+	}
+	sc.expired = true
+	delete(s.watched, sc)
+	sc.snapshot.Retire()
+	for in := sc.first; in != nil; in = sc.first {
+		in.unlink()
+		switch {
+		case !in.isDir:
+			if s.byName[in.edge] == in {
+				delete(s.byName, in.edge)
+			}
+			s.notices = append(s.notices, notice{in.parent.id, in.name})
+		case in.own == nil || in.own.used == 0: // a snapshot that is being watched answers for itself
+			s.outdate(in)
+		}
+	}
+	if sc.root.own == sc {
+		s.outdate(sc.root)
+	}
+	// Folders keep their scope for its time of modification, and must not keep its memory.
+	sc.snapshot = retired{modified: sc.snapshot.ModTime()}
+	s.signal()
+}
+
+type retired struct {
+	vfs.Snapshot
+	modified time.Time
+}
+
+func (r retired) ModTime() time.Time { return r.modified }
+
+func (s *server) outdate(dir *inode) {
+	if dir.node, dir.pushes = nil, nil; dir.own != nil {
+		dir.own.expired = true
+	}
+	s.notices = append(s.notices, notice{id: dir.id})
+}
+
+// maintain runs until done is closed.
+func (s *server) maintain(done <-chan struct{}) {
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-ticker.C:
+			s.review(true)
+		case <-s.wake:
+			s.review(false)
+		}
+		s.notify()
+		s.prune()
+	}
+}
+
+// review expires the snapshots that are stale, and the least recently used past the limits.
+func (s *server) review(checkStale bool) {
+	s.mu.Lock()
+	scopes := slices.SortedFunc(maps.Keys(s.watched), func(a, b *scope) int { return cmp.Compare(b.used, a.used) })
+	snapshots := make([]vfs.Snapshot, len(scopes))
+	for i, sc := range scopes {
+		snapshots[i] = sc.snapshot
+	}
+	s.mu.Unlock()
+	const alwaysKept = 8
+	var weight int64
+	for i, snapshot := range snapshots {
+		if weight += snapshot.Weight(); i >= mostWatched || i >= alwaysKept && weight > mostWeight || checkStale && snapshot.Stale() {
+			s.expire(scopes[i])
+		}
+	}
+}
+
+// notify ignores errors: they mean that the kernel has forgotten the node already.
+func (s *server) notify() {
+	s.mu.Lock()
+	notices := s.notices
+	s.notices = nil
+	s.mu.Unlock()
+	for _, n := range notices {
+		// Dropping a name waits for the folder's lookups and listings that are under way, so
+		// none of them can put the old state back afterwards.
+		if s.kernel.EntryNotify(n.id, cmp.Or(n.name, "\x01")); n.name == "" {
+			s.kernel.InodeNotify(n.id, 0, 0)
+		}
+	}
+}
+
+// prune asks the kernel to forget the oldest inodes, if there are too many.
+func (s *server) prune() {
+	s.mu.Lock()
+	var oldest []*inode
+	if excess := len(s.byID) - mostInodes; excess > 0 {
+		oldest = slices.SortedFunc(maps.Values(s.byID), func(a, b *inode) int { return cmp.Compare(a.id, b.id) })[1 : excess+mostInodes/4]
+	}
+	s.mu.Unlock()
+	slices.Reverse(oldest) // a folder can go only after its entries
+	for batch := range slices.Chunk(oldest, 512) {
+		ids := make([]uint64, len(batch))
+		for i, in := range batch {
+			ids[i] = in.id
+		}
+		if s.kernel.PruneNotify(ids) != fuse.ENOSYS {
+			continue
+		}
+		for _, in := range batch { // before Linux 6.18
+			if !in.isDir { // dropping a folder's name would break getcwd for a shell inside it
+				s.kernel.EntryNotify(in.parent.id, in.name)
+			}
+		}
+	}
+}
