@@ -95,7 +95,11 @@ func (c *chunkCheck) indexEntries(p *file.Page, f *facts) {
 	}
 	at, entry := place{&c.chunk, nil, "column_index.json", p}, index.Entry(p.Index)
 	if values := f.entries - f.nulls; index.NullPages[p.Index] && values > 0 {
-		c.fault(at.String(), "null_pages", fmt.Sprintf("page %d has only nulls", p.Index), fmt.Sprintf("it has %d values", values))
+		report := c.fault
+		if p.Index < len(index.NullCounts) && index.NullCounts[p.Index] < 0 { // parquet-mr's mark for a page without statistics
+			report = c.note
+		}
+		report(at.String(), "null_pages", fmt.Sprintf("page %d has only nulls", p.Index), fmt.Sprintf("it has %d values", values))
 	}
 	c.statistics(at, &entry, f)
 	c.histograms(at, index.Histogram(index.RepetitionHistograms, p.Index), index.Histogram(index.DefinitionHistograms, p.Index), f)

@@ -32,21 +32,14 @@ func (c *chunkCheck) statistics(at place, s *meta.Statistics, f *facts) {
 	}
 }
 
-// nullCount allows for writers that leave out null parents or empty lists.
+// nullCount allows for nested columns, where writers disagree on how null parents and empty lists count.
 func (c *chunkCheck) nullCount(at place, field string, claimed int64, f *facts) {
-	if claimed == f.nulls {
-		return
-	}
 	var quirks []int64
-	if col := c.chunk.Column; f.definitions != nil && (col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0) {
-		var fromLevel, withoutEmpty int64
-		for level := int(col.MaxDefinition) - 1; level >= 0; level-- {
-			quirks, fromLevel = append(quirks, fromLevel), fromLevel+f.definitions[level]
-			if !col.MeansEmptyList(uint8(level)) {
-				withoutEmpty += f.definitions[level]
-			}
+	if col := c.chunk.Column; claimed != f.nulls && f.nulls > 0 && (col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0) {
+		nullLeaves := f.definitions[col.MaxDefinition-1]
+		if claimed >= nullLeaves && claimed <= f.entries || claimed == 0 && col.Repetition != meta.Optional {
+			quirks = append(quirks, claimed)
 		}
-		quirks = append(quirks, withoutEmpty)
 	}
 	c.count(at, field, claimed, f.nulls, quirks...)
 }

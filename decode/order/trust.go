@@ -33,6 +33,11 @@ func (b Bounds) Known() bool { return b.Min != nil && b.Max != nil }
 // Trust applies the specification's rules, and what is known of writers, to one column's statistics.
 type Trust struct {
 	Order
+
+	// LosesNaNPages is set for Polars' floats. It marks a page that holds a NaN as a null page, and
+	// leaves that page's values out of the chunk's bounds.
+	LosesNaNPages bool
+
 	// refused is why no bound of the column counts. signedOnly is why only those count that are
 	// the same in a signed order of the physical type.
 	refused, signedOnly string
@@ -42,6 +47,7 @@ type Trust struct {
 func NewTrust(f *file.File, c *schema.Column) Trust {
 	t, declared := Trust{Order: For(c.Type)}, f.ColumnOrder(c.Index)
 	w := parseWriter(f.CreatedBy)
+	t.LosesNaNPages = w.name == "Polars" && t.kind == floating
 	switch {
 	case !t.Defined():
 		t.refused = "the type has no order"
@@ -53,6 +59,8 @@ func NewTrust(f *file.File, c *schema.Column) Trust {
 		t.refused = "the declared column order is unknown for this type"
 	case c.Type.IsBytes() && w.before("parquet-mr", 1, 8):
 		t.refused = "parquet-mr before 1.8 stored wrong bounds for bytes"
+	case w.name == "Polars" && c.Type.Width == 16 && c.Type.Kind == meta.Unannotated:
+		t.refused = "Polars stores the bounds of 128-bit integers in another byte order than the values"
 	case w.before("parquet-mr", 1, 10) || w.before("parquet-cpp", 1, 3):
 		t.signedOnly = "this version of the writer compared as signed"
 	case t.kind == wideDecimal && (w.name == "parquet-cpp" || w.before("parquet-cpp-arrow", 4, 0)):

@@ -116,7 +116,7 @@ func (j *judge) apply(ctx context.Context, t *filter.Test) Spans {
 	case c.Err != nil && !c.External():
 		err = c.Err
 	case stage == Statistics:
-		o = j.byStatistics(t, c)
+		o, err = j.byStatistics(ctx, t, c)
 	case stage == BloomFilters:
 		o, err = j.byBloom(ctx, t, c)
 	default:
@@ -157,11 +157,16 @@ func (c claims) nanMatches(t *filter.Test) bool {
 	return c.mayHaveNaN && t.True.Has(nans[t.Column.Type.Width])
 }
 
-func (j *judge) byStatistics(t *filter.Test, c *file.Chunk) outcome {
-	s := &c.Statistics
+func (j *judge) byStatistics(ctx context.Context, t *filter.Test, c *file.Chunk) (outcome, error) {
+	s, trust := &c.Statistics, order.NewTrust(j.file, t.Column)
+	if trust.LosesNaNPages {
+		if index, err := c.ReadColumnIndex(ctx); err != nil || index == nil || slices.Contains(index.NullPages, true) {
+			return j.cannot("Polars leaves pages that hold a NaN out of the bounds"), err
+		}
+	}
 	low, high := s.Stored()
 	allNull := s.NullCount.Set && s.NullCount.Value == c.NumValues && low == nil && high == nil
-	claimed := claimsOf(t, order.NewTrust(j.file, t.Column), s, allNull)
+	claimed := claimsOf(t, trust, s, allNull)
 	o := outcome{detail: claimed.Why}
 	if claimed.Why == "" {
 		o.detail = fmt.Sprintf("min %s, max %s", brief(t, claimed.Min), brief(t, claimed.Max))
@@ -173,7 +178,7 @@ func (j *judge) byStatistics(t *filter.Test, c *file.Chunk) outcome {
 	}
 	switch {
 	case !claimed.allow(t):
-		return o
+		return o, nil
 	case t.NullTrue && claimed.mayHaveNull && !s.NullCount.Set:
 		o.obstacle = "no null count"
 	case t.NullTrue && claimed.mayHaveNull:
@@ -187,7 +192,7 @@ func (j *judge) byStatistics(t *filter.Test, c *file.Chunk) outcome {
 		o.detail += "; a NaN would match"
 	}
 	o.rows = j.whole()
-	return o
+	return o, nil
 }
 
 func brief(t *filter.Test, bound []byte) string {
@@ -249,7 +254,7 @@ func (j *judge) byPageIndex(ctx context.Context, t *filter.Test, c *file.Chunk) 
 		}
 		// Some writers mark a page without statistics as a null page, so the count must agree.
 		entry := index.Entry(k)
-		allNull := index.NullPages[k] && entry.NullCount.Set && entry.NullCount.Value >= max(p.Rows, int64(p.NumValues))
+		allNull := index.NullPages[k] && !trust.LosesNaNPages && entry.NullCount.Set && entry.NullCount.Value >= max(p.Rows, int64(p.NumValues))
 		if end += p.Rows; claimsOf(t, trust, &entry, allNull).allow(t) {
 			o.rows, kept = o.rows.add(Span{p.FirstRow, end}), kept+1
 		}

@@ -18,6 +18,7 @@ type assembler struct {
 	out     []byte
 	err     error
 	names   variantNames
+	formats [len(primitives)]*text.Format // of variants' primitives, as they are met
 }
 
 var errLevels = fault.Corrupt.New("the levels of its columns do not fit together")

@@ -145,7 +145,7 @@ func (r *variantReader) value(raw []byte, depth int) {
 	case raw[0]&3 == variantPrimitive:
 		r.primitive(int(raw[0]>>2), raw[1:])
 	case raw[0]&3 == variantShortString:
-		r.spell(stringFormat, raw[1:], int(raw[0]>>2))
+		r.spell(r.format(stringID), raw[1:], int(raw[0]>>2))
 	case raw[0]&3 == variantObject:
 		c := r.container(raw)
 		r.out = append(r.out, '{')
@@ -176,43 +176,47 @@ func (r *variantReader) spell(format text.Format, raw []byte, size int) {
 	r.out, _ = format.Append(r.out, raw[:size], text.JSON) // only geometries fail
 }
 
-func formatOf(physical meta.Type, logical meta.Logical) text.Format {
-	return text.For(schema.NewType(physical, logical))
+func annotated(physical meta.Type, kind meta.Annotation) schema.Type {
+	return schema.NewType(physical, meta.Logical{Kind: kind})
 }
 
-func instant(digits int, utc bool) text.Format {
-	return formatOf(meta.Int64, meta.Logical{Kind: meta.Timestamp, Digits: digits, UTC: utc})
+func clock(kind meta.Annotation, digits int, utc bool) schema.Type {
+	return schema.NewType(meta.Int64, meta.Logical{Kind: kind, Digits: digits, UTC: utc})
 }
 
-var stringFormat = formatOf(meta.ByteArray, meta.Logical{Kind: meta.String})
+const stringID = 16
 
 // primitives gives, by type id, those that are stored as their Parquet type is.
-var primitives = [64]struct {
-	format text.Format
-	size   int // or schema.Variable, after a length
-}{
-	5:  {formatOf(meta.Int32, meta.Logical{}), 4},
-	6:  {formatOf(meta.Int64, meta.Logical{}), 8},
-	7:  {formatOf(meta.Double, meta.Logical{}), 8},
-	11: {formatOf(meta.Int32, meta.Logical{Kind: meta.Date}), 4},
-	12: {instant(6, true), 8},
-	13: {instant(6, false), 8},
-	14: {formatOf(meta.Float, meta.Logical{}), 4},
-	15: {formatOf(meta.ByteArray, meta.Logical{}), schema.Variable},
-	16: {stringFormat, schema.Variable},
-	17: {formatOf(meta.Int64, meta.Logical{Kind: meta.Time, Digits: 6}), 8},
-	18: {instant(9, true), 8},
-	19: {instant(9, false), 8},
-	20: {formatOf(meta.FixedLenByteArray, meta.Logical{Kind: meta.UUID}), 16},
+var primitives = [64]schema.Type{
+	5:        annotated(meta.Int32, meta.Unannotated),
+	6:        annotated(meta.Int64, meta.Unannotated),
+	7:        annotated(meta.Double, meta.Unannotated),
+	11:       annotated(meta.Int32, meta.Date),
+	12:       clock(meta.Timestamp, 6, true),
+	13:       clock(meta.Timestamp, 6, false),
+	14:       annotated(meta.Float, meta.Unannotated),
+	15:       annotated(meta.ByteArray, meta.Unannotated),
+	stringID: annotated(meta.ByteArray, meta.String),
+	17:       clock(meta.Time, 6, false),
+	18:       clock(meta.Timestamp, 9, true),
+	19:       clock(meta.Timestamp, 9, false),
+	20:       {Physical: meta.FixedLenByteArray, Width: 16, Logical: meta.Logical{Kind: meta.UUID}},
+}
+
+func (a *assembler) format(id int) text.Format {
+	if a.formats[id] == nil {
+		a.formats[id] = new(text.For(primitives[id]))
+	}
+	return *a.formats[id]
 }
 
 func (r *variantReader) primitive(id int, raw []byte) {
 	const firstInteger, firstDecimal = 3, 8
-	switch p := primitives[id]; {
-	case p.size > 0:
-		r.spell(p.format, raw, p.size)
-	case p.size == schema.Variable && len(raw) >= 4:
-		r.spell(p.format, raw[4:], uints{raw, 4}.at(0))
+	switch width := primitives[id].Width; {
+	case width > 0:
+		r.spell(r.format(id), raw, width)
+	case width == schema.Variable && len(raw) >= 4:
+		r.spell(r.format(id), raw[4:], uints{raw, 4}.at(0))
 	case id < firstInteger:
 		r.out = append(r.out, [...]string{"null", "true", "false"}[id]...)
 	case id == firstInteger && len(raw) >= 1:
@@ -222,7 +226,7 @@ func (r *variantReader) primitive(id int, raw []byte) {
 	case id >= firstDecimal && id <= firstDecimal+2 && len(raw) > 4<<(id-firstDecimal):
 		bigEndian := slices.Clone(raw[1 : 1+4<<(id-firstDecimal)])
 		slices.Reverse(bigEndian)
-		r.spell(formatOf(meta.ByteArray, meta.Logical{Kind: meta.Decimal, Scale: int(raw[0])}), bigEndian, len(bigEndian))
+		r.spell(text.For(schema.NewType(meta.ByteArray, meta.Logical{Kind: meta.Decimal, Scale: int(raw[0])})), bigEndian, len(bigEndian))
 	case id <= 20:
 		r.short()
 	default:

@@ -10,42 +10,84 @@ import (
 
 // AppendFloat appends the shortest digits that read back as v.
 func AppendFloat(dst []byte, v float64) []byte {
-	// Most stored doubles were typed as short decimals. If 15 digits or fewer read back as v,
-	// no other such digits do.
-	if size := math.Abs(v); size < 1e9 {
-		if millionths := int64(size*1e6 + 0.5); float64(millionths)/1e6 == size {
-			return appendMillionths(dst, math.Signbit(v), uint64(millionths))
-		}
+	if size := math.Abs(v); size >= 1e-6 && size < 1<<53 {
+		stored := math.Float64bits(size)
+		return appendPlain(dst, v, stored&(1<<52-1), 52, int(stored>>52)-1075)
 	}
 	return appendShortest(dst, v, 64)
 }
 
 func appendFloat32(dst, raw []byte) []byte {
-	v := float64(math.Float32frombits(binary.LittleEndian.Uint32(raw)))
-	if size := math.Abs(v); size < 1e4 { // as above, with 6 digits
-		if hundredths := int64(size*100 + 0.5); float32(float64(hundredths)/100) == float32(size) {
-			return appendMillionths(dst, math.Signbit(v), uint64(hundredths)*1e4)
-		}
+	stored := binary.LittleEndian.Uint32(raw)
+	v := float64(math.Float32frombits(stored))
+	if size := math.Abs(v); size >= 1e-6 && size < 1<<24 {
+		return appendPlain(dst, v, uint64(stored&(1<<23-1)), 23, int(stored>>23&0xFF)-150)
 	}
 	return appendShortest(dst, v, 32)
 }
 
-func appendMillionths(dst []byte, negative bool, n uint64) []byte {
-	if negative {
-		dst = append(dst, '-')
+// appendPlain spells the floats that most data holds, in a third of strconv's time. They are those
+// that need no exponent, and whose whole part is exact.
+func appendPlain(dst []byte, v float64, fraction uint64, fractionBits, exponent int) []byte {
+	if v < 0 {
+		dst, v = append(dst, '-'), -v
 	}
-	fraction := eightDigits(n%1e6) >> 16
-	length := (bits.Len64(fraction|1) + 7) / 8
-	return appendWord(AppendUint(dst, n/1e6), (fraction|zeros)<<8|'.', 1+length)
+	whole := uint64(int64(v))
+	if dst = append(AppendUint(dst, whole), '.'); float64(int64(whole)) == v {
+		return append(dst, '0')
+	}
+	digits, places := shortestDigits(fraction|1<<(fractionBits&63), exponent, fraction == 0)
+	digits -= whole * powersOfTen[min(places, len(powersOfTen)-1)]
+	for digits%1e8 == 0 {
+		digits, places = digits/1e8, places-8
+	}
+	if places > 8 {
+		dst, digits, places = appendPadded(dst, digits/1e8, places-8), digits%1e8, 8
+	}
+	last := eightDigits(digits)
+	return appendWord(dst, (last|zeros)>>(8*(8-places)&63), places-bits.LeadingZeros64(last)/8)
+}
+
+// powersOfFive holds each shifted left as far as it goes.
+var powersOfFive = func() (table [28]uint64) {
+	for i, power := 0, uint64(1); i < len(table); i, power = i+1, power*5 {
+		table[i] = power << bits.LeadingZeros64(power)
+	}
+	return table
+}()
+
+// shortestDigits is Giulietti's Schubfach for mantissa * 2^exponent, where the power of ten that
+// it needs is exact in 64 bits. The result is digits / 10^places, perhaps with trailing zeros.
+func shortestDigits(mantissa uint64, exponent int, closerBelow bool) (digits uint64, places int) {
+	const log10Of2, log10Of4Thirds, log2Of10 = 1262611, 524031, 1741647 // times 2^22, 2^22 and 2^19
+	below := 4*mantissa - 2
+	if places = -(exponent * log10Of2 >> 22); closerBelow {
+		places, below = -((exponent*log10Of2 - log10Of4Thirds) >> 22), below+1
+	}
+	power, shift := powersOfFive[places], (exponent+places*log2Of10>>19+1)&63
+	scale := func(quarters uint64) uint64 { // rounded to odd
+		high, low := bits.Mul64(power, quarters<<shift)
+		return high | (low|-low)>>63
+	}
+	// The ends of the interval that reads back as this float belong to it if the mantissa is even.
+	value, lowest, highest := scale(4*mantissa), scale(below)+mantissa&1, scale(4*mantissa+2)-mantissa&1
+	if shorter := highest / 40; 40*shorter >= lowest {
+		return 10 * shorter, places
+	}
+	nearest := (value + 1 + value>>2&1) / 4 // a tie goes to even
+	return min(max(nearest, (lowest+3)/4), highest/4), places
 }
 
 func appendShortest(dst []byte, v float64, size int) []byte {
+	if math.Float64bits(v) == 0 {
+		return append(dst, "0.0"...)
+	}
 	small, large := 1e-6, 1e21
 	if size == 32 {
 		small, large = float64(float32(small)), float64(float32(large))
 	}
 	switch abs := math.Abs(v); {
-	case abs >= small && abs < large:
+	case abs == 0 || abs >= small && abs < large:
 		if dst = strconv.AppendFloat(dst, v, 'f', -1, size); v == math.Trunc(v) {
 			dst = append(dst, ".0"...)
 		}

@@ -36,7 +36,7 @@ const (
 	geometry              // any, and it may not parse
 )
 
-// Format spells the values of one type.
+// Format spells the values of one type. It is for one goroutine.
 type Format struct {
 	class class
 	spell func(dst, raw []byte) []byte // for literal, float and token
@@ -58,7 +58,7 @@ func For(t schema.Type) Format {
 	case t.Kind == meta.Time:
 		return Format{token, func(dst, raw []byte) []byte { return appendTime(dst, Signed(raw), t.Digits) }}
 	case t.Kind == meta.Timestamp:
-		return Format{token, timestampSpeller(t.Digits, t.UTC)}
+		return Format{token, (&calendar{digits: t.Digits, utc: t.UTC}).appendTimestamp}
 	case t.Kind == meta.Interval:
 		return Format{token, appendInterval}
 	case t.Kind == meta.UUID:
@@ -72,7 +72,7 @@ func For(t schema.Type) Format {
 	case t.Physical == meta.Boolean:
 		return Format{literal, appendBoolean}
 	case t.Physical == meta.Int96:
-		return Format{token, appendInt96}
+		return Format{token, (&calendar{digits: 9}).appendInt96}
 	case t.Physical == meta.Float:
 		return Format{float, appendFloat32}
 	case t.Physical == meta.Double:

@@ -20,16 +20,15 @@ var pairs = func() (table [128]uint64) {
 	return table
 }()
 
-// appendDate counts in 400-year eras whose years start in March, which puts leap days last.
+// appendDate uses the arithmetic of Neri and Schneider, on 400-year eras whose years start in March.
 // The time package is five times slower, and cannot reach the ends of these types.
 func appendDate(dst []byte, days int64) []byte {
-	const daysPerEra, epochInEra = 146097, 719468
-	era, rest := floorDivide(days+epochInEra, daysPerEra)
-	ofEra := uint32(rest)
-	yearOfEra := (ofEra - ofEra/1460 + ofEra/36524 - ofEra/146096) / 365
-	ofYear := ofEra - (365*yearOfEra + yearOfEra/4 - yearOfEra/100)
-	fromMarch := (5*ofYear + 2) / 153
-	year, month, day := 400*era+int64(yearOfEra), fromMarch+3, ofYear-(153*fromMarch+2)/5+1
+	const daysPerEra, epochInEra, erasBack = 146097, 719468, 1 << 30
+	quarters := uint64(4*(days+epochInEra+erasBack*daysPerEra) + 3)
+	century, ofCentury := quarters/daysPerEra, (quarters%daysPerEra|3)*2939745
+	ofYear := uint32(ofCentury) / (4 * 2939745)
+	monthAndDay := 2141*ofYear + 197913
+	year, month, day := int64(100*century+ofCentury>>32)-400*erasBack, monthAndDay>>16, monthAndDay&0xFFFF/2141+1
 	if month > 12 {
 		year, month = year+1, month-12
 	}
@@ -45,34 +44,68 @@ func appendDate(dst []byte, days int64) []byte {
 	return appendWord(dst, '-'|pairs[month&127]<<8|'-'<<24|pairs[day&127]<<32, 6)
 }
 
-func appendClock(dst []byte, seconds, fraction uint64, digits int) []byte {
-	hours := seconds / 3600
-	if hours > 99 {
-		dst, hours = AppendUint(dst, hours/100), hours%100
+func clockWord(hours, seconds uint32) uint64 {
+	return pairs[hours&127] | ':'<<16 | pairs[seconds/60%60]<<24 | ':'<<40 | pairs[seconds%60]<<48
+}
+
+// appendFraction adds the point and 3, 6 or 9 digits.
+func appendFraction(dst []byte, fraction uint64, digits int) []byte {
+	if digits == 9 {
+		return appendWord(append(dst, '.', '0'+byte(fraction/1e8)), eightDigits(fraction%1e8)|zeros, 8)
 	}
-	dst = appendWord(dst, pairs[hours&127]|':'<<16|pairs[seconds/60%60]<<24|':'<<40|pairs[seconds%60]<<48, 8)
-	return appendPadded(append(dst, '.'), fraction, digits)
+	return appendWord(dst, (eightDigits(fraction)|zeros)>>(8*(8-digits)&63)<<8|'.', 1+digits)
 }
 
 func appendTime(dst []byte, ticks int64, digits int) []byte {
 	dst, size := appendSign(dst, ticks)
-	return appendClock(dst, size/powersOfTen[digits], size%powersOfTen[digits], digits)
-}
-
-func appendInstant(dst []byte, seconds, fraction int64, digits int) []byte {
-	days, ofDay := floorDivide(seconds, secondsPerDay)
-	return appendClock(append(appendDate(dst, days), 'T'), uint64(ofDay), uint64(fraction), digits)
-}
-
-func timestampSpeller(digits int, utc bool) func(dst, raw []byte) []byte {
-	perSecond := int64(powersOfTen[digits])
-	return func(dst, raw []byte) []byte {
-		seconds, fraction := floorDivide(int64(binary.LittleEndian.Uint64(raw)), perSecond)
-		if dst = appendInstant(dst, seconds, fraction, digits); utc {
-			return append(dst, 'Z')
-		}
-		return dst
+	seconds := size / powersOfTen[digits]
+	hours := seconds / 3600
+	if hours > 99 {
+		dst, hours = AppendUint(dst, hours/100), hours%100
 	}
+	return appendFraction(appendWord(dst, clockWord(uint32(hours), uint32(seconds%3600)), 8), size%powersOfTen[digits], digits)
+}
+
+// calendar spells instants. It remembers the last day, which neighbouring values often share.
+type calendar struct {
+	digits   int
+	utc      bool
+	midnight int64 // in seconds
+	date     [16]byte
+	size     int
+}
+
+func (c *calendar) appendInstant(dst []byte, seconds, fraction int64) []byte {
+	ofDay := seconds - c.midnight
+	if uint64(ofDay) < secondsPerDay && c.size > 0 {
+		dst = append(dst, c.date[:]...)[:len(dst)+c.size]
+	} else {
+		var days int64
+		days, ofDay = floorDivide(seconds, secondsPerDay)
+		start := len(dst)
+		dst = append(appendDate(dst, days), 'T')
+		if c.midnight, c.size = seconds-ofDay, 0; len(dst)-start <= len(c.date) {
+			c.size = copy(c.date[:], dst[start:])
+		}
+	}
+	dst = appendFraction(appendWord(dst, clockWord(uint32(ofDay)/3600, uint32(ofDay)), 8), uint64(fraction), c.digits)
+	if c.utc {
+		return append(dst, 'Z')
+	}
+	return dst
+}
+
+func (c *calendar) appendTimestamp(dst, raw []byte) []byte {
+	var seconds, fraction int64
+	switch ticks := int64(binary.LittleEndian.Uint64(raw)); c.digits { // constants divide faster
+	case 3:
+		seconds, fraction = floorDivide(ticks, 1e3)
+	case 6:
+		seconds, fraction = floorDivide(ticks, 1e6)
+	default:
+		seconds, fraction = floorDivide(ticks, 1e9)
+	}
+	return c.appendInstant(dst, seconds, fraction)
 }
 
 // JulianEpoch is the day number that an INT96 gives 1970-01-01.
@@ -91,9 +124,9 @@ func Int96(raw []byte) (seconds, nanos int64) {
 	return seconds, nanos
 }
 
-func appendInt96(dst, raw []byte) []byte {
+func (c *calendar) appendInt96(dst, raw []byte) []byte {
 	seconds, nanos := Int96(raw)
-	return appendInstant(dst, seconds, nanos, 9)
+	return c.appendInstant(dst, seconds, nanos)
 }
 
 func appendInterval(dst, raw []byte) []byte {
