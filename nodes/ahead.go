@@ -6,15 +6,16 @@ import (
 	"slices"
 	"sync"
 
+	"pqfs/decode/parallel"
 	"pqfs/nodes/vfs"
 )
 
 const (
 	pagesInARow = 3
-	mostWalks   = 16 // readers followed at once
-	mostPages   = 96 // ahead of one reader
-	mostText    = 12 << 20
-	probes      = 4 // in a reader's window
+	mostWalks   = 16  // readers followed at once
+	mostPages   = 128 // ahead of one reader
+	mostText    = 24 << 20
+	probes      = 8 // in a reader's window
 )
 
 // ahead makes page files before a reader who is walking through them asks.
@@ -185,6 +186,7 @@ func (a *ahead) textSize(ctx context.Context, at spot) int64 {
 }
 
 func (a *ahead) work() {
+	parallel.Yield()
 	for {
 		a.mu.Lock()
 		for len(a.jobs) > 0 && a.prepared[a.jobs[0].spot] != a.jobs[0].file { // the reader has passed it
