@@ -34,6 +34,8 @@ type assigner struct {
 	marked  bool  // every chunk's last page is marked
 	splits  bool  // the writer lets rows cross pages
 	budget  *int  // steps left; the search is linear because it gives up
+
+	deadEnds int // places where a row group must start, and none can
 }
 
 // chunk is a chunk being read page by page.
@@ -160,6 +162,8 @@ func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
 		case len(all) == 1 && (!lost || all[0].whole && !a.couldBeLater(start)):
 			groups, start, lost = append(groups, all[0]), all[0].end(), false
 			continue
+		case len(all) == 0 && ok && !lost:
+			a.deadEnds++
 		case len(all) > 1 && !lost:
 			groups = append(groups, agreed(all))
 		}

@@ -25,6 +25,7 @@ type Result struct {
 	Trailer   *file.Trailer
 	Groups    []Group
 	Ambiguous bool // some pages could be cut into chunks in more than one way
+	Misfit    bool // the sibling's schema is not this file's
 	Exhausted bool // the search gave up before the file's end
 }
 
@@ -91,6 +92,11 @@ func (r *Result) rebuild(s *scanner, like *file.File) {
 		}
 		start = end
 	}
+	// One contradiction among several sound row groups is damage. Otherwise it is the schema that
+	// is wrong, and then row groups that seemed sound may have their pages in the wrong columns.
+	if contradictions := a.deadEnds + misfits(s.pages); contradictions > 0 && len(r.Groups) < 8*contradictions-6 {
+		r.Misfit, r.Groups, assigned, rowGroups, rows = true, nil, nil, nil, 0
+	}
 	r.Unassigned = slices.DeleteFunc(slices.Clone(s.pages), func(p *Page) bool { return assigned[p] })
 	var elements []any
 	for _, e := range like.Footer.Schema {
@@ -98,6 +104,16 @@ func (r *Result) rebuild(s *scanner, like *file.File) {
 	}
 	footer := thrift.Fields{1: int32(like.Version), 2: elements, 3: rows, 4: rowGroups}
 	r.Trailer = &file.Trailer{Offset: s.object.Size(), Stored: footer.Encode(), Rebuilt: true}
+}
+
+// misfits counts the pages that expand, and yet decode as no column's.
+func misfits(pages []*Page) (count int) {
+	for _, p := range pages {
+		if p.fits != nil && !p.usable() {
+			count++
+		}
+	}
+	return count
 }
 
 func (p *Page) usable() bool { return slices.ContainsFunc(p.fits, func(f fit) bool { return f.ok }) }

@@ -77,7 +77,9 @@ func (s *scanner) run(ctx context.Context) {
 			if p == nil && s.endsCleanly(ctx, offset) {
 				break
 			}
-			s.suspectLast()
+			if _, sound := s.headerAt(ctx, offset, largestHeader); !sound {
+				s.suspectLast()
+			}
 			if p == nil {
 				break
 			}

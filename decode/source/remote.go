@@ -113,13 +113,14 @@ func (s *System) openRemote(ctx context.Context, get getter) (Version, error) {
 	o.watch.start(s, func(ctx context.Context) bool {
 		return errors.Is(o.fetch(ctx, make([]byte, 1), 0), ErrChanged) || o.size == 0
 	})
-	err := s.retry(ctx, func(ctx context.Context, alive func()) error {
-		return o.readTail(ctx, fmt.Sprintf("bytes=-%d", tailSize), alive)
-	})
-	if r, ok := errors.AsType[refusal](err); ok && r.status == 416 { // no range fits an empty object
-		return o, nil
+	// Some servers refuse a suffix that is longer than the object. No range fits an empty one.
+	for _, byteRange := range []string{fmt.Sprintf("bytes=-%d", tailSize), "bytes=0-"} {
+		err := s.retry(ctx, func(ctx context.Context, alive func()) error { return o.readTail(ctx, byteRange, alive) })
+		if r, ok := errors.AsType[refusal](err); !ok || r.status != 416 {
+			return o, err
+		}
 	}
-	return o, err
+	return o, nil
 }
 
 func (o *remote) readTail(ctx context.Context, byteRange string, alive func()) error {

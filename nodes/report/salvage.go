@@ -45,12 +45,12 @@ func Salvage(r *salvage.Result) []byte {
 		switch {
 		case r.Trailer == nil:
 			p.line("  With --like GOOD.parquet, a file of the same schema, they get columns and values.")
+		case r.Misfit:
+			p.line("  The schema of --like does not fit them, so they are left unassigned.")
 		case r.Ambiguous:
 			p.line("  Their chunk boundaries are ambiguous: neighbouring columns have pages that look alike, so they are left unassigned.")
-		case len(r.Groups) == 0 && len(r.Damage) == 0:
-			p.line("  They do not fit the schema of --like, so they are left unassigned.")
 		default:
-			p.line("  They are in row groups that damage has broken, or do not fit the schema of --like, so they are left unassigned.")
+			p.line("  They are in row groups that damage has broken, so they are left unassigned.")
 		}
 	}
 

@@ -1,0 +1,70 @@
+package cache
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+)
+
+type item struct{ recycled bool }
+
+func (*item) Weight() int64 { return 800 }
+func (i *item) Recycle()    { i.recycled = true }
+
+func get(ctx context.Context, s *Space, n int32) (*item, Pin) {
+	it, pin, _ := Get(ctx, s, Key{A: n}, func() (*item, error) { return &item{}, nil })
+	return it, pin
+}
+
+func TestTheOldestUnpinnedItemGoesFirst(t *testing.T) {
+	c := New(3000)
+	s := c.NewSpace()
+	var items []*item
+	for n := range int32(4) {
+		it, pin := get(t.Context(), s, n)
+		if items = append(items, it); n > 0 {
+			pin.Release()
+		}
+	}
+	if items[0].recycled || !items[1].recycled || items[2].recycled || c.Bytes() != 3000 {
+		t.Errorf("items %v %v %v, %d bytes", items[0], items[1], items[2], c.Bytes())
+	}
+}
+
+func TestASpentItemLastsUntilItsLastPin(t *testing.T) {
+	s := New(3000).NewSpace()
+	it, first := get(t.Context(), s, 0)
+	_, second := get(t.Context(), s, 0)
+	if first.Spend(); it.recycled {
+		t.Error("recycled while pinned")
+	}
+	if second.Release(); !it.recycled || s.Has(Key{}) {
+		t.Error("kept after it was spent")
+	}
+}
+
+func TestOneCallersInterruptDoesNotFailTheOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, loads := New(3000).NewSpace(), 0
+		ctx, cancel := context.WithCancel(t.Context())
+		go Get(ctx, s, Key{}, func() (*item, error) { <-ctx.Done(); return nil, ctx.Err() }) //nolint:errcheck // it is cancelled
+		synctest.Wait()
+		errs := make(chan error)
+		for range 5 {
+			go func() {
+				_, _, err := Get(t.Context(), s, Key{}, func() (*item, error) { loads++; return &item{}, nil })
+				errs <- err
+			}()
+		}
+		synctest.Wait()
+		cancel()
+		for range 5 {
+			if err := <-errs; err != nil {
+				t.Error(err)
+			}
+		}
+		if loads != 1 {
+			t.Errorf("%d loads", loads)
+		}
+	})
+}

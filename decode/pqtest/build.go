@@ -1,0 +1,98 @@
+package pqtest
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"pqfs/decode/meta"
+)
+
+// Leaf is the schema element of a column.
+func Leaf(name string, repetition meta.Repetition, physical meta.Type) Struct {
+	return Struct{1: int32(physical), 3: int32(repetition), 4: name}
+}
+
+// Group is the schema element of a group, with an annotation unless that is 0.
+func Group(name string, repetition meta.Repetition, children int, annotation meta.Annotation) Struct {
+	group := Struct{3: int32(repetition), 4: name, 5: int32(children)}
+	if annotation != meta.Unannotated {
+		group[10] = Struct{int(annotation): Struct{}}
+	}
+	return group
+}
+
+// Page is a page to be stored.
+type Page struct {
+	Header Struct
+	Body   []byte
+}
+
+// DataPage is an uncompressed version 1 page.
+func DataPage(count int, encoding meta.Encoding, parts ...[]byte) Page {
+	body := slices.Concat(parts...)
+	inner := Struct{1: int32(count), 2: int32(encoding), 3: int32(meta.RLE), 4: int32(meta.RLE)}
+	return Page{Struct{1: int32(meta.DataPage), 2: int32(len(body)), 3: int32(len(body)), 5: inner}, body}
+}
+
+// Compressed returns the page with another body, as if a codec had made it.
+func (p Page) Compressed(body []byte) Page {
+	p.Header[3], p.Body = int32(len(body)), body
+	return p
+}
+
+// Levels stores each level as a run of its own, after their length.
+func Levels(levels ...byte) []byte {
+	out := binary.LittleEndian.AppendUint32(nil, uint32(2*len(levels)))
+	for _, level := range levels {
+		out = append(out, 2, level)
+	}
+	return out
+}
+
+// Ints stores INT32 values as PLAIN.
+func Ints(values ...int32) (out []byte) {
+	for _, v := range values {
+		out = binary.LittleEndian.AppendUint32(out, uint32(v))
+	}
+	return out
+}
+
+// Strings stores byte arrays as PLAIN.
+func Strings(values ...string) (out []byte) {
+	for _, v := range values {
+		out = append(binary.LittleEndian.AppendUint32(out, uint32(len(v))), v...)
+	}
+	return out
+}
+
+// Build makes a file of one row group. The elements are those below the root, which has fields children.
+func Build(rows int64, fields int, elements []Struct, chunks ...[]Page) []byte {
+	e := Editor{Body: []byte("PAR1")}
+	schema, stored := []any{Struct{4: "root", 5: int32(fields)}}, []any{}
+	var total int64
+	for _, element := range elements {
+		if schema = append(schema, element); element[1] == nil {
+			continue
+		}
+		start := int64(len(e.Body))
+		var values int64
+		for _, p := range chunks[len(stored)] {
+			e.Body, values = append(append(e.Body, p.Header.Encode()...), p.Body...), values+int64(At[int32](p.Header, 5, 1))
+		}
+		size := int64(len(e.Body)) - start
+		total, stored = total+size, append(stored, Struct{2: int64(0), 3: Struct{
+			1: element[1], 2: []any{int32(meta.Plain)}, 3: []any{element[4]}, 4: int32(meta.Uncompressed), 5: values, 6: size, 7: size, 9: start,
+		}})
+	}
+	e.Footer = Struct{1: int32(1), 2: schema, 3: rows, 4: []any{Struct{1: stored, 2: total, 3: rows}}}
+	return e.Bytes()
+}
+
+// Column makes a file of one required column named x.
+func Column(physical meta.Type, pages ...Page) []byte {
+	var rows int64
+	for _, p := range pages {
+		rows += int64(At[int32](p.Header, 5, 1))
+	}
+	return Build(rows, 1, []Struct{Leaf("x", meta.Required, physical)}, pages)
+}

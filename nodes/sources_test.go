@@ -1,0 +1,250 @@
+package nodes
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/johannesboyne/gofakes3"
+	"github.com/johannesboyne/gofakes3/backend/s3mem"
+
+	"pqfs/decode/crypt"
+	"pqfs/decode/meta"
+	"pqfs/decode/parallel"
+	. "pqfs/decode/pqtest"
+	"pqfs/decode/source"
+)
+
+// bucket is in gofakes3, or in the real server that PQFS_TEST_S3 names.
+type bucket struct {
+	client *s3.Client
+	name   string
+}
+
+func newBucket(t *testing.T) bucket {
+	endpoint := os.Getenv("PQFS_TEST_S3")
+	if endpoint == "" {
+		server := httptest.NewServer(gofakes3.New(s3mem.New()).Server())
+		t.Cleanup(server.Close)
+		endpoint = server.URL
+	}
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
+			t.Setenv(name, "")
+		}
+	}
+	for name, value := range map[string]string{
+		"ENDPOINT_URL": endpoint, "ACCESS_KEY_ID": "pqfs-test", "SECRET_ACCESS_KEY": "pqfs-test-secret", "REGION": "us-east-1",
+		"EC2_METADATA_DISABLED": "true", "CONFIG_FILE": os.DevNull, "SHARED_CREDENTIALS_FILE": os.DevNull,
+	} {
+		t.Setenv("AWS_"+name, value)
+	}
+	b := bucket{s3.NewFromConfig(Must(config.LoadDefaultConfig(t.Context())), func(o *s3.Options) {
+		o.UsePathStyle, o.RequestChecksumCalculation = true, aws.RequestChecksumCalculationWhenRequired
+	}), fmt.Sprint("b", time.Now().UnixNano())}
+	Must(b.client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &b.name}))
+	return b
+}
+
+func (b bucket) put(key string, data []byte) string {
+	Must(b.client.PutObject(context.Background(), &s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data)}))
+	return "s3://" + b.name + "/" + key
+}
+
+// serve puts a file behind HTTP. Before may answer a request itself, and says whether it has.
+func serve(t *testing.T, data *[]byte, before func(http.ResponseWriter, *http.Request) bool) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if w.Header().Set("ETag", fmt.Sprintf(`"%d"`, len(*data))); before == nil || !before(w, r) {
+			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(*data))
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL + "/file.parquet?signature=SECRET"
+}
+
+// large has 64 pages of 64 KiB, and an offset index if asked for.
+func large(indexed bool) []byte {
+	var pages []Page
+	for k := range int32(64) {
+		pages = append(pages, DataPage(1<<14, meta.Plain, bytes.Repeat(Ints(k), 1<<14)))
+	}
+	return Edit(Column(meta.Int32, pages...), func(e *Editor) {
+		var locations []any
+		for k, size := int64(0), int64(len(e.Body)-4)/64; k < 64; k++ {
+			locations = append(locations, Struct{1: 4 + k*size, 2: int32(size), 3: k << 14})
+		}
+		if index := (Struct{1: locations}).Encode(); indexed {
+			e.Chunk(0)[OffsetIndex], e.Chunk(0)[OffsetIndex+1], e.Body = int64(len(e.Body)), int32(len(index)), append(e.Body, index...)
+		}
+		e.Footer[5] = []any{Struct{1: "padding", 2: make([]byte, 100<<10)}} // so that one request does not bring it all
+	})
+}
+
+func TestRemoteTreesEqualTheLocalOne(t *testing.T) {
+	b := newBucket(t)
+	padded := func(name string) []byte { // the pages must not arrive with the footer
+		return Edit(Read(name), func(e *Editor) { e.Body = append(e.Body, make([]byte, 70<<10)...) })
+	}
+	for i, data := range [][]byte{padded("spark.parquet"), padded("duckdb.parquet"), Read("special.parquet"), large(true), large(false)} {
+		url, key := b.put(fmt.Sprint("a b/", i), data), fmt.Sprint("a b/", i)
+		signed := Must(s3.NewPresignClient(b.client).PresignGetObject(t.Context(), &s3.GetObjectInput{Bucket: &b.name, Key: &key})).URL
+		local := openBytes(t, data)
+		for _, remote := range []string{url, signed, serve(t, &data, nil)} {
+			v, paths := openWith(t, remote, Options{}), local.files("", i < 3)
+			if !slices.Equal(v.files("", i < 3), paths) {
+				t.Fatalf("%d: the names differ", i)
+			}
+			for _, at := range paths {
+				v.wants(at, local.cat(at))
+			}
+		}
+	}
+}
+
+func TestRequestsAreFew(t *testing.T) {
+	data := large(true)
+	var requests atomic.Int64
+	url := serve(t, &data, func(http.ResponseWriter, *http.Request) bool { requests.Add(1); return false })
+	for at, most := range map[string]int64{"schema.txt": 2, "rowgroups/0/columns/x/pages/40/values.csv": 5, "rows/all.csv": 24} {
+		requests.Store(0)
+		if openWith(t, url, Options{}).cat(at); requests.Load() > most {
+			t.Errorf("%s took %d requests", at, requests.Load())
+		}
+	}
+}
+
+func TestPassingFaultsAreRetriedAndNeverCached(t *testing.T) {
+	data := large(true)
+	const page = "rowgroups/0/columns/x/pages/9/values.csv"
+	want := "x\n" + strings.Repeat("9\n", 1<<14)
+	for name, misbehave := range map[string]func(http.ResponseWriter, *http.Request){
+		"5xx":     func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
+		"dropped": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"stalled": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"short body": func(w http.ResponseWriter, r *http.Request) {
+			whole := httptest.NewRecorder()
+			http.ServeContent(whole, &http.Request{Header: http.Header{"Range": r.Header["Range"]}}, "", time.Time{}, bytes.NewReader(data))
+			w.Header().Set("Content-Range", whole.Header().Get("Content-Range"))
+			w.WriteHeader(whole.Code)
+			_, _ = w.Write(whole.Body.Bytes()[:min(100, whole.Body.Len()/2)])
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var requests atomic.Int64
+			var broken atomic.Bool
+			url := serve(t, &data, func(w http.ResponseWriter, r *http.Request) bool {
+				bad := requests.Add(1)%2 == 1 || broken.Load()
+				if bad {
+					misbehave(w, r)
+				}
+				return bad
+			})
+			v := openWith(t, url, Options{Source: source.Options{Stall: 300 * time.Millisecond}})
+			f := v.file(page)
+			broken.Store(true)
+			if _, err := f.Size(t.Context()); err == nil || strings.Contains(err.Error(), "SECRET") {
+				t.Errorf("while the server is down: %v", err)
+			}
+			if broken.Store(false); Must(f.Size(t.Context())) != int64(len(want)) {
+				t.Error("the size is wrong")
+			}
+			v.wants(page, want)
+		})
+	}
+}
+
+func TestAReplacedObjectIsNeverMixedWithItsSuccessor(t *testing.T) {
+	b, data := newBucket(t), large(true)
+	options := Options{Source: source.Options{Recheck: time.Millisecond}}
+	views := []*view{openWith(t, b.put("x", data), options), openWith(t, serve(t, &data, nil), options)}
+	watcher := openWith(t, "s3://"+b.name+"/x", options)
+	data = append(large(true)[:1000], large(true)[999:]...)
+	b.put("x", data)
+	for _, v := range views {
+		v.fails("rows/all.csv", "changed")
+	}
+	for deadline := time.Now().Add(20 * time.Second); !watcher.root.Stale(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the change is never noticed")
+		}
+	}
+}
+
+func TestServersThatBehaveOddly(t *testing.T) {
+	small, huge := Read("special.parquet"), make([]byte, 20<<20)
+	ignoreRange := func(_ http.ResponseWriter, r *http.Request) bool { r.Header.Del("Range"); return false }
+	openWith(t, serve(t, &small, ignoreRange), Options{}).cat("rows/all.csv")
+	openWith(t, serve(t, &huge, ignoreRange), Options{}).fails("schema.txt", "ignores Range")
+
+	target := serve(t, &small, func(_ http.ResponseWriter, r *http.Request) bool {
+		if r.Referer() != "" || r.Method != http.MethodGet {
+			t.Errorf("%s with the referer %s", r.Method, r.Referer())
+		}
+		return false
+	})
+	openWith(t, serve(t, &small, func(w http.ResponseWriter, r *http.Request) bool {
+		http.Redirect(w, r, target, http.StatusFound)
+		return true
+	}), Options{}).cat("rows/all.csv")
+}
+
+func TestAnS3PrefixIsADataset(t *testing.T) {
+	b, part := newBucket(t), Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))
+	Must(0, parallel.Each(1100, 16, func(i int) error { b.put(fmt.Sprintf("table/day=1/%04d.parquet", i), part); return nil }))
+	b.put("table/_SUCCESS", nil)
+	b.put("table/notes", []byte("plain text"))
+	b.put("table/day=2/000000_0", part)
+	b.put("table/day=2/bad.parquet", part[:30])
+	v := openWith(t, "s3://"+b.name+"/table", Options{})
+	lines := table(v.cat("files.csv"))
+	if last := lines[len(lines)-1]; len(lines) != 1103 || lines[1101][0] != "day=2/000000_0" || !strings.Contains(last[8], "cut short") {
+		t.Errorf("%d lines, ending with %v", len(lines), last)
+	}
+	v.wants("day=1/1099.parquet/rows/all.csv", "x\n7\n")
+	v.fails("day=2/bad.parquet/metadata.json", "cut short")
+	openWith(t, "s3://"+b.name+"/nothing", Options{}).fails("schema.txt", "404")
+}
+
+func TestEncryptedFiles(t *testing.T) {
+	want := openTestdata(t, "indexed").cat("columns/word/values.csv")
+	keys := func(name string) Options {
+		return Options{Keys: Must(crypt.ReadKeys(bytes.NewReader(Read(name + "-keys.json"))))}
+	}
+	for name, other := range map[string]string{"sealed": "signed", "signed": "sealed"} {
+		v := openWith(t, Path(name+".parquet"), keys(name))
+		v.wants("columns/word/values.csv", want)
+		checkWhole(t, v)
+		openWith(t, Path(name+".parquet"), keys(other)).fails("columns/word/values.csv", "is wrong, or the bytes were altered")
+
+		data := Read(name + ".parquet")
+		data[len(data)-50] ^= 1
+		if v := openWith(t, Write(t, data), keys(name)); len(v.errs) == 0 {
+			t.Errorf("%s: an altered footer opens", name)
+		}
+	}
+	data := Read("signed.parquet")
+	last := table(openWith(t, Path("signed.parquet"), keys("signed")).cat(wordChunk + "pages.csv"))[2]
+	data[Must(strconv.Atoi(last[3]))+Must(strconv.Atoi(last[4]))+30] ^= 1
+	openWith(t, Write(t, data), keys("signed")).fails("columns/word/values.csv", "cannot decrypt")
+
+	signed, sealed := openTestdata(t, "signed"), openTestdata(t, "sealed")
+	signed.cat("columns/id/values.csv")
+	signed.fails("columns/word/values.csv", `needs the key of column "word"`)
+	sealed.fails("rows/all.csv", "needs the footer key")
+	if !strings.Contains(sealed.cat("crypto_metadata.json"), "AES_GCM_CTR_V1") {
+		t.Error("the algorithm is hidden")
+	}
+}
