@@ -2,6 +2,7 @@ package fs
 
 import (
 	"context"
+	"os"
 	"syscall"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -126,17 +127,40 @@ func (s *server) push(dirID uint64) {
 	}
 	s.mu.Unlock()
 	for _, in := range pushes {
-		file, _ := in.node.(*vfs.File)
-		for offset, status := int64(0), fuse.OK; offset < in.size && status.Ok(); {
-			read, err := file.Peek(context.Background(), offset, 8*vfs.SegmentSize)
-			if err != nil {
-				break // the reader's own read will report it
-			}
-			for _, slice := range read.Slices {
-				status = s.kernel.InodeNotifyStoreCache(in.id, offset, slice)
-				offset += int64(len(slice))
-			}
-			read.Done()
+		s.store(in)
+	}
+}
+
+// store sends whole pages. The kernel would not count one that came in two pieces as filled.
+func (s *server) store(in *inode) {
+	file, _ := in.node.(*vfs.File)
+	pageSize, stored := os.Getpagesize(), int64(0)
+	send := func(data []byte) {
+		s.kernel.InodeNotifyStoreCache(in.id, stored, data) // if it fails, the reader reads
+		stored += int64(len(data))
+	}
+	var partial []byte
+	for stored < in.size {
+		read, err := file.Peek(context.Background(), stored+int64(len(partial)), 4*vfs.SegmentSize)
+		if err != nil {
+			return // the reader's own read will report it
 		}
+		for _, slice := range read.Slices {
+			if len(partial) > 0 {
+				missing := min(pageSize-len(partial), len(slice))
+				partial, slice = append(partial, slice[:missing]...), slice[missing:]
+				if len(partial) == pageSize || stored+int64(len(partial)) == in.size {
+					send(partial)
+					partial = partial[:0]
+				}
+			}
+			whole := len(slice)
+			if stored+int64(whole) < in.size {
+				whole -= whole % pageSize
+			}
+			send(slice[:whole])
+			partial = append(partial, slice[whole:]...)
+		}
+		read.Done()
 	}
 }

@@ -75,16 +75,10 @@ func (f *filtered) matches(style text.Style) vfs.Node {
 		if err != nil {
 			return vfs.Failed(err)
 		}
-		e := f.newExport(style)
-		e.only = &filter.Matcher{File: f.File, Expr: f.expr}
-		var left int64
-		for _, v := range verdicts {
-			left += v.Rows.Rows()
-		}
-		return vfs.Headed(e.writer.Header(), func(yield func(vfs.Part, error) bool) {
+		return f.export(style, &filter.Matcher{File: f.File, Expr: f.expr}, func(yield func(int, column.Rows) bool) {
 			for _, v := range verdicts {
 				for _, span := range v.Rows {
-					if !e.yieldParts(v.Group, column.Rows{From: span.From, To: span.To}, span.To-span.From == left, yield) {
+					if !yield(v.Group, column.Rows{From: span.From, To: span.To}) {
 						return
 					}
 				}

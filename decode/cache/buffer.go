@@ -31,13 +31,13 @@ func Buffer(size int) []byte {
 		if size > huge {
 			debug.FreeOSMemory() // the previous huge buffer must not add to the peak
 		}
-		return make([]byte, size, size+Padding)
+		return fresh(size, size+Padding)
 	}
 	index, capacity := class(size + Padding)
 	if first, ok := pools[index].Get().(*byte); ok {
 		return unsafe.Slice(first, capacity)[:size]
 	}
-	return make([]byte, size, capacity)
+	return fresh(size, capacity)
 }
 
 // Free recycles a buffer that nothing refers to any more.

@@ -92,11 +92,9 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	claims, err := layout.Claims(ctx, chunk, pages)
-	if err != nil {
+	if c.claims, err = layout.AppendClaims(ctx, c.claims, chunk, pages); err != nil {
 		return err
 	}
-	c.claims = append(c.claims, claims...)
 	if err := c.readIndexes(ctx, pages); err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"pqfs/decode/cache"
 	"pqfs/decode/encoding"
-	"pqfs/decode/fault"
 	"pqfs/decode/file"
 	"pqfs/decode/meta"
 )
@@ -164,14 +163,14 @@ func pageOfRow(ctx context.Context, c *file.Chunk, row int64) (*Page, cache.Pin,
 			return nil, cache.Pin{}, 0, stored.Err
 		case stored != nil && stored.Rows != file.Unknown && stored.FirstRow != file.Unknown:
 			page, pin, err := LoadPage(ctx, c, stored.Index)
-			if err != nil || int64(page.rows) == stored.Rows {
+			if err != nil || int64(page.rows) == stored.Rows && page.checkStart(stored.FirstRow) == nil {
 				return page, pin, stored.FirstRow, err
 			}
 			pin.Release()
 			s.misnumbered.Store(true)
 		}
 	}
-	counted, err := countRows(ctx, c, func(counted []int64) bool { return len(counted) > 0 && counted[len(counted)-1] > row })
+	counted, err := countRows(ctx, c, row, func(counted []int64) bool { return len(counted) > 0 && counted[len(counted)-1] > row })
 	if err != nil {
 		return nil, cache.Pin{}, 0, err
 	}
@@ -184,7 +183,9 @@ func pageOfRow(ctx context.Context, c *file.Chunk, row int64) (*Page, cache.Pin,
 }
 
 // countRows decodes pages from the chunk's start until enough says that it has counted enough.
-func countRows(ctx context.Context, c *file.Chunk, enough func(counted []int64) bool) ([]int64, error) {
+// Pages that end near the wanted row are kept, as the parts of an export before it will want them.
+func countRows(ctx context.Context, c *file.Chunk, wanted int64, enough func(counted []int64) bool) ([]int64, error) {
+	const nearRows = 1 << 17
 	s := stateOf(c)
 	for {
 		s.mu.Lock()
@@ -201,15 +202,20 @@ func countRows(ctx context.Context, c *file.Chunk, enough func(counted []int64) 
 		if err != nil {
 			return nil, err
 		} else if stored == nil {
-			return nil, c.Wrap(fault.Corrupt.New("its pages hold %d rows, and the row group claims %d", total, c.Rows()))
+			return nil, tooFewRows(c, total)
 		}
 		page, pin, err := LoadPage(ctx, c, k)
 		if err != nil {
 			return nil, err
 		}
-		rows, lead := int64(page.rows), page.start(0)
-		if pin.Release(); total == 0 && lead > 0 {
-			return nil, c.WrapPage(stored, fault.Corrupt.New("the chunk starts in the middle of a row"))
+		rows, err := int64(page.rows), page.checkStart(total)
+		if total+rows < wanted-nearRows {
+			pin.Spend()
+		} else {
+			pin.Release()
+		}
+		if err != nil {
+			return nil, err
 		}
 		s.mu.Lock()
 		if len(s.counted) == k {
@@ -223,7 +229,7 @@ func countRows(ctx context.Context, c *file.Chunk, enough func(counted []int64) 
 func (p *Page) Span(ctx context.Context) (Rows, error) {
 	first, k := p.Stored.FirstRow, p.Stored.Index
 	if first == file.Unknown || p.Stored.Rows != int64(p.rows) || stateOf(p.Chunk).misnumbered.Load() {
-		counted, err := countRows(ctx, p.Chunk, func(counted []int64) bool { return len(counted) > k })
+		counted, err := countRows(ctx, p.Chunk, 0, func(counted []int64) bool { return len(counted) > k })
 		if err != nil {
 			return Rows{}, err
 		}

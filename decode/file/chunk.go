@@ -120,10 +120,13 @@ func (c *Chunk) decryptMetaData() (err error) {
 	return err
 }
 
-// Wrap puts the chunk's place before an error.
-func (c *Chunk) Wrap(err error) error {
-	return fmt.Errorf("row group %d, column %s: %w", c.Group, c.Column.Folder(), err)
+// Wrap puts a chunk's place before an error.
+func (f *File) Wrap(group, column int, err error) error {
+	return fmt.Errorf("row group %d, column %s: %w", group, f.Schema.Columns[column].Folder(), err)
 }
+
+// Wrap puts the chunk's place before an error.
+func (c *Chunk) Wrap(err error) error { return c.File.Wrap(c.Group, c.Column.Index, err) }
 
 // Path is the chunk's folder in the tree.
 func (c *Chunk) Path() string {

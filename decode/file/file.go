@@ -36,8 +36,9 @@ type File struct {
 	// Unverified is why the signature of a plaintext footer was not checked.
 	Unverified error
 
-	crypt     *crypt.File
-	firstRows []int64
+	crypt       *crypt.File
+	firstRows   []int64
+	firstChunks []int // the number of chunks before each row group
 
 	recent  [64]atomic.Pointer[Chunk] // outlive a cache too small for their page tables
 	overlap overlap
@@ -70,10 +71,16 @@ func New(object source.Object, trailer Trailer, space *cache.Space, options *Opt
 	if f.Schema, err = schema.New(f.Footer.Schema); err != nil {
 		return nil, err
 	}
-	f.firstRows = make([]int64, len(f.RowGroups)+1)
+	f.firstRows, f.firstChunks = make([]int64, len(f.RowGroups)+1), make([]int, len(f.RowGroups)+1)
 	for i := range f.RowGroups {
 		f.firstRows[i+1] = min(f.firstRows[i]+f.RowsIn(i), mostRows)
+		f.firstChunks[i+1] = f.firstChunks[i] + f.RowGroups[i].NumChunks()
 	}
+	stored := f.firstChunks[len(f.RowGroups)]
+	if wanted := len(f.RowGroups) * len(f.Schema.Columns); wanted > 2*stored+1<<16 { // every pass would visit them all
+		return nil, fault.Corrupt.New("the row groups have %d chunks, and the schema needs %d", stored, wanted)
+	}
+	f.overlap.charged = make([]atomic.Uint64, stored/64+1)
 	return f, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"pqfs/decode/cache"
 	"pqfs/decode/crypt"
 	"pqfs/decode/fault"
 	"pqfs/decode/meta"
@@ -14,9 +15,7 @@ import (
 
 // readLocated returns a copy of a located page, with its header or with Err set.
 func (c *Chunk) readLocated(ctx context.Context, located *Page) (*Page, error) {
-	p, err := c.readHeader(ctx, located.Offset, located.Index, func(ctx context.Context, offset, size int64) ([]byte, error) {
-		return c.File.read(ctx, nil, offset, size)
-	})
+	p, err := c.readHeader(ctx, located.Offset, located.Index)
 	switch {
 	case fault.Passing(err):
 		return nil, err
@@ -31,39 +30,26 @@ func (c *Chunk) readLocated(ctx context.Context, located *Page) (*Page, error) {
 	return &failed, nil
 }
 
-// windowAt returns at least size bytes from offset. It reads more when that is likely to bring
-// the next headers along.
-func (c *Chunk) windowAt(ctx context.Context, offset, size int64) ([]byte, error) {
-	w := &c.table.walk
-	end := min(c.Start()+c.CompressedSize, c.File.Trailer.Offset)
-	if at := offset - w.windowAt; at >= 0 && at < int64(len(w.window)) {
-		if rest := w.window[at:]; int64(len(rest)) >= size || size <= usualHeader && offset+int64(len(rest)) == end {
-			return rest, nil
-		}
+// headerBytes returns at least size bytes from offset, or those that a small chunk has left.
+func (c *Chunk) headerBytes(ctx context.Context, arena *cache.Arena, offset, size int64) ([]byte, error) {
+	if whole := c.table.whole.Load(); whole != nil && size <= usualHeader && offset >= c.Start() && offset < c.Start()+int64(len(*whole)) {
+		return (*whole)[offset-c.Start():], nil
 	}
-	if c.File.Source.Remote() {
-		c.File.Source.Prefetch(offset, min(end-offset, max(256<<10, offset-c.Start()), remoteWindow))
-	} else if w.lastSize > 0 && w.lastSize < localWindow/8 {
-		size = max(size, min(localWindow, end-offset))
-	}
-	w.window, w.windowAt = make([]byte, size), offset
-	if err := c.File.Source.ReadAt(ctx, w.window, offset); err != nil {
-		w.window = nil
-		return nil, err
-	}
-	return w.window, nil
+	return c.File.read(ctx, arena, offset, size)
 }
 
 // readHeader parses the header at offset. A header has no stored size, so it reads more until
 // the header ends.
-func (c *Chunk) readHeader(ctx context.Context, offset int64, k int, read func(ctx context.Context, offset, size int64) ([]byte, error)) (*Page, error) {
+func (c *Chunk) readHeader(ctx context.Context, offset int64, k int) (*Page, error) {
 	p := &Page{Index: k, Offset: offset, FirstRow: Unknown, Rows: Unknown}
 	if err := c.File.within(offset, 1); err != nil {
 		return nil, fault.Corrupt.New("the page would start outside the file's data, which ends at %d", c.File.Trailer.Offset)
 	}
+	var arena cache.Arena
+	defer arena.Recycle()
 	left := c.File.Trailer.Offset - offset
 	for size := int64(usualHeader); ; size *= 8 {
-		buf, err := read(ctx, offset, min(size, left))
+		buf, err := c.headerBytes(ctx, &arena, offset, min(size, left))
 		if err != nil {
 			return nil, err
 		}

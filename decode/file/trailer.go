@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"unicode/utf8"
 
+	"pqfs/decode/cache"
 	"pqfs/decode/fault"
 	"pqfs/decode/source"
 )
@@ -57,7 +58,7 @@ func readTrailer(ctx context.Context, object source.Object) (t Trailer, err erro
 	case length > largestFooter:
 		return t, fault.Limit.New("the footer has %d bytes, past the limit of 1 GiB", length)
 	}
-	t.Stored = make([]byte, length)
+	t.Stored = cache.Buffer(int(length))
 	return t, object.ReadAt(ctx, t.Stored, t.Offset)
 }
 

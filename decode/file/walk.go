@@ -11,21 +11,18 @@ import (
 const (
 	usualHeader  = 512
 	smallChunk   = 16 << 10 // is read whole, once
-	localWindow  = 64 << 10 // holds the headers of many small pages
 	remoteWindow = 4 << 20
 )
 
 // walk is the state of the search for a chunk's pages, which goes from header to header.
 type walk struct {
 	started, done bool
-	offset        int64 // of the next header
-	values, rows  int64 // found so far; rows may be Unknown
-	lostCount     bool  // a header was passed over, so values is too low
-	lastSize      int64
+	offset        int64               // of the next header
+	values, rows  int64               // found so far; rows may be Unknown
+	lostCount     bool                // a header was passed over, so values is too low
 	index         []meta.PageLocation // if the offset index has been read and tiles the chunk
 	indexRead     bool
-	window        []byte
-	windowAt      int64
+	prefetched    int64 // the end of what has been asked for
 	weight        int64
 	first         bool // no earlier walk has been charged for this chunk
 }
@@ -48,7 +45,12 @@ func (c *Chunk) step(ctx context.Context) error {
 		w.finish()
 		return nil
 	}
-	p, err := c.readHeader(ctx, w.offset, len(c.table.pages), c.windowAt)
+	if w.offset >= w.prefetched && c.table.whole.Load() == nil { // a remote source must not cost a round trip a page
+		size := min(c.Start()+c.CompressedSize-w.offset, max(256<<10, w.offset-c.Start()), remoteWindow)
+		c.File.Source.Prefetch(w.offset, size)
+		w.prefetched = w.offset + size
+	}
+	p, err := c.readHeader(ctx, w.offset, len(c.table.pages))
 	switch {
 	case fault.Passing(err):
 		return err
@@ -61,7 +63,7 @@ func (c *Chunk) step(ctx context.Context) error {
 	return c.passOver(ctx, err)
 }
 
-func (w *walk) finish() { w.done, w.window, w.index = true, nil, nil }
+func (w *walk) finish() { w.done, w.index = true, nil }
 
 func (c *Chunk) startWalk(ctx context.Context) error {
 	t, f := &c.table, c.File
@@ -77,7 +79,6 @@ func (c *Chunk) startWalk(ctx context.Context) error {
 			return err
 		}
 		t.whole.Store(&whole)
-		t.walk.window, t.walk.windowAt = whole, c.Start()
 	case f.Source.Remote():
 		if err := c.readIndex(ctx); err != nil {
 			return err
@@ -123,7 +124,7 @@ func (c *Chunk) add(ctx context.Context, p *Page) error {
 		w.values, t.pages = w.values+int64(p.NumValues), append(t.pages, p)
 	}
 	c.File.overlap.charge(c, p)
-	w.offset, w.lastSize, w.weight = w.offset+p.Size, p.Size, w.weight+int64(250+len(p.Raw))
+	w.offset, w.weight = w.offset+p.Size, w.weight+int64(250+len(p.Raw))
 	return nil
 }
 

@@ -51,12 +51,11 @@ type Region struct {
 // Overlap is a pair of regions that claim the same bytes.
 type Overlap struct{ First, Second Region }
 
-// Claims returns the regions of a chunk, given all its pages.
-func Claims(ctx context.Context, c *file.Chunk, pages []*file.Page) ([]Region, error) {
+// AppendClaims adds the regions of a chunk, given all its pages.
+func AppendClaims(ctx context.Context, regions []Region, c *file.Chunk, pages []*file.Page) ([]Region, error) {
 	if c.External() {
-		return nil, nil
+		return regions, nil
 	}
-	regions := make([]Region, 0, 2*len(pages))
 	claim := func(kind Kind, offset, length int64, page int) {
 		if end := c.File.Trailer.Offset; offset >= 0 && offset < end && length > 0 {
 			regions = append(regions, Region{offset, min(length, end-offset), int32(c.Group), int32(c.Column.Index), int32(page), kind})
@@ -107,7 +106,10 @@ func Tile(f *file.File, claims []Region) (tiles []Region, overlaps []Overlap) {
 		frame(Magic, size-file.MagicSize, file.MagicSize)
 	}
 	slices.SortFunc(claims, func(a, b Region) int {
-		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Kind, b.Kind))
+		if a.Offset != b.Offset {
+			return cmp.Compare(a.Offset, b.Offset)
+		}
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Kind, b.Kind))
 	})
 	var end int64
 	var owner Region

@@ -60,10 +60,15 @@ func (s *Survey) Weight() int64 {
 // New walks all of a file's page headers.
 func New(ctx context.Context, f *file.File) (*Survey, error) {
 	s := &Survey{File: f, Columns: make([]Column, len(f.Schema.Columns))}
-	claims := make([][]Region, len(s.Columns))
-	err := parallel.Each(len(s.Columns), f.Workers(), func(i int) (err error) {
-		s.Columns[i].Column = f.Schema.Columns[i]
-		claims[i], err = s.Columns[i].survey(ctx, f)
+	// Each job takes neighbouring columns, whose chunks are neighbours in the file.
+	width := min(len(s.Columns)/(4*f.Workers())+1, 128)
+	claims := make([][]Region, (len(s.Columns)+width-1)/width)
+	err := parallel.Each(len(claims), f.Workers(), func(job int) (err error) {
+		columns := s.Columns[job*width : min((job+1)*width, len(s.Columns))]
+		for i := range columns {
+			columns[i] = Column{Column: f.Schema.Columns[job*width+i], Chunks: make([]Chunk, len(f.RowGroups))}
+		}
+		claims[job], err = surveyColumns(ctx, f, columns)
 		return err
 	})
 	if err != nil {
@@ -78,32 +83,37 @@ func New(ctx context.Context, f *file.File) (*Survey, error) {
 	return s, nil
 }
 
-func (c *Column) survey(ctx context.Context, f *file.File) (claims []Region, err error) {
-	trust := order.NewTrust(f, c.Column)
-	var ranges []order.Bounds
+func surveyColumns(ctx context.Context, f *file.File, columns []Column) (claims []Region, err error) {
 	var stored file.Chunk
-	c.Chunks = make([]Chunk, len(f.RowGroups))
-	for group := range c.Chunks {
+	for n := range len(f.RowGroups) * len(columns) {
+		group, c := n/len(columns), &columns[n%len(columns)]
 		f.ParseChunk(&stored, group, c.Index)
 		pages, err := stored.AllPages(ctx)
+		if err == nil {
+			claims, err = AppendClaims(ctx, claims, &stored, pages)
+		}
 		if err != nil {
 			return nil, err
 		}
-		regions, err := Claims(ctx, &stored, pages)
-		if err != nil {
-			return nil, err
+		if c.Chunks[group] = c.add(&stored, pages); fault.KindOf(c.Chunks[group].Err) == fault.Limit {
+			return nil, c.Chunks[group].Err
 		}
-		chunk := c.add(&stored, pages)
-		if fault.KindOf(chunk.Err) == fault.Limit {
-			return nil, chunk.Err
-		}
-		if chunk.Bounds = trust.Of(&stored.Statistics); chunk.HoldsValues() {
+	}
+	for i := range columns {
+		columns[i].spread(order.NewTrust(f, columns[i].Column))
+	}
+	return claims, nil
+}
+
+func (c *Column) spread(trust order.Trust) {
+	var ranges []order.Bounds
+	for i := range c.Chunks {
+		chunk := &c.Chunks[i]
+		if chunk.Bounds = trust.Of(&chunk.Statistics); chunk.HoldsValues() {
 			ranges = append(ranges, chunk.Bounds)
 		}
-		c.Chunks[group], claims = chunk, append(claims, regions...)
 	}
 	c.Spread = trust.Spread(ranges)
-	return claims, nil
 }
 
 func (c *Column) add(stored *file.Chunk, pages []*file.Page) Chunk {

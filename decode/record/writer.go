@@ -112,6 +112,9 @@ func (w *Writer) Append(ctx context.Context, dst []byte, group int, rows column.
 	if err != nil {
 		return nil, 0, err
 	}
+	if w.style == text.CSV && len(p.cells) == 1 {
+		return append(dst, p.cells[0].Data...), rows.Len(), nil
+	}
 	return w.joiner.join(dst, p.cells, rows.Len()), rows.Len(), nil
 }
 
@@ -131,29 +134,25 @@ func (w *Writer) gatherAll(ctx context.Context, p *piece, group int, rows column
 
 // gather fills a column's cursor with the selected rows' entries.
 func (w *Writer) gather(ctx context.Context, p *piece, index, group int, rows column.Rows, hold *column.Hold) error {
-	chunk, err := w.file.Chunk(ctx, group, index)
-	if err != nil {
-		return err
-	}
 	c := &p.columns[index]
 	c.Reset(c.Data[:0])
 	c.repetition, c.definition, c.at = c.repetition[:0], c.definition[:0], 0
 	var size int64
-	return column.Scan(ctx, chunk, rows, hold, func(b *column.Batch) error {
+	return column.ScanColumn(ctx, w.file, group, index, rows, hold, func(b *column.Batch) error {
 		added := int64(b.MostSize() + b.Len)
 		if size += added; p.size.Add(added) > mostPieceBytes && rows.Len() > 1 {
 			return errLargePiece
 		} else if size > math.MaxInt32 {
-			return chunk.Wrap(errLongRow)
+			return w.file.Wrap(group, index, errLongRow)
 		}
 		if !w.flat[index] {
 			c.repetition = appendLevels(c.repetition, b.Repetition, b.Len, 0)
 			c.definition = appendLevels(c.definition, b.Definition, b.Len, b.Column.MaxDefinition)
 		}
 		if err := b.AddCells(&c.Cells, w.styles[index]); err != nil {
-			return chunk.Wrap(err)
+			return w.file.Wrap(group, index, err)
 		} else if len(c.Data) > math.MaxInt32 {
-			return chunk.Wrap(errLongRow)
+			return w.file.Wrap(group, index, errLongRow)
 		}
 		return nil
 	})

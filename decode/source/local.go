@@ -91,14 +91,49 @@ type localFile struct {
 	localVersion
 	system *System
 	open   atomic.Pointer[os.File]
+	nearby [4]struct {
+		lastRead atomic.Int64 // the block of the last small read, plus one
+		window   atomic.Pointer[window]
+	}
 }
+
+// window is a block of the file, and enough beyond it for a small read that starts inside.
+type window struct {
+	offset int64
+	data   []byte
+}
+
+const smallRead = 2 << 10
 
 func (f *localFile) Size() int64           { return f.stamp.size }
 func (f *localFile) Remote() bool          { return false }
 func (f *localFile) Prefetch(int64, int64) {}
 
-// ReadAt uses pread and never mmap, where a truncated source would kill the process.
+// ReadAt fetches a whole block for the second small read in it, as a file of tiny pages or chunks
+// would otherwise spend its time in system calls.
 func (f *localFile) ReadAt(ctx context.Context, p []byte, offset int64) error {
+	if len(p) > smallRead || offset < 0 || offset+int64(len(p)) > f.Size() {
+		return f.pread(ctx, p, offset)
+	}
+	block := offset / blockSize
+	slot := &f.nearby[block%int64(len(f.nearby))]
+	w := slot.window.Load()
+	if w == nil || w.offset != block*blockSize {
+		if slot.lastRead.Swap(block+1) != block+1 {
+			return f.pread(ctx, p, offset)
+		}
+		w = &window{block * blockSize, make([]byte, min(blockSize+smallRead, f.Size()-block*blockSize))}
+		if err := f.pread(ctx, w.data, w.offset); err != nil {
+			return err
+		}
+		slot.window.Store(w)
+	}
+	copy(p, w.data[offset-w.offset:])
+	return ctx.Err()
+}
+
+// pread is used and never mmap, where a truncated source would kill the process.
+func (f *localFile) pread(ctx context.Context, p []byte, offset int64) error {
 	for ctx.Err() == nil {
 		file := f.open.Load()
 		if file == nil {

@@ -78,6 +78,10 @@ func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
 	}
 	bounds := c.reserve(len(indices), size)[:len(indices)]
 	in, out, end := Start(src.Data), Start(c.Data), uintptr(len(c.Data))
+	if longest < 16 {
+		c.Data = c.Data[:gatherShort(out, in, end, from, indices, bounds)]
+		return
+	}
 	for n, i := range indices {
 		stop, start := from[uint32(i)+1], from[uint32(i)]
 		Copy(unsafe.Add(out, end), unsafe.Add(in, start), uintptr(stop-start))
@@ -85,6 +89,20 @@ func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
 		bounds[n] = uint32(end)
 	}
 	c.Data = c.Data[:end]
+}
+
+// gatherShort makes no call, so that all its variables stay in registers.
+//
+//go:noinline
+func gatherShort(out, in unsafe.Pointer, end uintptr, from []uint32, indices []int32, bounds []uint32) uintptr {
+	bounds = bounds[:len(indices)]
+	for n, i := range indices {
+		stop, start := from[uint(uint32(i))+1], from[uint32(i)]
+		*(*[16]byte)(unsafe.Add(out, end)) = *(*[16]byte)(unsafe.Add(in, start))
+		end += uintptr(stop - start)
+		bounds[n] = uint32(end)
+	}
+	return end
 }
 
 // Longest is the length of the longest cell.

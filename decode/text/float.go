@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"sync/atomic"
 )
@@ -11,8 +12,9 @@ import (
 // AppendFloat appends the shortest digits that read back as v.
 func AppendFloat(dst []byte, v float64) []byte {
 	if size := math.Abs(v); size >= 1e-6 && size < 1<<53 {
-		stored := math.Float64bits(size)
-		return appendPlain(dst, v, stored&(1<<52-1), 52, int(stored>>52)-1075)
+		stored := math.Float64bits(v)
+		digits, places := shortestDigits(stored&(1<<52-1)|1<<52, int(stored>>52&0x7FF)-1075, stored<<12 == 0)
+		return appendPlain(dst, int(stored>>63), digits, places)
 	}
 	return appendShortest(dst, v, 64)
 }
@@ -21,31 +23,37 @@ func appendFloat32(dst, raw []byte) []byte {
 	stored := binary.LittleEndian.Uint32(raw)
 	v := float64(math.Float32frombits(stored))
 	if size := math.Abs(v); size >= 1e-6 && size < 1<<24 {
-		return appendPlain(dst, v, uint64(stored&(1<<23-1)), 23, int(stored>>23&0xFF)-150)
+		digits, places := shortestDigits(uint64(stored&(1<<23-1)|1<<23), int(stored>>23&0xFF)-150, stored<<9 == 0)
+		return appendPlain(dst, int(stored>>31), digits, places)
 	}
 	return appendShortest(dst, v, 32)
 }
 
-// appendPlain spells the floats that most data holds, in a third of strconv's time. They are those
-// that need no exponent, and whose whole part is exact.
-func appendPlain(dst []byte, v float64, fraction uint64, fractionBits, exponent int) []byte {
-	if v < 0 {
-		dst, v = append(dst, '-'), -v
-	}
-	whole := uint64(int64(v))
-	if dst = append(AppendUint(dst, whole), '.'); float64(int64(whole)) == v {
-		return append(dst, '0')
-	}
-	digits, places := shortestDigits(fraction|1<<(fractionBits&63), exponent, fraction == 0)
-	digits -= whole * powersOfTen[min(places, len(powersOfTen)-1)]
-	for digits%1e8 == 0 {
-		digits, places = digits/1e8, places-8
-	}
-	if places > 8 {
-		dst, digits, places = appendPadded(dst, digits/1e8, places-8), digits%1e8, 8
-	}
-	last := eightDigits(digits)
-	return appendWord(dst, (last|zeros)>>(8*(8-places)&63), places-bits.LeadingZeros64(last)/8)
+// appendPlain spells digits / 10^places for the floats that most data holds: those without an
+// exponent. It has no branch that depends on the value, as random data would mispredict them all.
+func appendPlain(dst []byte, minusSigns int, digits uint64, places int) []byte {
+	const end = 24
+	upper := digits / 1e8
+	first, middle, last := upper/1e8, eightDigits(upper%1e8), eightDigits(digits%1e8)
+	var padded [64]byte
+	binary.LittleEndian.PutUint64(padded[:], first<<56|zeros)
+	binary.LittleEndian.PutUint64(padded[8:], middle|zeros)
+	binary.LittleEndian.PutUint64(padded[16:], last|zeros)
+	padded[end] = '0'
+
+	length := bits.Len64(digits) * 1233 >> 12
+	length += int((powersOfTen[length] - digits - 1) >> 63)
+	trailing := bits.LeadingZeros64(last) / 8
+	trailing += trailing / 8 * (bits.LeadingZeros64(middle) / 8)
+	whole := max(length-places, 1)
+
+	dst = slices.Grow(dst, 64)
+	out, point := (*[64]byte)(dst[len(dst):len(dst)+64]), minusSigns+whole
+	out[0] = '-'
+	*(*[16]byte)(out[minusSigns&1:]) = [16]byte(padded[(end-places-whole)&31:])
+	out[point&31] = '.'
+	*(*[24]byte)(out[point&31+1:]) = [24]byte(padded[(end-places)&31:])
+	return dst[:len(dst)+point+1+max(places-trailing, 1)]
 }
 
 // powersOfFive holds each shifted left as far as it goes.
@@ -71,11 +79,11 @@ func shortestDigits(mantissa uint64, exponent int, closerBelow bool) (digits uin
 	}
 	// The ends of the interval that reads back as this float belong to it if the mantissa is even.
 	value, lowest, highest := scale(4*mantissa), scale(below)+mantissa&1, scale(4*mantissa+2)-mantissa&1
-	if shorter := highest / 40; 40*shorter >= lowest {
-		return 10 * shorter, places
-	}
 	nearest := (value + 1 + value>>2&1) / 4 // a tie goes to even
-	return min(max(nearest, (lowest+3)/4), highest/4), places
+	nearest = min(max(nearest, (lowest+3)/4), highest/4)
+	shorter := highest / 40 * 10
+	fits := uint64(int64(lowest-4*shorter-1) >> 63) // all ones if one digit fewer will do
+	return shorter&fits | nearest&^fits, places
 }
 
 func appendShortest(dst []byte, v float64, size int) []byte {

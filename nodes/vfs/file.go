@@ -210,6 +210,9 @@ func (f *File) readAhead(segments []placed, i int) {
 		first = i + 1
 	}
 	for _, at := range segments[first:max(first, end)] {
+		if f.Space.Has(f.keyOf(at)) {
+			continue
+		}
 		go func() {
 			if _, pin, err := f.cached(context.Background(), at); err == nil { // else the reader will meet it
 				pin.Release()

@@ -41,10 +41,14 @@ func render(ctx context.Context, at placed) (s *segment, err error) {
 	return s, nil
 }
 
-func (f *File) cached(ctx context.Context, at placed) (*segment, cache.Pin, error) {
+func (f *File) keyOf(at placed) cache.Key {
 	key := f.Key
 	key.D = at.index
-	return cache.Get(ctx, f.Space, key, func() (*segment, error) { return render(ctx, at) })
+	return key
+}
+
+func (f *File) cached(ctx context.Context, at placed) (*segment, cache.Pin, error) {
+	return cache.Get(ctx, f.Space, f.keyOf(at), func() (*segment, error) { return render(ctx, at) })
 }
 
 // made is a segment on its way to the consumer, or the error that took its place.

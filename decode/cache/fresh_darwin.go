@@ -1,0 +1,3 @@
+package cache
+
+func fresh(size, capacity int) []byte { return make([]byte, size, capacity) }
