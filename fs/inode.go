@@ -84,7 +84,7 @@ func (s *server) enter(parent *inode, within *scope, name string, found measured
 		return nil
 	}
 	file, isFile := found.node.(*vfs.File)
-	lasting := !within.expired && !(isFile && file.Fresh) && !fault.Passing(found.failure)
+	lasting := !within.expired && (!isFile || !file.Fresh) && !fault.Passing(found.failure)
 	at := edge{parent, name}
 	in := s.byName[at]
 	if in == nil || in.isDir == isFile || isFile && (!lasting || in.size != found.size) {

@@ -52,17 +52,22 @@ func awaitRemoval(point string) bool {
 			err = nil
 			continue
 		}
-		// A table that changes while it is read can lose a line, so it must be missing twice.
-		if !listed(ours) && !listed(ours) {
+		if !listed(ours) {
 			break
 		}
 	}
 	return err == nil
 }
 
+// listed looks twice, as a table that changes while it is read can lose a line.
 func listed(ours *mountinfo.Info) bool {
-	found, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
-		return m.Major != ours.Major || m.Minor != ours.Minor, false
-	})
-	return err != nil || len(found) > 0
+	for range 2 {
+		found, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) {
+			return m.Major != ours.Major || m.Minor != ours.Minor, false
+		})
+		if err != nil || len(found) > 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -27,8 +27,11 @@ type ahead struct {
 	source *parquet
 	orders []order
 
+	// turn guards walks. Its holder may wait for the source, so waiting for it can be cancelled.
+	turn  chan struct{}
+	walks []*walk // the most recent first
+
 	mu       sync.Mutex
-	walks    []*walk // the most recent first
 	prepared map[spot]*vfs.File
 	jobs     []job
 	workers  int
@@ -55,7 +58,7 @@ type expected struct {
 }
 
 func (a *ahead) init(p *parquet) {
-	a.source, a.orders, a.prepared = p, newOrders(p), map[spot]*vfs.File{}
+	a.source, a.orders, a.turn, a.prepared = p, newOrders(p), make(chan struct{}, 1), map[spot]*vfs.File{}
 }
 
 // file returns a page's values.csv.
@@ -78,8 +81,12 @@ func (a *ahead) newFile(at spot, cost vfs.Cost) *vfs.File {
 
 // touch notes that a reader has asked for a page.
 func (a *ahead) touch(ctx context.Context, at spot) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	select {
+	case a.turn <- struct{}{}:
+		defer func() { <-a.turn }()
+	case <-ctx.Done():
+		return
+	}
 	i := slices.IndexFunc(a.walks, func(w *walk) bool { return w.last == at || a.advance(w, at) })
 	if i < 0 {
 		i = slices.IndexFunc(a.walks, func(w *walk) bool { return a.step(ctx, w, at) })
@@ -108,6 +115,8 @@ func (a *ahead) advance(w *walk, at spot) bool {
 }
 
 func (a *ahead) pass(w *walk, pages int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	for _, e := range w.window[:pages] {
 		delete(a.prepared, e.spot)
 	}
@@ -149,7 +158,7 @@ func (a *ahead) fill(ctx context.Context, w *walk) {
 		for _, o := range w.orders[1:] {
 			ok = ok && o.leadsTo(ctx, w.end(), next)
 		}
-		if !ok || a.prepared[next] != nil {
+		if !ok {
 			break
 		}
 		size, cost := a.textSize(ctx, next), vfs.Prepared
@@ -160,13 +169,26 @@ func (a *ahead) fill(ctx context.Context, w *walk) {
 		if since.pages, since.text = since.pages+1, since.text+size; since.pages >= int64(pages/probes) || since.text >= budget/probes {
 			since.pages, since.text, cost = 0, 0, vfs.Watched
 		}
+		if !a.prepare(next, cost) {
+			break
+		}
 		w.window, text = append(w.window, expected{next, size}), text+size
-		a.prepared[next] = a.newFile(next, cost)
-		a.jobs = append(a.jobs, job{next, a.prepared[next]})
 	}
-	for ; a.workers < min(len(a.jobs), a.mostWorkers()); a.workers++ {
+}
+
+// prepare starts making a page, unless another walk has.
+func (a *ahead) prepare(at spot, cost vfs.Cost) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.prepared[at] != nil {
+		return false
+	}
+	a.prepared[at] = a.newFile(at, cost)
+	if a.jobs = append(a.jobs, job{at, a.prepared[at]}); a.workers < a.mostWorkers() {
+		a.workers++
 		go a.work()
 	}
+	return true
 }
 
 func (a *ahead) mostWorkers() int {

@@ -103,13 +103,14 @@ func (o order) nextChunk(at spot) (spot, bool) {
 }
 
 func (o order) next(ctx context.Context, at spot) (spot, bool) {
-	page, ok := o.nextPage(ctx, at), true
-	if page < 0 {
-		if at, ok = o.nextChunk(at); ok {
-			page = o.nextPage(ctx, at)
-		}
+	if page := o.nextPage(ctx, at); page >= 0 {
+		return spot{at.group, at.column, page}, true
 	}
-	return spot{at.group, at.column, page}, page >= 0
+	at, ok := o.nextChunk(at)
+	if ok {
+		at.page = o.nextPage(ctx, at)
+	}
+	return at, at.page >= 0
 }
 
 // leadsTo reports whether to is next after from. It reads nothing of any other chunk.

@@ -153,6 +153,9 @@ func (p *place) Weight() int64 {
 func (p *place) Retire() {
 	if o := p.opened.Load(); o != nil {
 		o.space.Clear()
+		if object, isFile := o.version.(source.Object); isFile {
+			object.Release()
+		}
 	}
 }
 

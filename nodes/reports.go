@@ -50,7 +50,7 @@ func (p *parquet) perChunk(head func(*file.File) []byte, lines func(context.Cont
 			return dst, position(n-first, end-first), err
 		}
 	}
-	return p.heavy(func(ctx context.Context) vfs.Parts {
+	return p.heavy(func(context.Context) vfs.Parts {
 		return vfs.Headed(head(p.File), func(yield func(vfs.Part, error) bool) {
 			run := min(chunks/16+1, 2048)
 			for first := 0; first < chunks && yield(part(first, min(first+run, chunks)), nil); first += run {

@@ -74,11 +74,11 @@ def against(name: str, ours: str, peers: dict[str, str], target: float = 2) -> J
     return Job({name: ours}, {"": peers}, {name: target})
 
 
-def scans(path: Path, cat: str) -> Iterator[Job]:
+def scans(path: Path, cat: str, searchers: list[str]) -> Iterator[Job]:
     inside = f"pqfs run {path} --"
     search = duckdb(f"select count(*) from '{path}' where concat_ws(' ', *columns(*)) like '%needle%'")
     yield Job(
-        {"grep": f"{inside} grep -r needle rowgroups | grep -c values.csv", "rg": f"{inside} rg needle rowgroups | grep -c values.csv"},
+        {tool.split()[0]: f"{inside} {tool} needle rowgroups | grep -c values.csv" for tool in searchers},
         {"": both(path, "from FILE", "", NEEDLES), " (SQL)": {"DuckDB": search}},
         {"grep": 2, "rg": 2, "grep (SQL)": 1, "rg (SQL)": 1},
     )
@@ -91,7 +91,6 @@ def scans(path: Path, cat: str) -> Iterator[Job]:
         "Polars": python(f"import polars as pl; pl.read_parquet('{path}')"),
         "pyarrow": python(f"import pyarrow.parquet as pq; pq.read_table('{path}')"),
     }
-    # Polars stores false null counts, so a fault is an answer too.
     yield against("check", f"pqfs check {path} >/dev/null", peers, 1)
 
 
@@ -145,10 +144,11 @@ def particular(name: str, path: Path, cat: str, work: Path) -> Iterator[Job]:
 
 def local(name: str, path: Path, work: Path) -> Iterator[Job]:
     cat = f"pqfs cat {path}"
-    yield from scans(path, cat)
+    tiny_chunks = name in ("wide", "many-groups", "many-columns")  # each walk takes up to a minute
+    yield from scans(path, cat, ["grep -r"] if tiny_chunks else ["grep -r", "rg"])
     yield from peeks(path, cat)
     yield from particular(name, path, cat, work)
-    if name != "gigabyte":
+    if name != "gigabyte" and not tiny_chunks:
         yield from walks(path, work)
 
 

@@ -122,7 +122,11 @@ def write_encrypted(out: Path, table: pa.Table) -> None:
             keys[name] = key.hex()
             return base64.b64encode(name.encode())
 
-    for name, options in {"sealed": {"encryption_algorithm": "AES_GCM_CTR_V1"}, "signed": {"plaintext_footer": True, "data_key_length_bits": 192}}.items():
+    modes: dict[str, dict[str, object]] = {
+        "sealed": {"encryption_algorithm": "AES_GCM_CTR_V1"},
+        "signed": {"plaintext_footer": True, "data_key_length_bits": 192},
+    }
+    for name, options in modes.items():
         settings = encryption.EncryptionConfiguration("footer", column_keys={"word": ["word"]}, double_wrapping=False, **options)
         properties = encryption.CryptoFactory(lambda _: Recorder()).file_encryption_properties(encryption.KmsConnectionConfig(), settings)
         pq.write_table(table.select(["id", "word"]), out / f"{name}.parquet", encryption_properties=properties, write_page_index=True)

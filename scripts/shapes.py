@@ -13,8 +13,8 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.random import Generator as Rng
 
-Rng = np.random.Generator
 START = 1_700_000_000_000_000  # microseconds since 1970
 GROUP_ROWS = 1 << 20
 

@@ -47,7 +47,7 @@ func TestOneCallersInterruptDoesNotFailTheOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, loads := New(3000).NewSpace(), 0
 		ctx, cancel := context.WithCancel(t.Context())
-		go Get(ctx, s, Key{}, func() (*item, error) { <-ctx.Done(); return nil, ctx.Err() }) //nolint:errcheck // it is cancelled
+		go Get(ctx, s, Key{}, func() (*item, error) { <-ctx.Done(); return &item{}, ctx.Err() }) //nolint:errcheck // it is cancelled
 		synctest.Wait()
 		errs := make(chan error)
 		for range 5 {

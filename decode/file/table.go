@@ -28,9 +28,10 @@ func (t *table) lock(ctx context.Context) error {
 	for {
 		t.mu.Lock()
 		busy := t.busy
-		if busy == nil {
+		switch busy {
+		case nil:
 			t.busy = uncontended
-		} else if busy == uncontended {
+		case uncontended:
 			busy = make(chan struct{})
 			t.busy = busy
 		}

@@ -43,7 +43,7 @@ func negate(e Expr) Expr {
 	case Or:
 		return And(negateAll(e))
 	}
-	test := *e.(*Test) //nolint:forcetypeassert // the only other kind
+	test := *e.(*Test)
 	if test.Text = "not " + test.Text; test.Column.MaxRepetition == 0 {
 		return test.opposite()
 	}

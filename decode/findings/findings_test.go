@@ -17,8 +17,8 @@ func find(t *testing.T, data []byte) []Finding {
 // sound has two row groups of one sorted column, and nothing to remark on.
 func sound(change func(*Editor)) []byte {
 	return Edit(Column(meta.Int32, DataPage(2, meta.Plain, Ints(1, 2))), func(e *Editor) {
-		second := Edit(e.Bytes(), func(*Editor) {})
-		Edit(second, func(other *Editor) { e.Footer[4] = append(At[[]any](e.Footer, 4), At[Struct](other.Footer, 4, 0)) })
+		second, _ := Parse(At[Struct](e.Footer, 4, 0).Encode())
+		e.Footer[4] = append(At[[]any](e.Footer, 4), second)
 		for group := range int32(2) {
 			m := At[Struct](e.Footer, 4, int(group), 1, 0, 3)
 			m[4], m[12] = int32(meta.Zstd), Struct{3: int64(0), 5: Ints(10*group + 5), 6: Ints(10 * group)}

@@ -57,7 +57,7 @@ func ParseColumnChunk(raw []byte) (c ColumnChunk) {
 		case 2:
 			c.FileOffset = r.Int()
 		case 3:
-			c.ColumnMetaData.parse(r)
+			c.parse(r)
 		case 4:
 			c.OffsetIndex.Offset = r.Int()
 		case 5:

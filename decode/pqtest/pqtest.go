@@ -62,11 +62,12 @@ func Need(t testing.TB, what string, err error) {
 // Memory is a source.Object in memory.
 type Memory []byte
 
-func (m Memory) ModTime() time.Time    { return time.Time{} }   //nolint:revive // source.Object says it
-func (m Memory) Stale() bool           { return false }         //nolint:revive // as above
-func (m Memory) Size() int64           { return int64(len(m)) } //nolint:revive // as above
-func (m Memory) Remote() bool          { return false }         //nolint:revive // as above
-func (m Memory) Prefetch(int64, int64) {}                       //nolint:revive // as above
+func (m Memory) ModTime() time.Time    { return time.Time{} }
+func (m Memory) Stale() bool           { return false }
+func (m Memory) Size() int64           { return int64(len(m)) }
+func (m Memory) Remote() bool          { return false }
+func (m Memory) Release()              {}
+func (m Memory) Prefetch(int64, int64) {}
 
 // ReadAt copies.
 func (m Memory) ReadAt(_ context.Context, p []byte, offset int64) error {
@@ -130,10 +131,10 @@ func At[T any](value any, steps ...int) T {
 		if list, isList := value.([]any); isList {
 			value = list[step]
 		} else {
-			value = value.(Struct)[step] //nolint:forcetypeassert // a wrong path is the test's bug
+			value = value.(Struct)[step]
 		}
 	}
-	return value.(T) //nolint:forcetypeassert // as above
+	return value.(T)
 }
 
 // Editor changes a copy of a file.

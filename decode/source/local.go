@@ -109,6 +109,12 @@ func (f *localFile) Size() int64           { return f.stamp.size }
 func (f *localFile) Remote() bool          { return false }
 func (f *localFile) Prefetch(int64, int64) {}
 
+func (f *localFile) Release() {
+	if file := f.open.Swap(nil); file != nil {
+		_ = file.Close() // nothing was written
+	}
+}
+
 // ReadAt fetches a whole block for the second small read in it, as a file of tiny pages or chunks
 // would otherwise spend its time in system calls.
 func (f *localFile) ReadAt(ctx context.Context, p []byte, offset int64) error {
@@ -144,7 +150,11 @@ func (f *localFile) pread(ctx context.Context, p []byte, offset int64) error {
 				return withoutPath(err)
 			}
 		}
-		if err := f.read(file, p, offset); f.open.Load() == file || err == nil {
+		err := f.read(file, p, offset)
+		if errors.Is(err, ErrChanged) && f.open.Load() == file {
+			f.Release()
+			return err
+		} else if err == nil || f.open.Load() == file { // otherwise it was closed under the read
 			return err
 		}
 	}
@@ -193,7 +203,7 @@ func (d *descriptors) open(f *localFile) (*os.File, error) {
 		return other, file.Close()
 	}
 	if oldest := d.owners[d.next]; oldest != nil {
-		_ = oldest.open.Swap(nil).Close() // nothing was written
+		oldest.Release()
 	}
 	d.owners[d.next], d.next = f, (d.next+1)%len(d.owners)
 	f.open.Store(file)

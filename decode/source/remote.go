@@ -167,6 +167,7 @@ func (o *remote) readTailByOffset(ctx context.Context, tried string, whole *repl
 
 func (o *remote) Size() int64        { return o.size }
 func (o *remote) ModTime() time.Time { return o.modified }
+func (o *remote) Release()           {}
 func (o *remote) Remote() bool       { return true }
 func (o *remote) Stale() bool        { return o.watch.Stale() }
 

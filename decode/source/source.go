@@ -38,6 +38,8 @@ type Object interface {
 	Remote() bool
 	// Prefetch starts fetching bytes that are about to be read.
 	Prefetch(offset, length int64)
+	// Release gives up what is held open for reads. Later ones still work.
+	Release()
 }
 
 // Folder is one version of a directory or an S3 prefix.

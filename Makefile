@@ -1,0 +1,82 @@
+PREFIX  ?= /usr/local
+VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null || echo v0.1.0-$$(git rev-parse --short HEAD 2>/dev/null || echo source))
+BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+NFPM     = go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.45.2
+PEERS   ?= $(CURDIR)/build/peers
+FUZZTIME ?= 5m
+
+export AWS_EC2_METADATA_DISABLED = true
+
+.PHONY: pqfs demo test lint stress fuzz mutate bench pgo share install package clean
+
+pqfs:
+	$(BUILD) -o pqfs ./cmd/pqfs
+
+demo: pqfs
+	@scripts/demo.sh
+
+# The race detector needs cgo, and so a C compiler. pqfs itself needs neither.
+test:
+	go test $(if $(filter 1,$(shell go env CGO_ENABLED)),-race) -timeout 30m ./...
+
+lint:
+	golangci-lint run
+	go vet ./...
+	GOOS=darwin go vet ./...
+	ruff check scripts
+	mypy scripts
+
+stress:
+	go test -race -count 1 -timeout 30m -run TestStress ./cmd/pqfs -stress 1m
+
+fuzz:
+	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' decode nodes | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit 1; done
+
+# CORPUS may name more folders of Parquet files.
+mutate: pqfs
+	python3 scripts/mutate.py ./pqfs testdata $(CORPUS)
+
+$(PEERS):
+	micromamba create -y -q -p $@ -c conda-forge python=3.13 pyarrow polars fastparquet numpy pandas \
+		python-duckdb duckdb-cli pyspark openjdk=17 ripgrep
+
+# BENCH takes options, such as BENCH='--shapes trips events --jobs grep'.
+bench: $(PEERS)
+	$(BUILD) -o build/bin/ ./cmd/pqfs ./scripts/floor ./scripts/slowstore
+	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/bench.py build/bench $(BENCH)
+
+# It profiles the inputs that `make bench` has written.
+pgo:
+	go test -c -trimpath -o build/nodes.test ./nodes
+	cd build && PQFS_SHAPES='bench/seed-1/*.parquet' ./nodes.test -test.run '^$$' -test.bench Shapes -test.benchtime 1x -test.cpuprofile cpu.prof
+	cd build && go tool pprof -symbolize=none -proto -output ../cmd/pqfs/default.pgo nodes.test cpu.prof
+
+share: pqfs
+	mkdir -p build/share/man/man1 build/share/bash-completion/completions build/share/zsh/site-functions build/share/fish/vendor_completions.d
+	./pqfs man > build/share/man/man1/pqfs.1
+	./pqfs completion bash > build/share/bash-completion/completions/pqfs
+	./pqfs completion zsh > build/share/zsh/site-functions/_pqfs
+	./pqfs completion fish > build/share/fish/vendor_completions.d/pqfs.fish
+
+install: share
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share"
+	install -m 755 pqfs "$(DESTDIR)$(PREFIX)/bin/pqfs"
+	cp -R build/share/. "$(DESTDIR)$(PREFIX)/share"
+
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
+package: share
+	rm -rf dist build/package && mkdir -p dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=pqfs-$(VERSION)-$$platform; mkdir -p build/package/$$name; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -o build/package/$$name/pqfs ./cmd/pqfs; \
+		cp -R README.md docs build/share build/package/$$name; \
+		tar -C build/package -czf dist/$$name.tar.gz $$name; \
+		case $$platform in linux-*) cp build/package/$$name/pqfs build/package/pqfs; for format in deb rpm; do \
+			ARCH=$${platform#*-} VERSION=$(VERSION) $(NFPM) package -f scripts/nfpm.yaml -p $$format -t dist; done;; esac; \
+	done
+	cd dist && shasum -a 256 pqfs* > checksums.txt
+
+clean:
+	rm -rf pqfs build dist
