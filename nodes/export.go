@@ -17,7 +17,8 @@ const (
 	partText    = 4 << 20             // large enough that few pages are shared between parts
 	fewestRows  = 512                 // in a piece, so that a wide file's columns are not revisited too often
 	largestText = 16 << 20
-	chunkText   = 2 << 10 // what opening a chunk costs, in bytes of text that take as long
+	hugeRow     = 128 << 20 // such rows are written one after another, as each needs several times its size
+	chunkText   = 2 << 10   // what opening a chunk costs, in bytes of text that take as long
 )
 
 // rowsPart writes some runs of rows. A position is a run, and a number of its rows done.
@@ -44,7 +45,7 @@ func (p *parquet) export(style text.Style, only *filter.Matcher, rows iter.Seq2[
 			pieceRows := max(pieceText/rowSize, min(fewestRows, largestText/rowSize), 1)
 			partRows := max(partText/rowSize/pieceRows, 1) * pieceRows
 			for from := span.From; from < span.To; from += partRows {
-				if size >= partText/2 {
+				if size >= partText/2 && rowSize < hugeRow {
 					if !yield(next.write, nil) {
 						return
 					}

@@ -17,7 +17,7 @@ if pqfs mount trips.parquet shuffled.parquet mnt; then
 	trap 'pqfs unmount mnt' EXIT
 	echo '$ pqfs mount trips.parquet shuffled.parquet mnt'
 	list='ls mnt/trips.parquet/' trips='cat mnt/trips.parquet/' shuffled='cat mnt/shuffled.parquet/'
-	search='grep -rn needle mnt/trips.parquet/rowgroups'
+	search='grep -rnx needle mnt/trips.parquet/rowgroups'
 else
 	echo 'Nothing is mounted, so this shows the same tree through pqfs ls and pqfs cat.'
 	list='pqfs ls trips.parquet ' trips='pqfs cat trips.parquet ' shuffled='pqfs cat shuffled.parquet '

@@ -173,8 +173,15 @@ func appendLevels(dst, levels []uint8, count int, usual uint8) []uint8 {
 // assemble makes a cell for each row of a nested field.
 func (w *Writer) assemble(p *piece, index, group int, rows column.Rows) error {
 	field, cells, a := w.fields[index], &p.nested[index], &p.assembler
-	cells.Reset(cells.Data[:0])
+	size := 0
+	for i := field.first; i < field.end; i++ {
+		size += len(a.columns[i].Data)
+	}
+	cells.Reset(slices.Grow(cells.Data[:0], size+size/64)) // growing by steps would copy a huge value again
 	scratch := a.out
+	if w.style == text.CSV {
+		a.out = slices.Grow(a.out[:0], size+size/64)
+	}
 	a.err = nil
 	n := 0
 	for ; n < rows.Len() && a.err == nil; n++ {

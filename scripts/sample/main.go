@@ -29,7 +29,10 @@ type rawFareTrip struct {
 }
 
 func write[T any](name string, rows []T) {
-	options := []parquet.WriterOption{parquet.MaxRowsPerRowGroup(50_000), parquet.PageBufferSize(64 << 10), parquet.CreatedBy("pqfs-sample", "1", "demo")}
+	options := []parquet.WriterOption{
+		parquet.NewSchema("trip", parquet.SchemaOf(new(T))), parquet.MaxRowsPerRowGroup(50_000), parquet.PageBufferSize(64 << 10),
+		parquet.CreatedBy("pqfs-sample", "1", "demo"),
+	}
 	if err := parquet.WriteFile(filepath.Join(os.Args[1], name), rows, options...); err != nil {
 		log.Fatal(err)
 	}
