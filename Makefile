@@ -31,7 +31,7 @@ stress:
 
 fuzz:
 	@grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' decode nodes | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit 1; done
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x "./$${file%/*}" || exit 1; done
 
 # CORPUS may name more folders of Parquet files.
 mutate: pqfs

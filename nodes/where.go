@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed" // the README file
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"pqfs/decode/column"
@@ -23,6 +24,9 @@ var whereTable = vfs.Table[*parquet]{
 
 func (p *parquet) where() vfs.Node {
 	return &vfs.Open{Dir: whereTable.Of(p), Other: func(_ context.Context, name string) (vfs.Node, error) {
+		if strings.HasPrefix(name, ".") && !strings.ContainsAny(name, " =<>") { // tools look for .git and the like everywhere
+			return nil, vfs.ErrNotFound
+		}
 		expr, err := filter.Parse(name, p.Schema)
 		if err != nil {
 			return nil, err

@@ -30,7 +30,11 @@ func startProgress(verb string) *progress {
 		for time.Sleep(time.Second); ; time.Sleep(250 * time.Millisecond) {
 			p.mu.Lock()
 			if bytes := p.bytes.Load(); !p.stopped && (!p.waiting.Load() || bytes != last && last >= 0) {
-				fmt.Fprintf(os.Stderr, "\r\x1b[Kpqfs: %s %s in %s\r", humanize.IBytes(uint64(bytes)), verb, time.Since(start).Round(time.Second))
+				done := "working"
+				if bytes > 0 {
+					done = humanize.IBytes(uint64(bytes)) + " " + verb
+				}
+				fmt.Fprintf(os.Stderr, "\r\x1b[Kpqfs: %s, %s\r", done, time.Since(start).Round(time.Second))
 				p.shown = true
 			}
 			last = p.bytes.Load()

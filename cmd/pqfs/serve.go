@@ -137,12 +137,15 @@ func (job *mountJob) startServer() (*server, error) {
 	if err := gob.NewEncoder(input).Encode(job); err != nil {
 		return nil, err
 	}
+	progress := startProgress("") // a salvage or a slow server takes a while
+	defer progress.stop()
 	var said []string // by the server, and by fusermount3
 	for lines := bufio.NewScanner(messages); lines.Scan(); {
 		if lines.Text() != readyLine {
 			said = append(said, strings.TrimPrefix(lines.Text(), "pqfs: "))
 			continue
 		}
+		progress.stop()
 		for _, warning := range said {
 			complain(errors.New(warning))
 		}
