@@ -92,6 +92,15 @@ func TestLooseBoundsAreNoFault(t *testing.T) {
 	}
 }
 
+func TestArrowsShortCountOfDeltaBytesIsANote(t *testing.T) {
+	r := run(t, Edit(Read("indexed.parquet"), func(e *Editor) {
+		At[Struct](e.Meta(word), 16)[1], e.Meta(word)[2] = int64(1), append(At[[]any](e.Meta(word), 2), int32(meta.DeltaByteArray))
+	}))
+	if r.Status() != "ok" || len(r.Notes) != 1 {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestTheSignOfZeroCountsOnlyInTotalOrder(t *testing.T) {
 	for order, want := range map[meta.ColumnOrder]string{meta.TypeOrder: "ok", meta.IEEE754TotalOrder: "fault"} {
 		r := run(t, Edit(Column(meta.Float, DataPage(1, meta.Plain, Ints(-1<<31))), func(e *Editor) {

@@ -257,7 +257,7 @@ func (c *chunkCheck) totals() {
 		c.fault(at.String(), "distinct_count", fmt.Sprintf("distinct_count is %d", distinct.Value), fmt.Sprintf("the chunk has %d values", total.entries))
 	}
 	if claimed := c.details.UnencodedBytes; claimed.Set && c.chunk.Type == meta.ByteArray {
-		c.count(at, "unencoded_byte_array_data_bytes", claimed.Value, total.bytes)
+		c.unencodedBytes(at, claimed.Value, total)
 	}
 	c.histograms(at, c.details.RepetitionHistogram, c.details.DefinitionHistogram, total)
 	c.geospatial(at)

@@ -86,7 +86,7 @@ func (c *chunkCheck) indexEntries(p *file.Page, f *facts) {
 			c.count(at, "first_row_index", location.FirstRow, c.total.rows)
 		}
 		if p.Index < len(index.UnencodedBytes) && c.chunk.Type == meta.ByteArray {
-			c.count(at, "unencoded_byte_array_data_bytes", index.UnencodedBytes[p.Index], f.bytes)
+			c.unencodedBytes(at, index.UnencodedBytes[p.Index], f)
 		}
 	}
 	index := c.columnIndex

@@ -44,6 +44,15 @@ func (c *chunkCheck) nullCount(at place, field string, claimed int64, f *facts) 
 	c.count(at, field, claimed, f.nulls, quirks...)
 }
 
+// unencodedBytes allows for Arrow, whose DELTA_BYTE_ARRAY leaves out values that are all prefix.
+func (c *chunkCheck) unencodedBytes(at place, claimed int64, f *facts) {
+	var quirks []int64
+	if claimed < f.bytes && slices.Contains(c.chunk.Encodings(), meta.DeltaByteArray) {
+		quirks = append(quirks, claimed)
+	}
+	c.count(at, "unencoded_byte_array_data_bytes", claimed, f.bytes, quirks...)
+}
+
 type bound struct {
 	name            string
 	claimed, actual []byte
