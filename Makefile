@@ -48,7 +48,7 @@ bench: $(PEERS)
 
 # It profiles the inputs that `make bench` has written.
 pgo:
-	go test -c -trimpath -o build/nodes.test ./nodes
+	CGO_ENABLED=0 go test -c -trimpath -o build/nodes.test ./nodes
 	cd build && PQFS_SHAPES='bench/seed-1/*.parquet' ./nodes.test -test.run '^$$' -test.bench Shapes -test.benchtime 1x -test.cpuprofile cpu.prof
 	cd build && go tool pprof -symbolize=none -proto -output ../cmd/pqfs/default.pgo nodes.test cpu.prof
 

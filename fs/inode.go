@@ -177,8 +177,15 @@ func (s *server) lookAgain(ctx context.Context, in *inode) (vfs.Node, *scope, er
 // open is resolve for a caller who will look inside, after which the snapshot must be watched.
 func (s *server) open(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
 	dir, within, err := s.resolve(ctx, in)
-	if err == nil {
-		s.watch(within)
+	if err != nil {
+		return nil, within, err
+	}
+	// It may have been opened long before, with nobody watching it since.
+	if unwatched := s.watch(within); unwatched != nil && unwatched.Stale() {
+		s.expire(within)
+		if dir, within, err = s.resolve(ctx, in); err == nil {
+			s.watch(within)
+		}
 	}
 	return dir, within, err
 }

@@ -32,6 +32,9 @@ const withoutFUSE = "`pqfs ls` and `pqfs cat` need no FUSE"
 // Start mounts a tree at a point that Prepare has returned, and serves it in the background.
 func Start(point string, tree Tree, options Options) (*Mount, error) {
 	s := newServer(tree)
+	if _, _, err := s.open(context.Background(), s.inode(fuse.FUSE_ROOT_ID)); err != nil {
+		return nil, err
+	}
 	settings := &fuse.MountOptions{
 		Name:                     "pqfs",
 		FsName:                   options.Source,

@@ -33,14 +33,15 @@ type server struct {
 	owner              fuse.Owner
 	credit             atomic.Int32 // how many more light files listings may hand over unasked
 
-	mu      sync.Mutex
-	byID    map[uint64]*inode
-	byName  map[edge]*inode
-	lastID  uint64
-	watched map[*scope]struct{}
-	clock   uint64
-	notices []notice
-	wake    chan struct{}
+	mu       sync.Mutex
+	byID     map[uint64]*inode
+	byName   map[edge]*inode
+	lastID   uint64
+	prunedAt uint64
+	watched  map[*scope]struct{}
+	clock    uint64
+	notices  []notice
+	wake     chan struct{}
 }
 
 const (

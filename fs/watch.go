@@ -62,12 +62,14 @@ func (s *server) signal() {
 	}
 }
 
-// watch notes that a snapshot is in use, and with it those around it.
-func (s *server) watch(sc *scope) {
+// watch notes that a snapshot is in use, and with it those around it. It returns the snapshot if
+// it has not been watched before.
+func (s *server) watch(sc *scope) (unwatched vfs.Snapshot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.clock++
 	if sc.used == 0 && !sc.expired {
+		unwatched = sc.snapshot
 		if s.watched[sc] = struct{}{}; len(s.watched) > mostWatched+mostWatched/4 {
 			s.signal()
 		}
@@ -77,6 +79,7 @@ func (s *server) watch(sc *scope) {
 			sc.used = s.clock
 		}
 	}
+	return unwatched
 }
 
 func (s *server) expire(sc *scope) {
@@ -185,7 +188,8 @@ func (s *server) notify() {
 func (s *server) prune() {
 	s.mu.Lock()
 	var oldest []*inode
-	if excess := len(s.byID) - mostInodes; excess > 0 {
+	if excess := len(s.byID) - mostInodes; excess > 0 && s.lastID > s.prunedAt+mostInodes/8 {
+		s.prunedAt = s.lastID // what the kernel keeps now, it will keep if asked again
 		oldest = slices.SortedFunc(maps.Values(s.byID), func(a, b *inode) int { return cmp.Compare(a.id, b.id) })[1 : excess+mostInodes/4]
 	}
 	s.mu.Unlock()

@@ -20,7 +20,6 @@ type place struct {
 	tree    *Tree
 	opening chan struct{} // a lock
 	opened  atomic.Pointer[opened]
-	handed  atomic.Bool
 }
 
 type opened struct {
@@ -35,9 +34,9 @@ func (t *Tree) newPlace(entry source.Entry) *place {
 	return &place{Entry: entry, tree: t, opening: make(chan struct{}, 1)}
 }
 
-// current returns p the first time, and after that a new place if p is out of date.
+// current returns p, or a new place if p is out of date.
 func (p *place) current(ctx context.Context) *place {
-	if p.handed.CompareAndSwap(false, true) || !p.Stale() {
+	if !p.Stale() {
 		return p
 	}
 	next := p.tree.newPlace(p.Entry)

@@ -134,6 +134,14 @@ func TestTheTreeFollowsItsSource(t *testing.T) {
 	})
 }
 
+func TestASourceThatChangesBeforeItIsFirstRead(t *testing.T) {
+	got := sh(t, workDir(t), `pqfs mount spark.parquet duckdb.parquet mnt; ls mnt >/dev/null; cp plain.parquet spark.parquet
+		grep num_rows mnt/spark.parquet/metadata.json`)
+	if got != `"num_rows": 600,` {
+		t.Error(got)
+	}
+}
+
 func TestAStalledReadCanBeInterruptedAndNoSecretShows(t *testing.T) {
 	dir, data := workDir(t), numbered(0)
 	var stalled atomic.Bool
