@@ -92,7 +92,7 @@ type localFile struct {
 	system *System
 	open   atomic.Pointer[os.File]
 	nearby [4]struct {
-		lastRead atomic.Int64 // the block of the last small read, plus one
+		lastRead atomic.Int64 // the offset of the last small read
 		window   atomic.Pointer[window]
 	}
 }
@@ -115,7 +115,7 @@ func (f *localFile) Release() {
 	}
 }
 
-// ReadAt fetches a whole block for the second small read in it, as a file of tiny pages or chunks
+// ReadAt fetches a whole block for a small read that is close to the last, as a file of tiny pages or chunks
 // would otherwise spend its time in system calls.
 func (f *localFile) ReadAt(ctx context.Context, p []byte, offset int64) error {
 	if len(p) > smallRead || offset < 0 || offset+int64(len(p)) > f.Size() {
@@ -125,7 +125,7 @@ func (f *localFile) ReadAt(ctx context.Context, p []byte, offset int64) error {
 	slot := &f.nearby[block%int64(len(f.nearby))]
 	w := slot.window.Load()
 	if w == nil || w.offset != block*blockSize {
-		if slot.lastRead.Swap(block+1) != block+1 {
+		if last := slot.lastRead.Swap(offset); max(offset-last, last-offset) > smallRead {
 			return f.pread(ctx, p, offset)
 		}
 		w = &window{block * blockSize, make([]byte, min(blockSize+smallRead, f.Size()-block*blockSize))}
