@@ -85,6 +85,9 @@ func (p *place) open(ctx context.Context) (*opened, error) {
 
 func (t *Tree) load(ctx context.Context, location source.Location, o *opened) error {
 	object, isFile := o.version.(source.Object)
+	if isFile { // of several callers who open a place at once, only one's is kept and later retired
+		defer object.Release()
+	}
 	switch folder, _ := o.version.(*source.Folder); {
 	case !isFile:
 		o.Dir, o.weight = t.dataset(location, folder), int64(300*len(folder.Entries))
