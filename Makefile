@@ -4,10 +4,11 @@ BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VE
 NFPM     = go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.45.2
 PEERS   ?= $(CURDIR)/build/peers
 FUZZTIME ?= 5m
+SEEDS   ?= 1 2
 
 export AWS_EC2_METADATA_DISABLED = true
 
-.PHONY: pqfs demo test lint stress fuzz mutate bench pgo share install package clean
+.PHONY: pqfs demo test lint prove stress fuzz mutate bench pgo share install package clean
 
 pqfs:
 	$(BUILD) -o pqfs ./cmd/pqfs
@@ -40,6 +41,19 @@ mutate: pqfs
 $(PEERS):
 	micromamba create -y -q -p $@ -c conda-forge python=3.13 pyarrow polars fastparquet numpy pandas \
 		python-duckdb duckdb-cli pyspark openjdk=17 ripgrep
+
+# DataFusion, which writes through parquet-rs, needs an older Python than the others.
+$(PEERS)-rust:
+	micromamba create -y -q -p $@ -c conda-forge python=3.12 datafusion numpy pandas
+
+# It holds the tables of decode/trust and decode/prune against the real writers and readers.
+prove: pqfs $(PEERS) $(PEERS)-rust
+	rm -rf build/statistics && mkdir -p build/statistics
+	for seed in $(SEEDS); do \
+		$(PEERS)/bin/python scripts/make_statistics.py build/statistics $$seed pyarrow polars duckdb spark && \
+		$(PEERS)-rust/bin/python scripts/make_statistics.py build/statistics $$seed datafusion || exit 1; done
+	PQFS_STATISTICS=$(CURDIR)/build/statistics go test -count 1 -run RealWriters ./decode/trust
+	$(PEERS)/bin/python scripts/prove_readers.py ./pqfs
 
 # BENCH takes options, such as BENCH='--shapes trips events --jobs grep'.
 bench: $(PEERS)

@@ -106,5 +106,5 @@ var columnTable = vfs.Table[wholeColumn]{
 	{Name: "metadata.json", Make: func(c wholeColumn) vfs.Node {
 		return c.fromFooter(func(dst []byte) []byte { return describe.Column(dst, c.File, c.column) })
 	}},
-	{Name: "values.csv", Unlisted: true, Make: func(c wholeColumn) vfs.Node { return c.columnValues(c.column, 0, len(c.RowGroups)) }},
+	{Name: "values.csv", Unlisted: true, Make: wholeColumn.values},
 }

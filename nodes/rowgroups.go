@@ -6,7 +6,6 @@ import (
 	"pqfs/decode/column"
 	"pqfs/decode/fault"
 	"pqfs/decode/file"
-	"pqfs/decode/prune"
 	"pqfs/decode/schema"
 	"pqfs/decode/text"
 	"pqfs/nodes/describe"
@@ -19,7 +18,7 @@ import (
 type group struct {
 	*parquet
 	index int
-	left  *prune.Verdict // under where/: what a filter leaves of it
+	left  *narrowed // under where/: what a filter leaves of it
 }
 
 func (p *parquet) rowGroups() vfs.Node {
@@ -38,8 +37,20 @@ var groupTable = vfs.Table[group]{
 }
 
 func (g group) rowsFile(style text.Style) vfs.Node {
-	return g.rowRange(style, g.FirstRow(g.index), g.FirstRow(g.index+1))
+	return g.heavy(func(ctx context.Context) vfs.Parts { return g.someRows(ctx, style, 0, g.RowsIn(g.index)) })
 }
+
+// someRows writes the row group's rows from from up to to. Under where/, it writes those that match.
+func (g group) someRows(ctx context.Context, style text.Style, from, to int64) vfs.Parts {
+	if g.left != nil {
+		return g.left.filter.exportMatches(style, g.left.Within(from, to))
+	}
+	first := g.FirstRow(g.index)
+	return g.rowRange(style, first+from, first+to).Content(ctx)
+}
+
+// shows reports whether a page is left by the filter, if there is one.
+func (g group) shows(p *file.Page) bool { return g.left == nil || g.left.Leaves(p) }
 
 // chunk is rowgroups/N/columns/NAME.
 type chunk struct {
@@ -51,11 +62,11 @@ var chunkTable = vfs.Table[chunk]{
 	{Name: "metadata.json", Make: func(c chunk) vfs.Node {
 		return c.small(func(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) { return describe.Chunk(dst, c) })
 	}},
-	{Name: "pages.csv", If: chunk.isHere, Make: func(c chunk) vfs.Node { return c.small(report.ChunkPages) }},
+	{Name: "pages.csv", If: chunk.isHere, Make: chunk.pageList},
 	{Name: "column_index.json", If: chunk.hasColumnIndex, Make: func(c chunk) vfs.Node { return c.small(describe.ColumnIndex) }},
 	{Name: "offset_index.json", If: chunk.hasOffsetIndex, Make: func(c chunk) vfs.Node { return c.small(describe.OffsetIndex) }},
 	{Name: "bloom_filter.json", If: chunk.hasBloom, Make: func(c chunk) vfs.Node { return c.small(describe.Bloom) }},
-	{Name: "values.csv", Unlisted: true, If: chunk.isHere, Make: func(c chunk) vfs.Node { return c.columnValues(c.column, c.index, c.index+1) }},
+	{Name: "values.csv", Unlisted: true, If: chunk.isHere, Make: chunk.values},
 	{Name: "dictionary", If: chunk.hasDictionary, Make: func(c chunk) vfs.Node { return dictionaryTable.Of(page{c, file.NotData}) }},
 	{Name: "pages", If: chunk.isHere, Make: chunk.pages},
 }
@@ -107,6 +118,12 @@ func (c chunk) small(render func(context.Context, []byte, *file.Chunk) ([]byte, 
 			return nil, err
 		}
 		return render(ctx, dst, stored)
+	})
+}
+
+func (c chunk) pageList() vfs.Node {
+	return c.small(func(ctx context.Context, dst []byte, stored *file.Chunk) ([]byte, error) {
+		return report.ChunkPages(ctx, dst, stored, c.shows)
 	})
 }
 
@@ -216,7 +233,6 @@ func (p page) records(style text.Style) vfs.Node {
 		if err != nil {
 			return vfs.Failed(err)
 		}
-		first := p.FirstRow(p.index)
-		return p.rowRange(style, first+span.From, first+span.To).Content(ctx)
+		return p.someRows(ctx, style, span.From, span.To)
 	})
 }

@@ -88,13 +88,21 @@ func (p page) valuesFile() *vfs.File {
 	return f
 }
 
-// columnValues is the values.csv of a column's chunks in the row groups from first up to end.
-func (p *parquet) columnValues(c *schema.Column, first, end int) vfs.Node {
+func (c wholeColumn) values() vfs.Node {
+	return c.chunkValues(c.column, len(c.RowGroups), func(i int) group { return group{parquet: c.parquet, index: i} })
+}
+
+func (c chunk) values() vfs.Node {
+	return c.chunkValues(c.column, 1, func(int) group { return c.group })
+}
+
+// chunkValues is the values.csv of a column's chunks in some row groups.
+func (p *parquet) chunkValues(c *schema.Column, count int, groupAt func(int) group) vfs.Node {
 	hold := new(column.Hold)
 	return p.heavy(func(ctx context.Context) vfs.Parts {
 		return vfs.Headed(valuesHeader(c), func(yield func(vfs.Part, error) bool) {
-			for index := first; index < end; index++ {
-				if !(chunk{group{parquet: p, index: index}, c}).yieldLines(ctx, hold, yield) {
+			for i := range count {
+				if !(chunk{groupAt(i), c}).yieldLines(ctx, hold, yield) {
 					return
 				}
 			}
@@ -111,16 +119,22 @@ func (c chunk) yieldLines(ctx context.Context, hold *column.Hold, yield func(vfs
 		if located, err = stored.Locate(ctx, k); err != nil {
 			break
 		}
-		if k > start && (located == nil || size >= vfs.SegmentSize/4) {
+		shown := located != nil && c.shows(located)
+		if k > start && (!shown || size >= vfs.SegmentSize/4) {
 			if !yield(page{c, start}.lines(k, hold), nil) {
 				return false
 			}
-			start, size = k, 0
+			start = k
+			size = 0
 		}
-		if located == nil {
+		switch {
+		case located == nil:
 			return true
+		case shown:
+			size += textSize(located)
+		default:
+			start = k + 1
 		}
-		size += textSize(located)
 	}
 	yield(nil, err)
 	return false

@@ -27,7 +27,11 @@ func (p *parquet) where() vfs.Node {
 		if strings.HasPrefix(name, ".") && !strings.ContainsAny(name, " =<>") { // tools look for .git and the like everywhere
 			return nil, vfs.ErrNotFound
 		}
-		expr, err := filter.Parse(name, p.Schema)
+		parsed, err := filter.Parse(name)
+		if err != nil {
+			return nil, err
+		}
+		expr, err := parsed.Bind(p.Schema)
 		if err != nil {
 			return nil, err
 		}
@@ -61,11 +65,7 @@ func (f *filtered) judge(ctx context.Context) ([]*prune.Verdict, error) {
 
 func (f *filtered) plan(render func(*report.Plan) ([]byte, error)) vfs.Node {
 	return f.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
-		verdicts, err := f.judge(ctx)
-		if err != nil {
-			return nil, err
-		}
-		plan, err := prune.NewPlan(ctx, f.File, verdicts)
+		plan, err := prune.NewPlan(ctx, f.File, f.expr)
 		if err != nil {
 			return nil, err
 		}
@@ -79,16 +79,27 @@ func (f *filtered) matches(style text.Style) vfs.Node {
 		if err != nil {
 			return vfs.Failed(err)
 		}
-		return f.export(style, &filter.Matcher{File: f.File, Expr: f.expr}, func(yield func(int, column.Rows) bool) {
-			for _, v := range verdicts {
-				for _, span := range v.Rows {
-					if !yield(v.Group, column.Rows{From: span.From, To: span.To}) {
-						return
-					}
+		return f.exportMatches(style, verdicts...)
+	})
+}
+
+// exportMatches writes the matching ones of the rows that some verdicts leave.
+func (f *filtered) exportMatches(style text.Style, verdicts ...*prune.Verdict) vfs.Parts {
+	return f.export(style, &filter.Matcher{File: f.File, Expr: f.expr}, func(yield func(int, column.Rows) bool) {
+		for _, v := range verdicts {
+			for _, span := range v.Rows {
+				if !yield(v.Group, column.Rows{From: span.From, To: span.To}) {
+					return
 				}
 			}
-		})
+		}
 	})
+}
+
+// narrowed is a row group under where/EXPR.
+type narrowed struct {
+	filter *filtered
+	*prune.Verdict
 }
 
 func (f *filtered) groupsLeft() vfs.Node {
@@ -96,7 +107,8 @@ func (f *filtered) groupsLeft() vfs.Node {
 		verdicts, err := f.judge(ctx)
 		for i := 0; err == nil && i < len(verdicts); i++ {
 			if verdicts[i].SkippedBy == prune.Kept {
-				entries = append(entries, vfs.Entry{Name: strconv.Itoa(i), Node: groupTable.Of(group{f.parquet, i, verdicts[i]})})
+				g := group{parquet: f.parquet, index: i, left: &narrowed{f, verdicts[i]}}
+				entries = append(entries, vfs.Entry{Name: strconv.Itoa(i), Node: groupTable.Of(g)})
 			}
 		}
 		return entries, err

@@ -13,7 +13,7 @@ import (
 	"pqfs/decode/file"
 	"pqfs/decode/layout"
 	"pqfs/decode/meta"
-	"pqfs/decode/order"
+	"pqfs/decode/trust"
 )
 
 // chunkCheck checks one chunk after another.
@@ -21,7 +21,7 @@ type chunkCheck struct {
 	*result
 	progress func(int64)
 	chunk    file.Chunk
-	trust    order.Trust
+	rules    trust.Rules
 	seen     []bool // scratch: an entry for each of a dictionary's
 	perChunk
 }
@@ -175,7 +175,7 @@ func (c *chunkCheck) dataPage(page *column.Page) {
 	}
 	c.statistics(header, new(p.Statistics()), &found)
 	c.indexEntries(p, &found)
-	c.total.add(&found, c.trust.Order)
+	c.total.add(&found, c.rules.Order)
 }
 
 func (c *chunkCheck) sizes(pages []*file.Page) {

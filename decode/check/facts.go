@@ -73,13 +73,13 @@ func (c *chunkCheck) measure(page *column.Page) facts {
 	var arena cache.Arena
 	defer arena.Recycle()
 	values := c.distinct(page, &arena)
-	least, greatest, nans := c.trust.Extremes(&values)
+	least, greatest, nans := c.rules.Extremes(&values)
 	if least != nil {
 		f.least = append([]byte{}, least[:min(len(least), longestKept)]...)
 		f.greatest = append([]byte{}, greatest[:min(len(greatest), longestKept)]...)
 	}
 	if f.nans = int64(nans); nans > 0 && page.Dictionary != nil {
-		_, _, nans = c.trust.Extremes(new(page.Resolved(&arena)))
+		_, _, nans = c.rules.Extremes(new(page.Resolved(&arena)))
 		f.nans = int64(nans)
 	}
 	for i := 0; i < values.Len && col.Type.IsFloat() && c.totalOrder(); i++ {

@@ -11,10 +11,10 @@ import (
 	"pqfs/decode/file"
 	"pqfs/decode/layout"
 	"pqfs/decode/meta"
-	"pqfs/decode/order"
 	"pqfs/decode/parallel"
 	"pqfs/decode/record"
 	"pqfs/decode/text"
+	"pqfs/decode/trust"
 )
 
 const rootPath = path("metadata.json")
@@ -32,19 +32,19 @@ func File(ctx context.Context, f *file.File, progress func(bytes int64)) (*Repor
 	if err := r.footer(ctx, f); err != nil {
 		return nil, err
 	}
-	trusts := make([]order.Trust, len(f.Schema.Columns))
+	rules := make([]trust.Rules, len(f.Schema.Columns))
 	for i, c := range f.Schema.Columns {
-		trusts[i] = order.NewTrust(f, c)
+		rules[i] = trust.NewRules(f, c)
 	}
-	chunks := len(f.RowGroups) * len(trusts)
+	chunks := len(f.RowGroups) * len(rules)
 	run := max(chunks/256, 1)
 	results := make([]result, (chunks+run-1)/run)
 	totals := make([]groupTotals, len(f.RowGroups))
 	err := parallel.Each(len(results), min(f.Workers(), 4*runtime.NumCPU()), func(i int) error {
 		c := &chunkCheck{result: &results[i], progress: progress}
 		for n := i * run; n < min((i+1)*run, chunks); n++ {
-			f.ParseChunk(&c.chunk, n/len(trusts), n%len(trusts))
-			c.trust = trusts[n%len(trusts)]
+			f.ParseChunk(&c.chunk, n/len(rules), n%len(rules))
+			c.rules = rules[n%len(rules)]
 			totals[c.chunk.Group].add(&c.chunk)
 			if err := c.run(ctx); err != nil {
 				return err

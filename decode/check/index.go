@@ -62,11 +62,11 @@ func (c *chunkCheck) boundaryOrder(at place) {
 	wrong := map[meta.BoundaryOrder]int{meta.Ascending: 1, meta.Descending: -1}[index.Order]
 	var last order.Bounds
 	for k := 0; k < len(index.NullPages) && wrong != 0; k++ {
-		b := c.trust.Of(new(index.Entry(k)))
+		b := c.rules.Of(new(index.Entry(k)))
 		if !b.Known() {
 			continue
 		}
-		if last.Known() && (c.trust.Compare(last.Min, b.Min) == wrong || c.trust.Compare(last.Max, b.Max) == wrong) {
+		if last.Known() && (c.rules.Compare(last.Min, b.Min) == wrong || c.rules.Compare(last.Max, b.Max) == wrong) {
 			truth := fmt.Sprintf("page %d has %s to %s, after %s to %s", k,
 				text.Brief(t, b.Min), text.Brief(t, b.Max), text.Brief(t, last.Min), text.Brief(t, last.Max))
 			c.fault(at.String(), "boundary_order", "boundary_order is "+index.Order.String(), truth)

@@ -10,6 +10,7 @@ import (
 	"pqfs/decode/order"
 	"pqfs/decode/text"
 	"pqfs/decode/thrift"
+	"pqfs/decode/trust"
 )
 
 // statistics tests a chunk's or a page's.
@@ -21,12 +22,12 @@ func (c *chunkCheck) statistics(at place, s *meta.Statistics, f *facts) {
 		c.count(at, "nan_count", s.NaNCount.Value, f.nans)
 	}
 	if s.Min != nil || s.Max != nil {
-		trusted := c.trust.Of(s)
+		trusted := c.rules.Of(s)
 		c.bound(at, bound{"min_value", s.Min, f.least, -1, s.MinExact}, trusted, f)
 		c.bound(at, bound{"max_value", s.Max, f.greatest, 1, s.MaxExact}, trusted, f)
 	}
 	if !bytes.Equal(s.OldMin, s.Min) || !bytes.Equal(s.OldMax, s.Max) {
-		trusted := c.trust.OfDeprecated(s.OldMin, s.OldMax)
+		trusted := c.rules.OfDeprecated(s.OldMin, s.OldMax)
 		c.bound(at, bound{name: "min", claimed: s.OldMin, actual: f.least, side: -1}, trusted, f)
 		c.bound(at, bound{name: "max", claimed: s.OldMax, actual: f.greatest, side: 1}, trusted, f)
 	}
@@ -62,7 +63,7 @@ type bound struct {
 
 // bound reports a false bound as a fault if a reader may rely on it, and otherwise as a note.
 func (c *chunkCheck) bound(at place, b bound, trusted order.Bounds, f *facts) {
-	t, o := c.chunk.Column.Type, c.trust.Order
+	t, o := c.chunk.Column.Type, c.rules.Order
 	if b.claimed == nil || !o.Defined() || len(b.claimed) >= longestKept {
 		return
 	}
@@ -77,11 +78,11 @@ func (c *chunkCheck) bound(at place, b bound, trusted order.Bounds, f *facts) {
 	actual := func() string {
 		return fmt.Sprintf("the %s value is %s", map[int]string{-1: "least", 1: "greatest"}[b.side], text.Brief(t, b.actual))
 	}
-	relied := trusted.Why == "" || trusted.Why == order.Inverted || trusted.Why == order.Undeclared
+	relied := trusted.Why == "" || trusted.Why == trust.Inverted || trusted.Why == trust.Undeclared
 	switch {
 	case b.actual == nil && f.nans == 0:
 	case !o.Fits(b.claimed):
-		report(trusted.Why == order.WrongSize, order.WrongSize)
+		report(trusted.Why == trust.WrongSize, trust.WrongSize)
 	case o.IsNaN(b.claimed):
 		if !c.totalOrder() || b.actual != nil {
 			report(c.totalOrder(), "NaN bounds nothing, so readers must ignore it")

@@ -130,10 +130,12 @@ func (b *Bloom) Bits(ctx context.Context) (BloomBits, error) {
 	return BloomBits(bloom.MakeSplitBlockFilter(plain)), nil
 }
 
-// MayHoldAny reports whether any of the values may be in the chunk. It reads one block for each.
+// MayHoldAny reports whether any of the values may be in the chunk. For a few
+// values it reads only their blocks.
 func (b *Bloom) MayHoldAny(ctx context.Context, values [][]byte) (bool, error) {
+	const bytesPerRead = 16 << 10 // a read of so many takes about twice as long as one of a block
 	c := b.chunk
-	if !b.Standard || c.cipher != nil {
+	if !b.Standard || c.cipher != nil || int64(len(values)-1) > b.NumBytes/bytesPerRead {
 		bits, err := b.Bits(ctx)
 		return err != nil || slices.ContainsFunc(values, bits.MayHold), err
 	}

@@ -85,12 +85,13 @@ func parseBytes(t schema.Type, literal string) ([]byte, error) {
 	}
 }
 
-var patterns = sync.OnceValue(func() (p struct{ number, clock, instant, interval *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ number, clock, instant, interval, geometry *regexp.Regexp }) {
 	const clock = `(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d*)?))?`
 	p.number = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?$`)
 	p.clock = regexp.MustCompile(`^(-?)` + clock + `$`)
 	p.instant = regexp.MustCompile(`^(?i)([-+]?\d{4,10})-(\d\d?)-(\d\d?)(?:[T ]` + clock + ` ?(?:Z|UTC|([-+])(\d\d):?([0-5]\d)?)?)?$`)
 	p.interval = regexp.MustCompile(`^P(0|[1-9]\d*)M(0|[1-9]\d*)DT(0|[1-9]\d*)\.\d{3}S$`)
+	p.geometry = regexp.MustCompile(`^(?:(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)(?: ZM?| M)? (?:EMPTY|\(.*\))$`)
 	return p
 })
 

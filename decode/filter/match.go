@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"math"
+	"sort"
 	"weak"
 
 	"pqfs/decode/cache"
@@ -33,9 +34,6 @@ func (m Matcher) narrow(ctx context.Context, e Expr, group int, rows column.Rows
 		}
 		return rows, err
 	case Or:
-		if len(e) == 1 {
-			return m.narrow(ctx, e[0], group, rows, hold)
-		}
 		hits := make([]uint8, rows.To-rows.From)
 		for _, part := range e {
 			matched, err := m.narrow(ctx, part, group, rows, hold)
@@ -163,25 +161,44 @@ func (t *Test) test(set Set, hits []uint8, v *encoding.Values) {
 	}
 }
 
-// testKeys flips each value's membership at each cut that it has passed.
+// testKeys counts the cuts that each value has passed: an odd number is a hit.
 func (s Set) testKeys(hits []uint8, v *encoding.Values) {
+	// A pass over the values for each cut has no branches, and beats a search up to about here.
+	const fewCuts = 24
 	var block [512]int64
+	firsts := s.firstKeys()
 	clear(hits)
 	for from := 0; from < len(hits); from += len(block) {
 		keys := block[:min(len(block), len(hits)-from)]
 		s.order.Keys(keys, v, from)
-		for _, c := range s.cuts {
-			first := int64(math.MinInt64)
-			if c.value != nil {
-				if first = s.order.Key(c.value); c.after && first == math.MaxInt64 {
-					break
-				}
-				first += int64(boolInt(c.after))
+		flipped := hits[from : from+len(keys)]
+		if len(firsts) > fewCuts {
+			for i, key := range keys {
+				passed := sort.Search(len(firsts), func(n int) bool { return firsts[n] > key })
+				flipped[i] = uint8(passed % 2)
 			}
-			flipped := hits[from : from+len(keys)]
+			continue
+		}
+		for _, first := range firsts {
 			for i, key := range keys {
 				flipped[i] ^= uint8(boolInt(key >= first))
 			}
 		}
 	}
+}
+
+// firstKeys returns the least key past each cut. A cut after the greatest key has none.
+func (s Set) firstKeys() []int64 {
+	firsts := make([]int64, 0, len(s.cuts))
+	for _, c := range s.cuts {
+		switch {
+		case c.value == nil:
+			firsts = append(firsts, math.MinInt64)
+		case !c.after:
+			firsts = append(firsts, s.order.Key(c.value))
+		case s.order.Key(c.value) < math.MaxInt64:
+			firsts = append(firsts, s.order.Key(c.value)+1)
+		}
+	}
+	return firsts
 }

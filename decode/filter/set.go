@@ -51,15 +51,43 @@ func (s Set) Meets(low, high []byte) bool {
 	return n%2 == 1 || n < len(s.cuts) && (high == nil || s.compare(s.cuts[n], cut{high, true}) < 0)
 }
 
+// Range is a run of a set's values. An end is nil if there is none, and may itself be left out.
+type Range struct{ Low, High []byte }
+
+// Ranges returns the set's runs, in order.
+func (s Set) Ranges() []Range {
+	var ranges []Range
+	for i := 0; i < len(s.cuts); i += 2 {
+		r := Range{Low: s.cuts[i].value}
+		if i+1 < len(s.cuts) {
+			r.High = s.cuts[i+1].value
+		}
+		ranges = append(ranges, r)
+	}
+	return ranges
+}
+
 // Points returns the set's values, if it is a list of single ones.
 func (s Set) Points() (points [][]byte, ok bool) {
-	for i := 0; i < len(s.cuts); i += 2 {
-		if i+1 == len(s.cuts) || s.cuts[i].value == nil || s.order.Compare(s.cuts[i].value, s.cuts[i+1].value) != 0 {
+	for _, r := range s.Ranges() {
+		if r.Low == nil || r.High == nil || s.order.Compare(r.Low, r.High) != 0 {
 			return nil, false
 		}
-		points = append(points, s.cuts[i].value)
+		points = append(points, r.Low)
 	}
 	return points, true
+}
+
+// Hull returns the set with its gaps filled.
+func (s Set) Hull() Set {
+	switch {
+	case len(s.cuts) <= 2:
+		return s
+	case len(s.cuts)%2 == 1:
+		return Set{s.order, s.cuts[:1]}
+	default:
+		return Set{s.order, []cut{s.cuts[0], s.cuts[len(s.cuts)-1]}}
+	}
 }
 
 func (s Set) complement() Set {
@@ -69,16 +97,38 @@ func (s Set) complement() Set {
 	return Set{s.order, append([]cut{{}}, s.cuts...)}
 }
 
+// union merges the two lists of cuts. Having passed an odd number of a set's cuts is being inside it.
 func (s Set) union(other Set) Set {
-	all := slices.Concat(s.cuts, other.cuts)
-	slices.SortFunc(all, s.compare)
 	result := Set{order: s.order}
-	for _, c := range all {
-		if inside := s.passed(c)%2 == 1 || other.passed(c)%2 == 1; inside != (len(result.cuts)%2 == 1) {
-			result.cuts = append(result.cuts, c)
+	mine, theirs := 0, 0
+	for mine < len(s.cuts) || theirs < len(other.cuts) {
+		var next cut
+		if theirs == len(other.cuts) || mine < len(s.cuts) && s.compare(s.cuts[mine], other.cuts[theirs]) <= 0 {
+			next = s.cuts[mine]
+		} else {
+			next = other.cuts[theirs]
+		}
+		for mine < len(s.cuts) && s.compare(s.cuts[mine], next) == 0 {
+			mine++
+		}
+		for theirs < len(other.cuts) && s.compare(other.cuts[theirs], next) == 0 {
+			theirs++
+		}
+		inside := mine%2 == 1 || theirs%2 == 1
+		if inside != (len(result.cuts)%2 == 1) {
+			result.cuts = append(result.cuts, next)
 		}
 	}
 	return result
+}
+
+// unionOf joins one or more sets by halves, as joining them one by one would take quadratic time.
+func unionOf(sets []Set) Set {
+	if len(sets) == 1 {
+		return sets[0]
+	}
+	half := len(sets) / 2
+	return unionOf(sets[:half]).union(unionOf(sets[half:]))
 }
 
 func (s Set) intersection(other Set) Set {

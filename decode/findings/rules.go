@@ -9,6 +9,7 @@ import (
 	"pqfs/decode/layout"
 	"pqfs/decode/meta"
 	"pqfs/decode/order"
+	"pqfs/decode/trust"
 )
 
 // docs/findings.md gives the reason for each threshold.
@@ -146,7 +147,7 @@ func missingStatistics(c subject) *Finding {
 	if !order.For(c.Type).Defined() || c.Type.Physical == meta.Int96 || c.Type.Misannotated || c.Type.Kind == meta.AlwaysNull || c.survey.File.Trailer.Rebuilt {
 		return nil
 	}
-	groups := c.Groups(func(c *layout.Chunk) bool { return c.HoldsValues() && c.Bounds.Why == order.NoneStored && c.Err == nil })
+	groups := c.Groups(func(c *layout.Chunk) bool { return c.HoldsValues() && c.Bounds.Why == trust.NoneStored && c.Err == nil })
 	return finding(Warning, groups, "%d of %d row groups have no minimum or maximum", len(groups), len(c.Chunks))
 }
 

@@ -10,6 +10,7 @@ import (
 	"pqfs/decode/order"
 	"pqfs/decode/parallel"
 	"pqfs/decode/schema"
+	"pqfs/decode/trust"
 )
 
 // Survey is what the reports need to know of a whole file.
@@ -100,20 +101,20 @@ func surveyColumns(ctx context.Context, f *file.File, columns []Column) (claims 
 		}
 	}
 	for i := range columns {
-		columns[i].spread(order.NewTrust(f, columns[i].Column))
+		columns[i].spread(trust.NewRules(f, columns[i].Column))
 	}
 	return claims, nil
 }
 
-func (c *Column) spread(trust order.Trust) {
+func (c *Column) spread(rules trust.Rules) {
 	var ranges []order.Bounds
 	for i := range c.Chunks {
 		chunk := &c.Chunks[i]
-		if chunk.Bounds = trust.Of(&chunk.Statistics); chunk.HoldsValues() {
+		if chunk.Bounds = rules.Of(&chunk.Statistics); chunk.HoldsValues() {
 			ranges = append(ranges, chunk.Bounds)
 		}
 	}
-	c.Spread = trust.Spread(ranges)
+	c.Spread = rules.Spread(ranges)
 }
 
 func (c *Column) add(stored *file.Chunk, pages []*file.Page) Chunk {
@@ -179,7 +180,7 @@ func (c *Column) Groups(has func(*Chunk) bool) (groups []int) {
 // PageLookup is the share of a chunk's pages that a search for one value must read, as a mean over
 // the chunks that have a column index. It is false if none has one that can be read.
 func (c *Column) PageLookup(ctx context.Context, f *file.File) (share float64, ok bool, err error) {
-	trust, indexed := order.NewTrust(f, c.Column), 0
+	rules, indexed := trust.NewRules(f, c.Column), 0
 	for _, group := range c.Groups(func(c *Chunk) bool { return c.HasColumnIndex }) {
 		index, err := f.NewChunk(group, c.Index).ReadColumnIndex(ctx)
 		if fault.Passing(err) {
@@ -190,10 +191,10 @@ func (c *Column) PageLookup(ctx context.Context, f *file.File) (share float64, o
 		var ranges []order.Bounds
 		for k, null := range index.NullPages {
 			if !null {
-				ranges = append(ranges, trust.Of(new(index.Entry(k))))
+				ranges = append(ranges, rules.Of(new(index.Entry(k))))
 			}
 		}
-		share, indexed = share+trust.Spread(ranges).Lookup, indexed+1
+		share, indexed = share+rules.Spread(ranges).Lookup, indexed+1
 	}
 	return share / float64(max(indexed, 1)), indexed > 0, nil
 }

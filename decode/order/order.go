@@ -1,4 +1,4 @@
-// Package order compares a column's values, and decides which stored bounds can be trusted.
+// Package order compares a column's values.
 // Filters, reports and the check all go through it, so that they agree.
 package order
 
@@ -199,4 +199,52 @@ func (o Order) keyedExtremes(v *encoding.Values) (least, greatest []byte, nans i
 		return nil, nil, nans
 	}
 	return v.At(lowAt), v.At(highAt), nans
+}
+
+// Fraction returns how far a value lies from low to high, as a number from 0 to 1.
+func (o Order) Fraction(value, low, high []byte) float64 {
+	if o.Compare(value, low) <= 0 {
+		return 0
+	}
+	if o.Compare(value, high) >= 0 {
+		return 1
+	}
+	common := 0
+	for o.kind == lexical && common < min(len(low), len(high)) && low[common] == high[common] {
+		common++
+	}
+	start := o.magnitude(low[common:])
+	fraction := (o.magnitude(value[common:]) - start) / (o.magnitude(high[common:]) - start)
+	if math.IsNaN(fraction) { // the ends are infinite, or too close to tell apart
+		return 0.5
+	}
+	return fraction
+}
+
+// magnitude returns a number that grows with the value.
+func (o Order) magnitude(raw []byte) float64 {
+	switch o.kind {
+	case undefined, lexical:
+		var start [8]byte
+		copy(start[:], raw)
+		return float64(binary.BigEndian.Uint64(start[:]))
+	case wideDecimal:
+		unscaled, _ := text.BigEndianInt(raw).Float64()
+		return unscaled
+	case legacyInstant:
+		seconds, _ := text.Int96(raw)
+		return float64(seconds)
+	case floating:
+		return text.Float(raw)
+	default:
+		return float64(o.Key(raw))
+	}
+}
+
+// MostBetween returns how many different values can lie within bounds.
+func (o Order) MostBetween(b Bounds) float64 {
+	if !o.Keyed() {
+		return math.Inf(1)
+	}
+	return float64(uint64(o.Key(b.Max)-o.Key(b.Min))) + 1
 }

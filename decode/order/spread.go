@@ -2,6 +2,15 @@ package order
 
 import "slices"
 
+// Bounds are what the statistics of a chunk or a page say of its values other than NaN.
+type Bounds struct {
+	Min, Max []byte // nil where nothing is said
+	Why      string // why there are none
+}
+
+// Known reports whether there are both bounds.
+func (b Bounds) Known() bool { return b.Min != nil && b.Max != nil }
+
 // Spread says how a run of ranges, those of row groups or of pages, lie against each other.
 type Spread struct {
 	Known       int    // ranges that have both bounds

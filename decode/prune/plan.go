@@ -19,14 +19,19 @@ type Amount struct {
 }
 
 func (a *Amount) add(b Amount) {
-	*a = Amount{a.RowGroups + b.RowGroups, a.Pages + b.Pages, a.Rows + b.Rows, a.Bytes + b.Bytes}
+	a.RowGroups += b.RowGroups
+	a.Pages += b.Pages
+	a.Rows += b.Rows
+	a.Bytes += b.Bytes
 }
 
-// Plan is what a filter leaves of a whole file.
+// Plan is what a filter leaves of a whole file: to pqfs, and to other readers.
 type Plan struct {
 	Funnel   [Kept + 1]Amount // before each stage, and after the last
 	Verdicts []*Verdict
 	Columns  []ColumnPlan
+	Readings []*Reading
+	Remedy   Remedy
 }
 
 // ColumnPlan is one column's share.
@@ -35,35 +40,29 @@ type ColumnPlan struct {
 	Whole, Left Amount
 }
 
-// JudgeAll judges every row group.
-func JudgeAll(ctx context.Context, f *file.File, e filter.Expr) ([]*Verdict, error) {
-	verdicts := make([]*Verdict, len(f.RowGroups))
-	return verdicts, parallel.Each(len(verdicts), f.Workers(), func(group int) (err error) {
-		verdicts[group], err = Judge(ctx, f, e, group)
-		return err
-	})
-}
-
-// NewPlan adds up verdicts.
-func NewPlan(ctx context.Context, f *file.File, verdicts []*Verdict) (*Plan, error) {
-	columns := len(f.Schema.Columns)
-	plan := &Plan{Verdicts: verdicts, Columns: make([]ColumnPlan, columns)}
-	for i, c := range f.Schema.Columns {
-		plan.Columns[i].Column = c
+// NewPlan judges a filter, and adds up what is left.
+func NewPlan(ctx context.Context, f *file.File, e filter.Expr) (*Plan, error) {
+	verdicts, err := policy{sight: provedSight, explains: true}.judgeAll(ctx, f, e)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Verdicts: verdicts}
+	if plan.Readings, err = readings(ctx, f, e, verdicts); err != nil {
+		return nil, err
+	}
+	if plan.Remedy, err = findRemedy(ctx, f, e); err != nil {
+		return nil, err
+	}
+	for _, c := range f.Schema.Columns {
+		plan.Columns = append(plan.Columns, ColumnPlan{Column: c})
 	}
 	for _, v := range verdicts {
 		plan.add(v, Amount{RowGroups: 1, Rows: f.RowsIn(v.Group)}, Amount{RowGroups: 1, Rows: v.Rows.Rows()})
 	}
 	var mu sync.Mutex
+	columns := len(plan.Columns)
 	return plan, parallel.Each(len(verdicts)*columns, f.Workers(), func(i int) error {
-		v := verdicts[i/columns]
-		whole, left, err := v.measure(ctx, f.NewChunk(v.Group, i%columns))
-		mu.Lock()
-		defer mu.Unlock()
-		plan.add(v, whole, left)
-		plan.Columns[i%columns].Whole.add(whole)
-		plan.Columns[i%columns].Left.add(left)
-		return err
+		return plan.addChunk(ctx, f.NewChunk(i/columns, i%columns), &mu)
 	})
 }
 
@@ -71,29 +70,61 @@ func (p *Plan) add(v *Verdict, whole, left Amount) {
 	for stage := Statistics; stage <= min(v.SkippedBy, PageIndex); stage++ {
 		p.Funnel[stage].add(whole)
 	}
-	if v.SkippedBy == Kept {
-		p.Funnel[Kept].add(left)
-	}
+	p.Funnel[Kept].add(v.ifKept(left))
 }
 
-func (v *Verdict) measure(ctx context.Context, c *file.Chunk) (whole, left Amount, err error) {
-	if whole.Bytes = c.CompressedSize; c.Err != nil {
-		if v.SkippedBy == Kept {
-			left = whole
-		}
-		return whole, left, nil
+func (v *Verdict) ifKept(amount Amount) Amount {
+	if v.SkippedBy != Kept {
+		return Amount{}
 	}
-	if whole.Pages, err = c.Count(ctx); err != nil {
-		return whole, left, err
+	return amount
+}
+
+// addChunk measures a chunk, and then adds it to the totals under mu.
+func (p *Plan) addChunk(ctx context.Context, c *file.Chunk, mu *sync.Mutex) (err error) {
+	whole := Amount{Bytes: c.CompressedSize}
+	if c.Err == nil {
+		if whole.Pages, err = c.Count(ctx); err != nil {
+			return err
+		}
+	}
+	v := p.Verdicts[c.Group]
+	left, err := v.left(ctx, c, whole)
+	if err != nil {
+		return err
+	}
+	read := make([]Amount, len(p.Readings))
+	for i, r := range p.Readings {
+		if read[i], err = r.verdicts[c.Group].left(ctx, c, whole); err != nil {
+			return err
+		}
+	}
+
+	mu.Lock()
+	defer mu.Unlock()
+	p.add(v, whole, left)
+	p.Columns[c.Column.Index].Whole.add(whole)
+	p.Columns[c.Column.Index].Left.add(left)
+	for i, r := range p.Readings {
+		r.Bytes += read[i].Bytes
+	}
+	return nil
+}
+
+// left returns what the verdict leaves of a chunk of this size.
+func (v *Verdict) left(ctx context.Context, c *file.Chunk, whole Amount) (Amount, error) {
+	if v.SkippedBy != Kept || v.Rows.Rows() == c.Rows() || c.Err != nil {
+		return v.ifKept(whole), nil
 	}
 	kept, err := v.Pages(ctx, c)
+	left := Amount{Pages: len(kept)}
 	for _, p := range kept {
-		left.Pages, left.Bytes = left.Pages+1, left.Bytes+p.Size
+		left.Bytes += p.Size
 	}
 	if dictionary, _ := c.LocateDictionary(ctx); dictionary != nil && len(kept) > 0 {
 		left.Bytes += dictionary.Size
 	}
-	return whole, left, err
+	return left, err
 }
 
 // Pages returns the data pages of a chunk that hold rows which are left.
@@ -103,9 +134,19 @@ func (v *Verdict) Pages(ctx context.Context, c *file.Chunk) (kept []*file.Page, 
 		if p == nil {
 			return kept, err
 		}
-		if p.FirstRow == file.Unknown || p.Rows == file.Unknown || v.Rows.Meets(p.FirstRow, p.FirstRow+p.Rows) {
+		if v.Leaves(p) {
 			kept = append(kept, p)
 		}
 	}
 	return nil, nil
+}
+
+// Leaves reports whether a page may hold rows which are left. A dictionary does.
+func (v *Verdict) Leaves(p *file.Page) bool {
+	return p.FirstRow == file.Unknown || p.Rows == file.Unknown || v.Rows.Meets(p.FirstRow, p.FirstRow+p.Rows)
+}
+
+// Within returns the verdict on the rows from from up to to.
+func (v *Verdict) Within(from, to int64) *Verdict {
+	return &Verdict{Group: v.Group, SkippedBy: v.SkippedBy, Rows: v.Rows.intersection(Spans{{from, to}})}
 }

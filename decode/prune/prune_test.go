@@ -18,17 +18,28 @@ import (
 	"pqfs/decode/text"
 )
 
+const provedWriter = "parquet-cpp-arrow version 25.0.0"
+
+func bind(expr string, f *file.File) (filter.Expr, error) {
+	parsed, err := filter.Parse(expr)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Bind(f.Schema)
+}
+
 // matches returns the numbers of the matching rows, and how many rows were looked at.
 func matches(t *testing.T, f *file.File, expr string, skipping bool) (rows []int64, read int64) {
 	t.Helper()
-	e, err := filter.Parse(expr, f.Schema)
+	e, err := bind(expr, f)
 	if err != nil {
 		t.Fatalf("%s: %v", expr, err)
 	}
+	verdicts := Must(prune.JudgeAll(t.Context(), f, e))
 	for group := range f.RowGroups {
 		spans := prune.Spans{{From: 0, To: f.RowsIn(group)}}
 		if skipping {
-			spans = Must(prune.Judge(t.Context(), f, e, group)).Rows
+			spans = verdicts[group].Rows
 		}
 		for _, span := range spans {
 			found := Must(filter.Matcher{File: f, Expr: e}.Match(t.Context(), group, column.Rows{From: span.From, To: span.To}, nil))
@@ -64,7 +75,7 @@ func shown(t *testing.T, f *file.File, index int) (values []string, rows []int64
 
 // pasted is a value of values.csv as a literal: bare where that can be told from the filter around it.
 func pasted(value string) string {
-	if value[0] != '"' && strings.ContainsAny(value, " ()=<>'") && !strings.HasPrefix(value, "POINT") {
+	if value[0] != '"' && strings.ContainsAny(value, " ()=<>',;") && !strings.HasPrefix(value, "POINT") {
 		value = "'" + strings.ReplaceAll(value, "'", "''") + "'"
 	}
 	return strings.NewReplacer("%", "%25", "/", "%2F").Replace(value)
@@ -149,11 +160,16 @@ func TestUntrustworthyBoundsSkipNothing(t *testing.T) {
 		"unknown order":   {func(e *Editor) { e.Footer[7] = []any{Struct{9: Struct{}}} }, false},
 		"deprecated":      {func(e *Editor) { e.Meta(0)[12] = Struct{1: "c", 2: "b"} }, false},
 		"old parquet-mr":  {func(e *Editor) { e.Footer[6] = "parquet-mr version 1.7.0 (build x)" }, false},
+		"unknown writer":  {func(e *Editor) { e.Footer[6] = "parquet-go version 1.0.0" }, false},
+		"no writer":       {func(e *Editor) { delete(e.Footer, 6) }, false},
+		"old Arrow":       {func(e *Editor) { e.Footer[6] = "parquet-cpp-arrow version 10.0.1" }, false},
 		"inverted":        {func(e *Editor) { e.Meta(0)[12] = Struct{5: "b", 6: "c"} }, false},
 		"unknown type":    {func(e *Editor) { At[Struct](e.Footer, 2, 1)[10] = Struct{99: Struct{}} }, false},
 	} {
 		f := Open(Edit(Column(meta.ByteArray, DataPage(1, meta.Plain, Strings("é"))), func(e *Editor) {
-			e.Footer[7], e.Meta(0)[12] = typeOrder, Struct{5: "c", 6: "b"}
+			e.Footer[6] = provedWriter
+			e.Footer[7] = typeOrder
+			e.Meta(0)[12] = Struct{5: "c", 6: "b"}
 			c.change(e)
 		}))
 		if rows, _ := matches(t, f, "x = é", true); (len(rows) == 0) != c.skipped {
@@ -174,7 +190,7 @@ func TestARepeatedColumnMatchesIfAnyElementDoes(t *testing.T) {
 }
 
 func TestABadFilterSaysWhereAndWhy(t *testing.T) {
-	s := Open(Read("indexed.parquet")).Schema
+	f := Open(Read("indexed.parquet"))
 	for expr, want := range map[string]string{
 		"wrod = a":               `position 1: there is no column "wrod"; the nearest is "word"`,
 		"id = 1 and":             "position 11: expected a column",
@@ -184,10 +200,16 @@ func TestABadFilterSaysWhereAndWhy(t *testing.T) {
 		"word = a && id = 1":     "holds an operator",
 		"word = ‘a’":             "plain quotes",
 		"day = 2023-02-30":       "is not a date",
+		"word!=US limit 5":       `position 10: "limit" follows the value "US"`,
+		"word=a,b":               "in (a, b)",
+		"word=a;":                `";" follows the value "a"`,
+		"word=blob":              "blob is a column, and a filter compares only with values; write 'blob'",
+		`word in (a, "blob")`:    "blob is a column",
+		"word=a&id=1":            "holds an operator",
 		"id like 1":              "position 4: expected one of",
 		strings.Repeat("(", 300): "limit of 256",
 	} {
-		if _, err := filter.Parse(expr, s); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), want) {
+		if _, err := bind(expr, f); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", expr, err, want)
 		}
 	}
@@ -200,7 +222,7 @@ func FuzzFilter(f *testing.F) {
 	files := []*file.File{Open(Read("indexed.parquet")), Open(Read("plain.parquet"))}
 	f.Fuzz(func(t *testing.T, expr string) {
 		for _, parquet := range files {
-			if _, err := filter.Parse(expr, parquet.Schema); err == nil {
+			if _, err := bind(expr, parquet); err == nil {
 				want, _ := matches(t, parquet, expr, false)
 				if got, _ := matches(t, parquet, expr, true); !slices.Equal(got, want) {
 					t.Errorf("%d rows with skipping, %d without", len(got), len(want))
@@ -208,4 +230,32 @@ func FuzzFilter(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestNoKindOfStatisticsIsTakenFromAnUnprovedWriter(t *testing.T) {
+	// Each filter is answered by one kind: bounds, a null count, a bloom filter, the page index.
+	proved := Read("indexed.parquet")
+	unproved := Edit(proved, func(e *Editor) { e.Footer[6] = "parquet.js" })
+	for _, expr := range []string{"id<0", "id is null", "word=absent", "id between 210 and 240"} {
+		want, few := matches(t, Open(proved), expr, true)
+		got, all := matches(t, Open(unproved), expr, true)
+		if !slices.Equal(got, want) || few >= 200 || all != 600 {
+			t.Errorf("%s: read %d rows of the proved file and %d of the other, and found %v", expr, few, all, got)
+		}
+	}
+}
+
+func TestALongListFindsItsValues(t *testing.T) {
+	var values []string
+	var want []int64
+	for id := int64(0); id < 100_000; id += 3 {
+		values = append(values, fmt.Sprint(id))
+		if id < 600 {
+			want = append(want, id)
+		}
+	}
+	got, _ := matches(t, Open(Read("indexed.parquet")), "id in ("+strings.Join(values, ",")+")", true)
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
 }

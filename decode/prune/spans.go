@@ -49,7 +49,8 @@ func (s Spans) union(other Spans) (result Spans) {
 
 func (s Spans) intersection(other Spans) (result Spans) {
 	for len(s) > 0 && len(other) > 0 {
-		if result = result.add(Span{max(s[0].From, other[0].From), min(s[0].To, other[0].To)}); s[0].To < other[0].To {
+		result = result.add(Span{max(s[0].From, other[0].From), min(s[0].To, other[0].To)})
+		if s[0].To < other[0].To {
 			s = s[1:]
 		} else {
 			other = other[1:]
@@ -57,3 +58,6 @@ func (s Spans) intersection(other Spans) (result Spans) {
 	}
 	return result
 }
+
+// cover reports whether s has all the rows of other.
+func (s Spans) cover(other Spans) bool { return s.intersection(other).Rows() == other.Rows() }

@@ -111,6 +111,9 @@ func (n *Node) Child(name string) *Node {
 	return nil
 }
 
+// IsTopLevel reports whether the column is a field by itself: in no group, and no list.
+func (c *Column) IsTopLevel() bool { return c.Parent.Parent == nil && c.MaxRepetition == 0 }
+
 // MeansEmptyList reports whether a definition level stands for an empty list and not for a null.
 func (c *Column) MeansEmptyList(definition uint8) bool {
 	for n := c.Node; n.Parent != nil; n = n.Parent {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,11 +12,23 @@ import (
 
 // Plan is plan.json, and what plan.txt is written from.
 type Plan struct {
-	Filter    string       `json:"filter"`
-	Funnel    []planStage  `json:"funnel"`
-	RowGroups []planGroup  `json:"row_groups"`
-	Columns   []planColumn `json:"columns"`
-	Obstacles []obstacle   `json:"obstacles"`
+	Filter    string                `json:"filter"`
+	Readers   map[string]planReader `json:"readers"`
+	Funnel    []planStage           `json:"funnel"`
+	RowGroups []planGroup           `json:"row_groups"`
+	Columns   []planColumn          `json:"columns"`
+	Obstacles []obstacle            `json:"obstacles"`
+	Fix       []string              `json:"fix"`
+
+	readings []*prune.Reading
+}
+
+type planReader struct {
+	Version     string   `json:"version"`
+	RowGroups   []int    `json:"row_groups"`
+	Bytes       int64    `json:"bytes"`
+	SkipsBy     []string `json:"skips_by"`
+	MayLoseRows bool     `json:"may_lose_rows"`
 }
 
 type planStage struct {
@@ -52,6 +65,8 @@ type obstacle struct {
 // NewPlan lays a plan out.
 func NewPlan(f *file.File, filter string, plan *prune.Plan) *Plan {
 	p := &Plan{Filter: filter, RowGroups: []planGroup{}, Columns: []planColumn{}, Obstacles: []obstacle{}}
+	p.addReaders(plan.Readings)
+	p.Fix = fixes(f, plan)
 	for i, amount := range plan.Funnel {
 		after := "nothing"
 		if i > 0 {
@@ -77,6 +92,19 @@ func NewPlan(f *file.File, filter string, plan *prune.Plan) *Plan {
 	return p
 }
 
+func (p *Plan) addReaders(readings []*prune.Reading) {
+	p.readings = readings
+	p.Readers = map[string]planReader{}
+	for _, r := range readings {
+		reader := planReader{Version: r.Version, RowGroups: r.RowGroups, Bytes: r.Bytes, MayLoseRows: r.MayLoseRows}
+		reader.SkipsBy = []string{}
+		for _, stage := range r.SkipsBy {
+			reader.SkipsBy = append(reader.SkipsBy, stage.String())
+		}
+		p.Readers[r.Key] = reader
+	}
+}
+
 func (p *Plan) addObstacles(evidence []prune.Evidence) {
 	for _, e := range evidence {
 		if e.Obstacle == "" {
@@ -95,7 +123,8 @@ func (p *Plan) Text() []byte {
 	var out page
 	out.line("filter: %s", p.Filter)
 	whole := p.Funnel[0]
-	rows := [][]string{{"LEFT", "ROW GROUPS", "PAGES", "ROWS", "BYTES", "SHARE"}}
+	p.writeReaders(&out)
+	rows := [][]string{{"LEFT FOR PQFS", "ROW GROUPS", "PAGES", "ROWS", "BYTES", "SHARE"}}
 	for i, s := range p.Funnel {
 		name := "after " + s.After
 		if i == 0 {
@@ -107,9 +136,9 @@ func (p *Plan) Text() []byte {
 
 	if len(p.Obstacles) > 0 {
 		if p.Funnel[len(p.Funnel)-1].Rows == whole.Rows {
-			out.paragraph("Nothing can be skipped:")
+			out.paragraph("Why pqfs skips nothing:")
 		} else {
-			out.paragraph("Why no more can be skipped:")
+			out.paragraph("Why pqfs skips no more:")
 		}
 		for _, o := range p.Obstacles {
 			out.line("  %s: %s: %s (%s)", o.Test, o.Stage, o.Why, counted(o.RowGroups, "row group"))
@@ -139,5 +168,37 @@ func (p *Plan) Text() []byte {
 		rows = append(rows, []string{fmt.Sprint(g.RowGroup), verdict, strings.Join(evidence, "; ")})
 	}
 	out.section("rll", rows)
+
+	out.paragraph("What would help:")
+	for _, fix := range p.Fix {
+		out.line("  %s", fix)
+	}
 	return out.out
+}
+
+func (p *Plan) writeReaders(out *page) {
+	whole := p.Funnel[0]
+	rows := [][]string{{"READER", "READS ROW GROUPS", "BYTES", "SHARE", "SKIPS BY"}}
+	for _, r := range p.readings {
+		groups := fmt.Sprintf("%s of %s", number(len(r.RowGroups)), number(whole.RowGroups))
+		if len(r.RowGroups) > 0 && len(r.RowGroups) < whole.RowGroups {
+			groups += " (" + ranges(r.RowGroups) + ")"
+		}
+		rows = append(rows, []string{r.Name + " " + r.Version, groups, number(r.Bytes), percent(r.Bytes, whole.Bytes), skipsBy(r)})
+	}
+	out.section("llrrl", rows)
+}
+
+func skipsBy(r *prune.Reading) string {
+	means := cmp.Or(joined(r.SkipsBy, ", "), "nothing")
+	if r.UsesDictionaries && len(r.RowGroups) > 0 {
+		means += "; dictionaries may spare it more"
+	}
+	switch {
+	case r.MayLoseRows:
+		means += "; it may lose rows, as " + prune.Unproved
+	case r.MayLoseNaN:
+		means += "; it leaves out any NaN in what it skips"
+	}
+	return means
 }

@@ -9,7 +9,7 @@ import (
 	"pqfs/decode/findings"
 	"pqfs/decode/layout"
 	"pqfs/decode/meta"
-	"pqfs/decode/order"
+	"pqfs/decode/trust"
 )
 
 // Skipping is skipping.txt.
@@ -40,7 +40,7 @@ func Skipping(ctx context.Context, s *layout.Survey) ([]byte, error) {
 			cost(func(c *layout.Chunk) bool { return c.HasColumnIndex }, c.Bytes[layout.ColumnIndex]+c.Bytes[layout.OffsetIndex]),
 			cost(func(c *layout.Chunk) bool { return c.HasBloom }, c.Bytes[layout.BloomFilter]),
 		})
-		if unusable := c.Groups(func(c *layout.Chunk) bool { return c.Bounds.Why != "" && c.Bounds.Why != order.NoneStored }); unusable != nil {
+		if unusable := c.Groups(func(c *layout.Chunk) bool { return c.Bounds.Why != "" && c.Bounds.Why != trust.NoneStored }); unusable != nil {
 			remarks.line("%s: readers must ignore the bounds in row groups %s: %s", c.Folder(), ranges(unusable), c.Chunks[unusable[0]].Bounds.Why)
 		}
 	}

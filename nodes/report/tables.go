@@ -89,13 +89,17 @@ func (r row) page(c *file.Chunk, p *file.Page, s *meta.Statistics) row {
 }
 
 // ChunkPages is a chunk's own pages.csv. It has bounds, which reports/pages.csv leaves out because
-// their types would differ from line to line.
-func ChunkPages(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
+// their types would differ from line to line. It lists the pages for which shown is true.
+func ChunkPages(ctx context.Context, dst []byte, c *file.Chunk, shown func(*file.Page) bool) ([]byte, error) {
 	if c.Err != nil {
 		return nil, c.Err
 	}
 	r := row(dst).text(pageFields + "min,max,error\n")
-	err := eachPage(ctx, c, func(p *file.Page, s *meta.Statistics) { r = r.page(c, p, s).bounds(c.Column.Type, s).end(p.Err) })
+	err := eachPage(ctx, c, func(p *file.Page, s *meta.Statistics) {
+		if shown(p) {
+			r = r.page(c, p, s).bounds(c.Column.Type, s).end(p.Err)
+		}
+	})
 	return r, err
 }
 

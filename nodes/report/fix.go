@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"pqfs/decode/file"
+	"pqfs/decode/prune"
+)
+
+const (
+	// wantedGroups is how many row groups let a reader skip all but a twentieth.
+	wantedGroups = 20
+	// fewestGroupRows keeps advice from trading skipping for compression and a large footer.
+	fewestGroupRows = 10_000
+)
+
+// fixes says, in sentences, what would let readers skip more for a filter.
+func fixes(f *file.File, plan *prune.Plan) []string {
+	remedy := plan.Remedy
+	read := plan.Funnel[prune.Kept].RowGroups // by the best reader that loses no rows
+	for _, r := range plan.Readings {
+		if !r.MayLoseRows {
+			read = min(read, len(r.RowGroups))
+		}
+	}
+	switch {
+	case slices.ContainsFunc(plan.Readings, func(r *prune.Reading) bool { return r.MayLoseRows }):
+		return []string{"Write the file again with pyarrow, DuckDB or Spark. `pqfs check` tells whether its statistics are true."}
+	case read == 0:
+		return []string{"Nothing: no row group can hold a match."}
+	case remedy.Column == nil:
+		return []string{"No sort order would: the filter does not narrow any one column that has an order and is in no list."}
+	}
+	var lines []string
+	column := remedy.Column.Folder()
+	if remedy.Unbounded {
+		lines = append(lines, fmt.Sprintf("Write statistics for %s, and sort by it. Without bounds, there is no telling how much that would leave.", column))
+	} else {
+		lines = append(lines, layoutFix(f, remedy, read, plan.Funnel[0].Bytes))
+	}
+	if remedy.OpenToNaN && slices.ContainsFunc(plan.Readings, func(r *prune.Reading) bool { return r.MayLoseNaN }) {
+		lines = append(lines, fmt.Sprintf("Give %s an upper bound too, as with between. That rules out NaN, so Polars and pqfs skip as the others do.", column))
+	}
+	return lines
+}
+
+// layoutFix weighs sorting, and smaller row groups, against the row groups that are read today.
+func layoutFix(f *file.File, remedy prune.Remedy, read int, bytes int64) string {
+	groups := len(f.RowGroups)
+	column := remedy.Column.Folder()
+	leaves := func(groups int) string {
+		left := remedy.GroupsLeft(groups)
+		share := float64(left) / float64(groups)
+		return fmt.Sprintf("That would leave about %s of %s, or %s.", number(left), counted(groups, "row group"), size(int64(share*float64(bytes))))
+	}
+	// An estimate is worth acting on if it takes off a third.
+	helps := func(groups int) bool {
+		return 1.5*float64(remedy.GroupsLeft(groups))/float64(groups) <= float64(read)/float64(len(f.RowGroups))
+	}
+	groupRows := max(roundDown(f.Rows()/wantedGroups), fewestGroupRows)
+	smaller := int((f.Rows() + groupRows - 1) / groupRows)
+	switch {
+	case helps(groups) && (groups >= wantedGroups/4 || smaller <= groups):
+		return fmt.Sprintf("Sort by %s before writing. %s", column, leaves(groups))
+	case smaller > groups && helps(smaller):
+		return fmt.Sprintf("Write row groups of %s rows, sorted by %s. %s", number(groupRows), column, leaves(smaller))
+	case read < groups:
+		return fmt.Sprintf("No other layout would: this one already keeps the matching values of %s together.", column)
+	case remedy.Share > 0.5:
+		return fmt.Sprintf("No other layout would: about %.0f%% of the rows may match, going by the bounds of %s.", 100*remedy.Share, column)
+	default:
+		return "No other layout would: the file is too small to split further."
+	}
+}
+
+// roundDown keeps a number's first digit.
+func roundDown(n int64) int64 {
+	unit := int64(math.Pow10(len(fmt.Sprint(n)) - 1))
+	return n / unit * unit
+}
