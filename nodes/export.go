@@ -37,6 +37,9 @@ type rowRun struct {
 
 // export returns the parts of a file of rows, given by row group and in order.
 func (p *parquet) export(style text.Style, only *filter.Matcher, rows iter.Seq2[int, column.Rows]) vfs.Parts {
+	if p.noRows != nil {
+		return vfs.Failed(p.noRows)
+	}
 	writer := p.writers[style]()
 	return vfs.Headed(writer.Header(), func(yield func(vfs.Part, error) bool) {
 		next, parts, size := rowsPart{writer: writer, only: only, hold: new(column.Hold)}, 0, int64(0)

@@ -23,6 +23,7 @@ type parquet struct {
 	ahead    ahead
 	writers  map[text.Style]func() *record.Writer
 	keyNames func() *schema.Names
+	noRows   error // why salvage has found none
 }
 
 func (t *Tree) newParquet(f *file.File) *parquet {

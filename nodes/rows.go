@@ -55,7 +55,7 @@ func (p *parquet) namedRows(name string) vfs.Node {
 	}
 	first, firstOK := vfs.Number(firstName)
 	last, lastOK := vfs.Number(lastName)
-	if !firstOK || !lastOK || first > last || first >= p.Rows() {
+	if !firstOK || !lastOK || first > last || first >= p.Rows() && p.noRows == nil {
 		return nil
 	}
 	return p.rowRange(style, first, min(last, p.Rows()-1)+1)

@@ -2,6 +2,8 @@ package nodes
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"pqfs/decode/cache"
 	"pqfs/decode/fault"
@@ -13,11 +15,17 @@ import (
 	"pqfs/nodes/vfs"
 )
 
-// recoverFile returns a nil file if there is no schema to rebuild a footer with.
+// recoverFile returns a nil file if there is no one schema to rebuild a footer with.
 func (t *Tree) recoverFile(ctx context.Context, object source.Object, space *cache.Space) (*salvage.Result, *file.File, error) {
-	result, err := salvage.Recover(ctx, object, t.like)
-	if err != nil || result.Trailer == nil {
+	result, err := salvage.Recover(ctx, object, t.like, func(ctx context.Context, whole source.Object) (*file.File, error) {
+		f, _, err := file.Open(ctx, whole, t.cache.NewSpace(), &t.files)
+		return f, err
+	})
+	switch {
+	case err != nil || result.Trailer == nil:
 		return result, nil, err
+	case !result.Trailer.Rebuilt:
+		return result, result.Files[0].File, nil
 	}
 	f, err := file.New(object, *result.Trailer, space, &t.files)
 	return result, f, err
@@ -28,11 +36,19 @@ func (t *Tree) salvageMember(ctx context.Context, m member) (*file.File, error) 
 	if err != nil {
 		return nil, err
 	}
-	_, f, err := t.recoverFile(ctx, object, t.cache.NewSpace())
+	result, f, err := t.recoverFile(ctx, object, t.cache.NewSpace())
 	if f == nil && err == nil {
-		err = fault.Unsupported.New("salvaged pages cannot be checked without --like")
+		err = whyNoRows(result)
 	}
 	return f, err
+}
+
+// salvaged is the root of a file under --salvage.
+type salvaged struct {
+	*salvage.Result
+	object source.Object
+	space  *cache.Space
+	tree   *Tree
 }
 
 func (t *Tree) loadSalvaged(ctx context.Context, o *opened, object source.Object) error {
@@ -40,17 +56,58 @@ func (t *Tree) loadSalvaged(ctx context.Context, o *opened, object source.Object
 	if err != nil {
 		return err
 	}
-	dir := vfs.Plus{Dir: vfs.Named(nil, nil), Extra: []vfs.Entry{{Name: "salvage.txt", Node: fixed(o.space, report.Salvage(result))}}}
+	s := salvaged{Result: result, object: object, space: o.space, tree: t}
+	dir := vfs.Plus{Dir: s.asFile(f), Extra: []vfs.Entry{{Name: "salvage.txt", Node: fixed(o.space, report.Salvage(result))}}}
+	if len(result.Files) > 1 || len(result.Files) == 1 && f != result.Files[0].File {
+		dir.Extra = append(dir.Extra, vfs.Entry{Name: "files", Node: &vfs.Indexed{At: vfs.Below(len(result.Files), s.wholeFile)}})
+	}
 	if len(result.Unassigned) > 0 {
-		dir.Extra = append(dir.Extra, vfs.Entry{Name: "pages", Node: &vfs.Indexed{At: vfs.Below(len(result.Unassigned), func(k int) vfs.Node {
-			return looseTable.Of(loose{result.Unassigned[k], object, o.space, t})
-		})}})
+		dir.Extra = append(dir.Extra, vfs.Entry{Name: "pages", Node: &vfs.Indexed{At: vfs.Below(len(result.Unassigned), s.loosePage)}})
 	}
-	if f != nil {
-		dir.Dir = rootTable.Of(t.newParquet(f))
-	}
-	o.Dir, o.weight = dir, int64(300*len(result.Unassigned))
+	o.Dir = dir
+	o.weight = int64(300 * len(result.Unassigned))
 	return nil
+}
+
+// asFile is the usual tree of what has been recovered. Where that is no row, it says so: a header
+// alone would pass for an empty table.
+func (s salvaged) asFile(f *file.File) vfs.Dir {
+	if f == nil {
+		return &vfs.Open{Dir: vfs.Named(nil, nil), Other: func(_ context.Context, name string) (vfs.Node, error) {
+			if rootTable.Has(name) {
+				return nil, whyNoRows(s.Result)
+			}
+			return nil, vfs.ErrNotFound
+		}}
+	}
+	p := s.tree.newParquet(f)
+	if f.Rows() == 0 && (s.Found > 0 || len(s.Files) == 0) {
+		p.noRows = whyNoRows(s.Result)
+	}
+	return rootTable.Of(p)
+}
+
+func whyNoRows(r *salvage.Result) error {
+	switch {
+	case r.Trailer == nil && len(r.Files) > 0:
+		return fault.Unsupported.New("its whole files differ in schema or are encrypted, so they make no one table; each is under files/")
+	case r.Trailer == nil:
+		return fault.Unsupported.New("pages carry no names or types: give --like FILE, a sound file with the same schema")
+	}
+	var places []string
+	if placed := r.Found - len(r.Unassigned); placed > 0 {
+		places = append(places, fmt.Sprintf("%d under rowgroups/0/columns/", placed))
+	}
+	if len(r.Unassigned) > 0 {
+		places = append(places, fmt.Sprintf("%d under pages/", len(r.Unassigned)))
+	}
+	return fault.Corrupt.New("no whole row was recovered; the pages that survive are %s, and salvage.txt says why", strings.Join(places, " and "))
+}
+
+func (s salvaged) wholeFile(i int) vfs.Node { return rootTable.Of(s.tree.newParquet(s.Files[i].File)) }
+
+func (s salvaged) loosePage(k int) vfs.Node {
+	return looseTable.Of(loose{Page: s.Unassigned[k], object: s.object, space: s.space, tree: s.tree})
 }
 
 // loose is a salvaged page whose column is not known.

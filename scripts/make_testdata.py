@@ -21,6 +21,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyarrow.parquet.encryption as encryption
+from peers import spark_session
 from shapes import with_duckdb, with_spark
 
 GROUP_ROWS = 2048  # DuckDB's smallest
@@ -133,12 +134,40 @@ def write_encrypted(out: Path, table: pa.Table) -> None:
         (out / f"{name}-keys.json").write_text(json.dumps({"footer": keys["footer"], "columns": {"word": keys["word"]}}, indent=2) + "\n")
 
 
+def write_java_encrypted(out: Path) -> None:
+    """Version 2 pages from parquet-java, which Spark brings along, in both ciphers."""
+    java = spark_session()._jvm
+    parquet = java.org.apache.parquet
+    fields = "required int64 id; optional binary s (STRING); repeated int32 l;"
+    schema = parquet.schema.MessageTypeParser.parseMessageType(f"message m {{ {fields} }}")
+    key = b"0123456789012345"
+    (out / "java-keys.json").write_text(json.dumps({"footer": key.hex()}) + "\n")
+    for name, cipher in (("gcm", "AES_GCM_V1"), ("ctr", "AES_GCM_CTR_V1")):
+        path = out / f"java-{name}.parquet"
+        path.unlink(missing_ok=True)
+        encryption = parquet.crypto.FileEncryptionProperties.builder(key).withAlgorithm(parquet.crypto.ParquetCipher.valueOf(cipher))
+        builder = parquet.hadoop.example.ExampleParquetWriter.builder(parquet.io.LocalOutputFile(java.java.io.File(str(path)).toPath()))
+        builder.withType(schema).withEncryption(encryption.build()).withPageRowCountLimit(100)
+        builder.withWriterVersion(parquet.column.ParquetProperties.WriterVersion.PARQUET_2_0)
+        writer = builder.withCompressionCodec(parquet.hadoop.metadata.CompressionCodecName.SNAPPY).build()
+        for row in range(300):
+            record = parquet.example.data.simple.SimpleGroup(schema)
+            record.add(0, parquet.example.data.simple.LongValue(row))
+            if row % 3:
+                record.add("s", f"v{row % 7}")
+            for element in range(row % 3):
+                record.add("l", element)
+            writer.write(record)
+        writer.close()
+
+
 def main() -> None:
     out, rng = Path(sys.argv[1]).resolve(), random.Random(1)
     write_orders(out, orders(rng))
     table = types(rng)
     write_types(out, table)
     write_encrypted(out, table)
+    write_java_encrypted(out)
 
 
 if __name__ == "__main__":

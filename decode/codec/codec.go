@@ -34,7 +34,7 @@ var codecs = map[meta.Codec]codec{
 	meta.Gzip:         {atMost(1032), decodeGzip},
 	meta.LZO:          {atMost(256), framedOrRaw(lzo.Decompress)},
 	meta.Brotli:       {brotliCouldFill, decodeBrotli},
-	meta.LZ4:          {atMost(256), framedOrRaw(lz4.UncompressBlock)},
+	meta.LZ4:          {atMost(256), decodeLZ4},
 	meta.Zstd:         {atMost(32768), decodeZstd},
 	meta.LZ4Raw:       {atMost(256), func(dst, src []byte) (int, error) { return lz4.UncompressBlock(src, dst) }},
 }
@@ -134,6 +134,15 @@ func fill(dst []byte, stream io.Reader) (int, error) {
 		return 0, err
 	}
 	return len(dst), nil
+}
+
+// decodeLZ4 serves the old codec, which has meant three things. Early parquet-rs wrote LZ4's own
+// frames. Their mark starts no valid block, and is far above the size of Hadoop's frames.
+func decodeLZ4(dst, src []byte) (int, error) {
+	if bytes.HasPrefix(src, []byte{0x04, 0x22, 0x4D, 0x18}) {
+		return fill(dst, lz4.NewReader(bytes.NewReader(src)))
+	}
+	return framedOrRaw(lz4.UncompressBlock)(dst, src)
 }
 
 type blockDecoder func(src, dst []byte) (int, error)

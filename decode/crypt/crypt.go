@@ -129,6 +129,11 @@ func (c *Cipher) Authenticates() bool { return !c.ctrPages }
 // Size returns the size of the module that starts with these LengthSize bytes.
 func Size(start []byte) int64 { return LengthSize + int64(binary.LittleEndian.Uint32(start)) }
 
+// IsModule reports whether some bytes have the length that their start gives.
+func IsModule(stored []byte) bool {
+	return len(stored) >= LengthSize+nonceSize && Size(stored) == int64(len(stored))
+}
+
 func (c *Cipher) aad(module Module, page int) []byte {
 	aad := slices.Concat(c.fileAAD, []byte{byte(module)}, c.ordinals)
 	if module == DataPage || module == DataPageHeader {
@@ -137,9 +142,9 @@ func (c *Cipher) aad(module Module, page int) []byte {
 	return aad
 }
 
-// Open decrypts a whole module into dst, which must not overlap it.
+// Open decrypts a whole module into dst if that has room. They must not overlap.
 func (c *Cipher) Open(dst []byte, module Module, page int, stored []byte) ([]byte, error) {
-	if len(stored) < LengthSize+nonceSize || Size(stored) != int64(len(stored)) {
+	if !IsModule(stored) {
 		return nil, fault.Corrupt.New("an encrypted module's length does not fit its %d bytes", len(stored))
 	}
 	nonce, sealed := stored[LengthSize:LengthSize+nonceSize], stored[LengthSize+nonceSize:]

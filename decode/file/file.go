@@ -52,7 +52,13 @@ func Open(ctx context.Context, object source.Object, space *cache.Space, options
 		return nil, trailer, err
 	}
 	f, err := New(object, trailer, space, options)
-	return f, trailer, err
+	if err != nil {
+		return nil, trailer, err
+	}
+	if err := f.refuseShifted(ctx); err != nil {
+		return nil, trailer, err
+	}
+	return f, trailer, nil
 }
 
 // New makes a file from a trailer that has been read or rebuilt.

@@ -30,9 +30,11 @@ func (c *Chunk) readLocated(ctx context.Context, located *Page) (*Page, error) {
 	return &failed, nil
 }
 
-// headerBytes returns at least size bytes from offset, or those that a small chunk has left.
-func (c *Chunk) headerBytes(ctx context.Context, arena *cache.Arena, offset, size int64) ([]byte, error) {
-	if whole := c.table.whole.Load(); whole != nil && size <= usualHeader && offset >= c.Start() && offset < c.Start()+int64(len(*whole)) {
+// headerBytes returns at least size bytes from offset. For the first try at a header, the rest of a
+// small chunk will do.
+func (c *Chunk) headerBytes(ctx context.Context, arena *cache.Arena, offset, size int64, firstTry bool) ([]byte, error) {
+	whole := c.table.whole.Load()
+	if firstTry && whole != nil && offset >= c.Start() && offset < c.Start()+int64(len(*whole)) {
 		return (*whole)[offset-c.Start():], nil
 	}
 	return c.File.read(ctx, arena, offset, size)
@@ -49,14 +51,15 @@ func (c *Chunk) readHeader(ctx context.Context, offset int64, k int) (*Page, err
 	defer arena.Recycle()
 	left := c.File.Trailer.Offset - offset
 	for size := int64(usualHeader); ; size *= 8 {
-		buf, err := c.headerBytes(ctx, &arena, offset, min(size, left))
+		buf, err := c.headerBytes(ctx, &arena, offset, min(size, left), size == usualHeader)
 		if err != nil {
 			return nil, err
 		}
 		if err = c.parseHeader(p, buf); err == nil {
 			break
 		}
-		if !errors.Is(err, thrift.ErrShort) || size >= min(left, largestHeader) {
+		// A chunk's stored size may end inside a header, so what counts is how much was seen.
+		if !errors.Is(err, thrift.ErrShort) || int64(len(buf)) >= min(left, largestHeader) {
 			return nil, fmt.Errorf("unreadable page header: %w", err)
 		}
 	}

@@ -91,14 +91,27 @@ func (c *Chunk) Body(ctx context.Context, arena *cache.Arena, p *Page, checkCRC 
 	if c.cipher == nil {
 		return body, nil
 	}
+	if body, err = c.decrypt(arena, p, body); err != nil {
+		return nil, c.WrapPage(p, err)
+	}
+	return body, nil
+}
+
+// decrypt opens a page's body. Arrow encrypts a version 2 page whole, and parquet-java leaves its
+// levels in clear before the module.
+func (c *Chunk) decrypt(arena *cache.Arena, p *Page, body []byte) ([]byte, error) {
 	module := crypt.DataPage
 	if p.Index == NotData {
 		module = crypt.DictionaryPage
 	}
-	if body, err = c.cipher.Open(arena.Bytes(len(body)), module, p.Index, body); err != nil {
-		return nil, c.WrapPage(p, err)
+	inClear := p.RepetitionSize + p.DefinitionSize
+	if crypt.IsModule(body) || inClear < 0 || inClear > len(body) {
+		inClear = 0
 	}
-	return body, nil
+	plain := arena.Bytes(len(body))
+	copy(plain, body[:inClear])
+	values, err := c.cipher.Open(plain[inClear:], module, p.Index, body[inClear:])
+	return plain[:inClear+len(values)], err
 }
 
 // Data returns a page's body after decompression. The caller must not change it.

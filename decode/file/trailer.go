@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
 	"unicode/utf8"
 
 	"pqfs/decode/cache"
@@ -39,27 +40,48 @@ func (t Trailer) Magic() string {
 	return plainMagic
 }
 
-func readTrailer(ctx context.Context, object source.Object) (t Trailer, err error) {
+// errNoMagic means that an object does not end as Parquet does.
+var errNoMagic = fault.Corrupt.New("it does not end with PAR1")
+
+func readTrailer(ctx context.Context, object source.Object) (Trailer, error) {
+	t, err := readTail(ctx, object)
+	if errors.Is(err, errNoMagic) {
+		return t, diagnose(ctx, object)
+	}
+	if err != nil {
+		return t, err
+	}
+	err = t.load(ctx, object)
+	return t, err
+}
+
+// readTail finds where the footer is.
+func readTail(ctx context.Context, object source.Object) (t Trailer, err error) {
 	size := object.Size()
 	if size < MagicSize+TailSize {
-		return t, diagnose(ctx, object)
+		return t, errNoMagic
 	}
 	var tail [TailSize]byte
 	if err := object.ReadAt(ctx, tail[:], size-TailSize); err != nil {
 		return t, err
 	}
 	length := int64(binary.LittleEndian.Uint32(tail[:]))
-	t.Offset, t.Encrypted = size-TailSize-length, string(tail[4:]) == encryptedMagic
+	t.Offset = size - TailSize - length
+	t.Encrypted = string(tail[4:]) == encryptedMagic
 	switch {
 	case string(tail[4:]) != t.Magic():
-		return t, diagnose(ctx, object)
+		return t, errNoMagic
 	case t.Offset < MagicSize:
 		return t, fault.Corrupt.New("the footer's length, %d, does not fit a file of %d bytes; %s", length, size, salvageHint)
 	case length > largestFooter:
 		return t, fault.Limit.New("the footer has %d bytes, past the limit of 1 GiB", length)
 	}
-	t.Stored = cache.Buffer(int(length))
-	return t, object.ReadAt(ctx, t.Stored, t.Offset)
+	return t, nil
+}
+
+func (t *Trailer) load(ctx context.Context, object source.Object) error {
+	t.Stored = cache.Buffer(int(object.Size() - TailSize - t.Offset))
+	return object.ReadAt(ctx, t.Stored, t.Offset)
 }
 
 // lookalikes are what people have when they think that they have a Parquet file.
@@ -85,7 +107,7 @@ func diagnose(ctx context.Context, object source.Object) error {
 		return err
 	}
 	if bytes.HasPrefix(head, []byte(plainMagic)) || bytes.HasPrefix(head, []byte(encryptedMagic)) {
-		return fault.Corrupt.New("cut short or still being written: it starts as Parquet but has no footer; %s", salvageHint)
+		return diagnoseUnfinished(ctx, object)
 	}
 	for _, kind := range lookalikes {
 		if bytes.HasPrefix(head, []byte(kind.start)) {

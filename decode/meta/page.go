@@ -101,3 +101,11 @@ func (h *PageHeader) Statistics() (s Statistics) {
 	}
 	return s
 }
+
+// StartsPageHeader reports whether three bytes are a page's type, between the marks of two integers.
+func StartsPageHeader(start []byte) bool {
+	const nextI32 = 0x15
+	kind := PageType(start[1] / 2)
+	known := start[1]%2 == 0 && (kind == DataPage || kind == DictionaryPage || kind == DataPageV2)
+	return start[0] == nextI32 && known && start[2] == nextI32
+}

@@ -204,6 +204,9 @@ func sparkSight(t *filter.Test, c *file.Chunk, _ bool) sight {
 			s.kinds = 0
 		}
 	}
+	if schema.Booleans.Has(kind) && !isOneOf(t, filter.Equal, filter.NotEqual, filter.In, filter.IsNull, filter.IsNotNull) {
+		s.kinds &= trust.ChunkAllNull | trust.PageAllNull
+	}
 	if t.Operator == filter.In && listLength(t) > longestList {
 		s.meets = hullMeets
 	}

@@ -1,6 +1,7 @@
 package salvage
 
 import (
+	"math"
 	"slices"
 
 	"pqfs/decode/meta"
@@ -16,6 +17,19 @@ type reading struct {
 }
 
 func (r reading) end() int { return r.ends[len(r.ends)-1] }
+
+func (r reading) group(pages []*Page) foundGroup {
+	g := foundGroup{whole: r.whole}
+	if r.whole {
+		g.rows = r.rows
+	}
+	start := r.start
+	for _, end := range r.ends {
+		g.chunks = append(g.chunks, pages[start:end])
+		start = end
+	}
+	return g
+}
 
 // columnOf is the column that the reading gives a page, or -1.
 func (r reading) columnOf(page int) int {
@@ -54,7 +68,7 @@ func (a *assigner) accept(c *chunk, i, column int) bool {
 	f := p.fits[a.classes[column]]
 	*a.budget--
 	switch indexed := p.Encoding.UsesDictionary(); {
-	case !f.ok, c.pages > 0 && a.pages[i-1].endsChunk, p.Codec.Set && c.codec.Set && p.Codec != c.codec:
+	case !f.ok, c.pages > 0 && i > 0 && a.pages[i-1].endsChunk, p.Codec.Set && c.codec.Set && p.Codec != c.codec:
 		return false
 	case p.Type == meta.DictionaryPage:
 		if c.pages > 0 {
@@ -159,7 +173,7 @@ func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
 	for start := 0; start < len(a.pages) && *a.budget > 0; {
 		all, ok := a.viable(start, 0, lookAhead)
 		switch {
-		case len(all) == 1 && (!lost || all[0].whole && !a.couldBeLater(start)):
+		case len(all) == 1 && (!lost || all[0].whole && a.mustStartGroup(start)):
 			groups, start, lost = append(groups, all[0]), all[0].end(), false
 			continue
 		case len(all) == 0 && ok && !lost:
@@ -173,10 +187,49 @@ func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
 	return groups, ambiguous || *a.budget <= 0
 }
 
-// couldBeLater reports whether a page could as well belong to a column other than the first.
-func (a *assigner) couldBeLater(start int) bool {
-	for column := 1; column < len(a.classes); column++ {
-		if all, ok := a.viable(start, column, lookAhead); !ok || len(all) > 0 {
+// mustStartGroup reports whether a page, in a run whose start is unknown, can be nothing but the
+// first of a row group. Otherwise one column's last pages might be paired with the next one's first.
+func (a *assigner) mustStartGroup(start int) bool {
+	if len(a.classes) == 1 { // any cut is as good as another
+		return true
+	}
+	for column := range a.classes {
+		if a.couldBeInside(start, column) || column > 0 && a.couldStart(start, column) {
+			return false
+		}
+	}
+	return true
+}
+
+// couldFollow reports whether the page before i could be of a column. One that is lost could.
+func (a *assigner) couldFollow(i, column int) bool {
+	return i == 0 || a.pages[i-1].fits[a.classes[column]].ok
+}
+
+// couldStart reports whether page i could be the first of a column's chunk.
+func (a *assigner) couldStart(i, column int) bool {
+	all, ok := a.viable(i, column, lookAhead)
+	return a.couldFollow(i, column-1) && (!ok || len(all) > 0)
+}
+
+// couldBeInside reports whether page start could follow others of a column's chunk.
+func (a *assigner) couldBeInside(start, column int) bool {
+	if !a.couldFollow(start, column) {
+		return false
+	}
+	// The unknown earlier pages had at least a row, and a dictionary of any size.
+	c := chunk{pages: 1, rows: 1, dictionary: math.MaxInt}
+	next := (column + 1) % len(a.classes)
+	for i := start; a.accept(&c, i, column); i++ {
+		if i+1 == len(a.pages) || *a.budget < 0 {
+			return true
+		}
+		if !a.canEnd(i+1, column) {
+			continue
+		}
+		rest, ok := a.viable(i+1, next, lookAhead)
+		hasRoom := func(r reading) bool { return next == 0 || r.rows >= c.rows || r.ends[0] == len(a.pages) }
+		if !ok || slices.ContainsFunc(rest, hasRoom) {
 			return true
 		}
 	}

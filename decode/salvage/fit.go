@@ -77,7 +77,8 @@ func (c *classes) try(d *encoding.Decoder, h *meta.PageHeader, data []byte, col 
 		if len(b.Indices) > 0 {
 			f.entries = int(slices.Max(b.Indices)) + 1
 		}
-		f.rows, f.startsRow = int64(b.Rows()), len(b.Repetition) == 0 || b.Repetition[0] == 0
+		f.rows = int64(b.Rows())
+		f.startsRow = len(b.Repetition) == 0 || b.Repetition[0] == 0
 	}
 	rest := data[d.Pos():]
 	low, _ := new(h.Statistics()).Stored()

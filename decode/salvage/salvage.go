@@ -1,35 +1,47 @@
 // Package salvage finds the pages of a file without its footer, and rebuilds a footer for those
-// whose column is certain.
+// whose column is certain. It would sooner lose a row than give one that the file did not have.
 package salvage
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"pqfs/decode/fault"
 	"pqfs/decode/file"
 	"pqfs/decode/meta"
 	"pqfs/decode/source"
-	"pqfs/decode/thrift"
 )
 
 // Result is what could be recovered.
 type Result struct {
-	Found      int     // whole pages
+	// Files are the whole files that the object starts or ends with, if it is not just one.
+	Files []Whole
+	// Scanned is the rest of the object, in which pages were looked for.
+	Scanned Stretch
+
+	Found      int     // whole pages in Scanned
 	Unassigned []*Page // whose column is not known
 	Damage     []Stretch
 	Tail       Stretch // after the last whole page
 	Codecs     []meta.Codec
+	Exhausted  bool // the search gave up before the end
 
-	// These are set only with a sibling's schema.
+	// These are set only if there is a schema: a sibling's, or that of the whole files.
 	Trailer   *file.Trailer
 	Groups    []Group
-	Ambiguous bool // some pages could be cut into chunks in more than one way
-	Misfit    bool // the sibling's schema is not this file's
-	Exhausted bool // the search gave up before the file's end
+	Zeroed    []Stretch // pages that seem to hold a block of zeros, whose row groups are left out
+	Ambiguous bool      // some pages could be cut into chunks in more than one way
+	Misfit    bool      // the schema is not that of the pages
 }
 
-// Group is a recovered row group. One that is not whole comes last, and counts as having no rows.
+// Stretch is a run of the object's bytes.
+type Stretch struct{ Offset, Length int64 }
+
+// End is the offset after it.
+func (s Stretch) End() int64 { return s.Offset + s.Length }
+
+// Group is a row group found by its pages. One that is not whole comes last, and counts as having no rows.
 type Group struct {
 	Stretch
 	Rows  int64
@@ -37,79 +49,103 @@ type Group struct {
 	Whole bool
 }
 
-// Recover scans a file. Like is a file with the same schema, or nil.
-func Recover(ctx context.Context, object source.Object, like *file.File) (*Result, error) {
-	s := &scanner{object: object, classes: newClasses(like), codecs: []meta.Codec{
-		meta.Snappy, meta.Zstd, meta.Gzip, meta.LZ4Raw, meta.LZ4, meta.Brotli, meta.LZO,
-	}}
-	if s.run(ctx); s.err != nil {
-		return nil, s.err
-	} else if len(s.pages) == 0 {
+// Opener opens a whole file by its footer.
+type Opener func(context.Context, source.Object) (*file.File, error)
+
+// Recover scans an object. Like is a file with the same schema, or nil.
+func Recover(ctx context.Context, object source.Object, like *file.File, open Opener) (*Result, error) {
+	r := &Result{}
+	if err := r.findWholeFiles(ctx, object, open); err != nil {
+		return nil, err
+	}
+	if like == nil && len(r.Files) > 0 {
+		like = r.Files[0].File
+	}
+	s := newScanner(source.Section(object, 0, r.Scanned.End()), like)
+	if err := s.run(ctx, r.Scanned.Offset); err != nil {
+		return nil, err
+	}
+	if len(s.pages) == 0 && len(r.Files) == 0 {
 		return nil, fault.Corrupt.New("nothing to salvage: no whole page was found; it may be encrypted, or not Parquet")
 	}
-	result := &Result{Found: len(s.pages), Unassigned: s.pages, Damage: s.damage, Tail: s.tail, Exhausted: s.budget <= 0}
+	r.Found = len(s.pages)
+	r.Unassigned = s.pages
+	r.Damage = s.damage
+	r.Tail = s.tail
+	r.Exhausted = s.budget <= 0
 	for _, p := range s.pages {
-		if p.Codec.Set && !slices.Contains(result.Codecs, p.Codec.Value) {
-			result.Codecs = append(result.Codecs, p.Codec.Value)
+		if p.Codec.Set && !slices.Contains(r.Codecs, p.Codec.Value) {
+			r.Codecs = append(r.Codecs, p.Codec.Value)
 		}
 	}
-	if like != nil && len(like.Schema.Columns) > 0 {
-		result.rebuild(s, like)
+	if like != nil && len(like.Schema.Columns) > 0 && r.filesAreLike(like) {
+		r.rebuild(object, like, r.assign(s, like))
 	}
-	return result, nil
+	return r, nil
 }
 
-func (r *Result) rebuild(s *scanner, like *file.File) {
+// foundGroup is a row group's pages, by column. One that is not whole may lack the last columns.
+type foundGroup struct {
+	chunks [][]*Page
+	rows   int64
+	whole  bool
+}
+
+func (g foundGroup) pages() []*Page { return slices.Concat(g.chunks...) }
+
+// assign returns the row groups that are certain.
+func (r *Result) assign(s *scanner, like *file.File) []foundGroup {
 	budget := 2000*len(s.pages) + 1<<20
 	a := assigner{classes: s.classes.of, marked: s.marked, budget: &budget, splits: splitsRows(s, like)}
-	assigned := map[*Page]bool{}
-	var rowGroups []any
-	var rows int64
-	for start := 0; start < len(s.pages); {
-		end := start + 1
-		for s.pages[start].usable() && end < len(s.pages) && s.pages[end].usable() && !s.pages[end].afterDamage {
-			end++
-		}
-		if a.pages = s.pages[start:end]; s.pages[start].usable() {
-			groups, ambiguous := a.assign(start > 0 || s.pages[0].afterDamage)
-			r.Ambiguous = r.Ambiguous || ambiguous
-			for i, g := range groups {
-				last := i == len(groups)-1 && !slices.ContainsFunc(s.pages[end:], (*Page).usable)
-				if !g.whole && !last {
-					continue
-				}
-				pages := a.pages[g.start:g.end()]
-				for _, p := range pages {
-					assigned[p] = true
-				}
-				if !g.whole {
-					g.rows = 0
-				}
-				final := pages[len(pages)-1]
-				r.Groups = append(r.Groups, Group{Stretch{pages[0].Offset, final.Offset + final.Size - pages[0].Offset}, g.rows, len(pages), g.whole})
-				rowGroups, rows = append(rowGroups, rowGroupFields(a.pages, g, like)), rows+g.rows
+	var groups []foundGroup
+	for start, end := range unbrokenRuns(s.pages) {
+		a.pages = s.pages[start:end]
+		readings, ambiguous := a.assign(start > 0 || s.pages[0].afterDamage)
+		r.Ambiguous = r.Ambiguous || ambiguous
+		isLastRun := !slices.ContainsFunc(s.pages[end:], (*Page).usable) && r.Scanned.End() >= r.filesEnd()
+		for i, reading := range readings {
+			if reading.whole || isLastRun && i == len(readings)-1 {
+				groups = append(groups, reading.group(a.pages))
 			}
 		}
-		start = end
 	}
-	// One contradiction among several sound row groups is damage. Otherwise it is the schema that
-	// is wrong, and then row groups that seemed sound may have their pages in the wrong columns.
-	if contradictions := a.deadEnds + misfits(s.pages); contradictions > 0 && len(r.Groups) < 8*contradictions-6 {
-		r.Misfit, r.Groups, assigned, rowGroups, rows = true, nil, nil, nil, 0
+	if schemaLooksWrong(len(groups), a.deadEnds+misfits(s.pages)) {
+		r.Misfit = true
+		return nil
 	}
-	r.Unassigned = slices.DeleteFunc(slices.Clone(s.pages), func(p *Page) bool { return assigned[p] })
-	var elements []any
-	for _, e := range like.Footer.Schema {
-		elements = append(elements, thrift.Encoded{Kind: thrift.Struct, Bytes: e.Raw})
+	return r.withoutZeroed(groups, len(like.Schema.Columns))
+}
+
+// unbrokenRuns yields the start and the end of each run of usable pages with none missing between them.
+func unbrokenRuns(pages []*Page) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for start := 0; start < len(pages); start++ {
+			if !pages[start].usable() {
+				continue
+			}
+			end := start + 1
+			for end < len(pages) && pages[end].usable() && !pages[end].afterDamage {
+				end++
+			}
+			if !yield(start, end) {
+				return
+			}
+			start = end - 1
+		}
 	}
-	footer := thrift.Fields{1: int32(like.Version), 2: elements, 3: rows, 4: rowGroups}
-	r.Trailer = &file.Trailer{Offset: s.object.Size(), Stored: footer.Encode(), Rebuilt: true}
+}
+
+// schemaLooksWrong weighs the places where pages contradict the schema. Damage explains one among
+// at least two sound row groups, and one more for each eight. Otherwise it is the schema that is
+// wrong, and then row groups that seemed sound may have their pages in the wrong columns.
+func schemaLooksWrong(groups, contradictions int) bool {
+	return contradictions > 0 && groups < 2+8*(contradictions-1)
 }
 
 // misfits counts the pages that expand, and yet decode as no column's.
 func misfits(pages []*Page) (count int) {
 	for _, p := range pages {
-		if p.fits != nil && !p.usable() {
+		if p.fits != nil && !p.usable() && !p.hasZeros {
 			count++
 		}
 	}
@@ -120,50 +156,10 @@ func (p *Page) usable() bool { return slices.ContainsFunc(p.fits, func(f fit) bo
 
 // splitsRows reports whether the last column repeats, and some page can only start inside a row.
 func splitsRows(s *scanner, like *file.File) bool {
-	return like.Schema.Columns[len(like.Schema.Columns)-1].MaxRepetition > 0 && slices.ContainsFunc(s.pages, func(p *Page) bool {
-		return p.Type != meta.DictionaryPage && p.usable() && !slices.ContainsFunc(p.fits, func(f fit) bool { return f.ok && f.startsRow })
-	})
-}
-
-// rowGroupFields builds a RowGroup. The numbers are the field ids of parquet.thrift.
-func rowGroupFields(pages []*Page, g reading, like *file.File) thrift.Fields {
-	var chunks []any
-	var total int64
-	start := g.start
-	for i, c := range like.Schema.Columns {
-		end := start
-		if i < len(g.ends) {
-			end = g.ends[i]
-		}
-		var path []any
-		for _, name := range c.Path() {
-			path = append(path, name)
-		}
-		fields, uncompressed := chunkFields(pages[start:end])
-		fields[1], fields[3] = int32(c.Type.Physical), path
-		chunks, total, start = append(chunks, thrift.Fields{2: int64(0), 3: fields}), total+uncompressed, end
+	startsInsideRow := func(p *Page) bool {
+		canStartRow := slices.ContainsFunc(p.fits, func(f fit) bool { return f.ok && f.startsRow })
+		return p.Type != meta.DictionaryPage && p.usable() && !canStartRow
 	}
-	return thrift.Fields{1: chunks, 2: total, 3: g.rows}
-}
-
-func chunkFields(pages []*Page) (fields thrift.Fields, uncompressed int64) {
-	var encodings []any
-	var values, compressed int64
-	fields = thrift.Fields{4: int32(meta.Uncompressed), 9: int64(0)}
-	for _, p := range slices.Backward(pages) {
-		compressed, uncompressed = compressed+p.Size, uncompressed+int64(p.HeaderSize+p.UncompressedSize)
-		if p.Type == meta.DictionaryPage {
-			fields[11] = p.Offset
-		} else {
-			fields[9], values = p.Offset, values+int64(p.NumValues)
-		}
-		if p.Codec.Set {
-			fields[4] = int32(p.Codec.Value)
-		}
-		if !slices.Contains(encodings, any(int32(p.Encoding))) {
-			encodings = append(encodings, int32(p.Encoding))
-		}
-	}
-	fields[2], fields[5], fields[6], fields[7] = encodings, values, uncompressed, compressed
-	return fields, uncompressed
+	last := like.Schema.Columns[len(like.Schema.Columns)-1]
+	return last.MaxRepetition > 0 && slices.ContainsFunc(s.pages, startsInsideRow)
 }

@@ -2,6 +2,7 @@ package salvage_test
 
 import (
 	"bytes"
+	"context"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,7 +15,15 @@ import (
 	"pqfs/decode/meta"
 	. "pqfs/decode/pqtest"
 	"pqfs/decode/salvage"
+	"pqfs/decode/source"
 )
+
+func recoverWith(t testing.TB, data []byte, like *file.File) (*salvage.Result, error) {
+	return salvage.Recover(t.Context(), Memory(data), like, func(ctx context.Context, whole source.Object) (*file.File, error) {
+		f, _, err := file.Open(ctx, whole, cache.New(1<<20).NewSpace(), &file.Options{})
+		return f, err
+	})
+}
 
 // place is what a page is, in the file that it was written to.
 type place struct {
@@ -38,7 +47,7 @@ func places(t *testing.T, f *file.File) (byOffset map[int64]place) {
 func salvaged(t *testing.T, original, broken []byte) (whole int) {
 	t.Helper()
 	like := Open(original)
-	result, err := salvage.Recover(t.Context(), Memory(broken), like)
+	result, err := recoverWith(t, broken, like)
 	if err != nil {
 		return 0
 	}
@@ -100,14 +109,14 @@ func TestRowGroupsAfterDamageAreRecovered(t *testing.T) {
 func TestAmbiguousPagesAreLeftUnassigned(t *testing.T) {
 	pages := slices.Repeat([]Page{DataPage(1, meta.Plain, Ints(1))}, 2)
 	data := Build(2, 2, []Struct{Leaf("a", meta.Required, meta.Int32), Leaf("b", meta.Required, meta.Int32)}, pages, pages)
-	if r := Must(salvage.Recover(t.Context(), Memory(data), Open(data))); !r.Ambiguous || len(r.Unassigned) != 3 || r.Groups[0].Whole {
+	if r := Must(recoverWith(t, data, Open(data))); !r.Ambiguous || len(r.Unassigned) != 3 || r.Groups[0].Whole {
 		t.Errorf("%+v", r)
 	}
 }
 
 func TestASchemaThatDoesNotFitAssignsNothing(t *testing.T) {
 	for _, like := range []string{"indexed", "fastparquet"} {
-		if r := Must(salvage.Recover(t.Context(), Memory(Read("pyarrow.parquet")), Open(Read(like+".parquet")))); len(r.Unassigned) != r.Found {
+		if r := Must(recoverWith(t, Read("pyarrow.parquet"), Open(Read(like+".parquet")))); len(r.Unassigned) != r.Found {
 			t.Errorf("like %s: %+v", like, r.Groups)
 		}
 	}
@@ -138,7 +147,7 @@ func FuzzSalvage(f *testing.F) {
 	like := Open(Read("special.parquet"))
 	f.Add(Read("special.parquet")[:like.Trailer.Offset])
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if r, err := salvage.Recover(t.Context(), Memory(data), like); err == nil {
+		if r, err := recoverWith(t, data, like); err == nil && len(r.Files) == 0 {
 			rebuilt := Must(file.New(Memory(data), *r.Trailer, cache.New(1<<20).NewSpace(), &file.Options{}))
 			if assigned := len(places(t, rebuilt)); assigned+len(r.Unassigned) != r.Found {
 				t.Errorf("%d pages assigned and %d not, of %d", assigned, len(r.Unassigned), r.Found)

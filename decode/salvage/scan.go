@@ -22,10 +22,8 @@ type Page struct {
 	fits        []fit // for each class of column
 	afterDamage bool  // pages may be missing before it
 	endsChunk   bool  // metadata or a bloom filter follows it
+	hasZeros    bool  // it has no checksum, and a block of zeros
 }
-
-// Stretch is a run of the file's bytes.
-type Stretch struct{ Offset, Length int64 }
 
 // scanner goes through a file from header to header.
 type scanner struct {
@@ -64,31 +62,46 @@ func (s *scanner) bytesAt(ctx context.Context, offset, size int64) []byte {
 	return s.window[offset-s.windowAt:]
 }
 
-func (s *scanner) run(ctx context.Context) {
-	offset, afterDamage := int64(file.MagicSize), false
-	s.budget = 16*s.object.Size() + 64<<20
+func newScanner(object source.Object, like *file.File) *scanner {
+	codecs := []meta.Codec{meta.Snappy, meta.Zstd, meta.Gzip, meta.LZ4Raw, meta.LZ4, meta.Brotli, meta.LZO}
+	return &scanner{object: object, classes: newClasses(like), codecs: codecs, budget: 16*object.Size() + 64<<20}
+}
+
+// run finds the pages of a file that starts at start.
+func (s *scanner) run(ctx context.Context, start int64) error {
+	offset := min(start+file.MagicSize, s.object.Size())
 	for s.err == nil {
 		p := s.pageAt(ctx, offset, largestHeader)
 		if p == nil {
 			p = s.afterMetadata(ctx, offset)
 		}
 		if p == nil {
-			p, afterDamage = s.search(ctx, offset+1), true
-			if p == nil && s.endsCleanly(ctx, offset) {
-				break
-			}
-			if _, sound := s.headerAt(ctx, offset, largestHeader); !sound {
-				s.suspectLast()
-			}
-			if p == nil {
-				break
-			}
-			s.damage = append(s.damage, Stretch{offset, p.Offset - offset})
+			p = s.afterDamage(ctx, offset)
 		}
-		p.afterDamage, afterDamage = afterDamage, false
-		s.pages, offset = append(s.pages, p), p.Offset+p.Size
+		if p == nil {
+			break
+		}
+		s.pages = append(s.pages, p)
+		offset = p.Offset + p.Size
 	}
-	s.tail = Stretch{offset, max(s.object.Size()-offset, 0)}
+	s.tail = Stretch{offset, s.object.Size() - offset}
+	return s.err
+}
+
+// afterDamage returns the next page, where there is none at offset.
+func (s *scanner) afterDamage(ctx context.Context, offset int64) *Page {
+	p := s.search(ctx, offset+1)
+	if p == nil && s.endsCleanly(ctx, offset) {
+		return nil
+	}
+	if _, sound := s.headerAt(ctx, offset, largestHeader); !sound {
+		s.suspectLast()
+	}
+	if p != nil {
+		p.afterDamage = true
+		s.damage = append(s.damage, Stretch{offset, p.Offset - offset})
+	}
+	return p
 }
 
 // suspectLast bars the page before a damaged stretch from any column, as the damage may have
@@ -139,6 +152,7 @@ func (s *scanner) pageAt(ctx context.Context, offset, largest int64) *Page {
 	defer arena.Recycle()
 	if data, expands := s.expand(&arena, p, body); expands && intact == h.CRC.Set {
 		p.fits = s.classes.fit(&h, data)
+		p.hasZeros = !intact && hasZeroBlock(p, body)
 	} else if _, followed := s.headerAt(ctx, offset+p.Size, trialHeader); !followed && !intact && !expands {
 		return nil
 	}
@@ -202,7 +216,7 @@ func (s *scanner) search(ctx context.Context, offset int64) *Page {
 			offset += int64(len(buf) - 2)
 			continue
 		}
-		if kind := buf[i+1]; buf[i+2] == 0x15 && (kind == 0 || kind == 4 || kind == 6) {
+		if meta.StartsPageHeader(buf[i:]) {
 			if p := s.pageAt(ctx, offset+int64(i), trialHeader); p != nil {
 				return p
 			}

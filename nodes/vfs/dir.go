@@ -61,6 +61,11 @@ type Table[T any] []Row[T]
 // Of returns the folder for one subject.
 func (t Table[T]) Of(subject T) Dir { return &tableDir[T]{t, subject} }
 
+// Has reports whether the table has a row of this name.
+func (t Table[T]) Has(name string) bool {
+	return slices.ContainsFunc(t, func(row Row[T]) bool { return row.Name == name })
+}
+
 type tableDir[T any] struct {
 	rows    Table[T]
 	subject T
