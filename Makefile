@@ -24,6 +24,7 @@ lint:
 	golangci-lint run
 	go vet ./...
 	GOOS=darwin go vet ./...
+	GOARCH=s390x go build ./decode/cache 2>&1 | grep -q LittleEndian
 	ruff check scripts
 	mypy scripts
 

@@ -2,8 +2,10 @@ package fs
 
 import (
 	"context"
+	"errors"
 	"hash/maphash"
 	"path"
+	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
@@ -13,8 +15,9 @@ import (
 
 // inode is a node that the kernel knows.
 //
-// When a source changes, a folder keeps its id and is looked up again, so that a shell inside goes
-// on working. A file never changes: the new version gets a new id, so no read can mix two.
+// When a source changes, its root keeps its id and is looked up again, so that a shell there goes
+// on working. What is below the root belongs to one version: the next gets new ids, and the old ones
+// answer ESTALE, so that no read and no walk can mix two.
 type inode struct {
 	measured // a folder's node is nil while it is out of date
 	id, ino  uint64
@@ -26,6 +29,9 @@ type inode struct {
 	own        *scope // if it is a snapshot itself
 	prev, next *inode // among the members of within
 	pushes     []*inode
+
+	version vfs.Version // of within, for a folder that is no snapshot itself
+	earlier []listing   // for a snapshot: what a listing that began before a change goes on with
 }
 
 type edge struct {
@@ -87,9 +93,10 @@ func (s *server) enter(parent *inode, within *scope, name string, found measured
 	lasting := !within.expired && (!isFile || !file.Fresh) && !fault.Passing(found.failure)
 	at := edge{parent, name}
 	in := s.byName[at]
-	if in == nil || in.isDir == isFile || isFile && (!lasting || in.size != found.size) {
+	if in == nil || !in.canShow(found.node, within) || isFile && (!lasting || in.size != found.size) {
 		s.lastID++
 		in = &inode{id: s.lastID, ino: inoOf(parent, name), edge: at, isDir: !isFile, within: within}
+		in.version = versionOf(found.node, within)
 		if s.byID[in.id] = in; isFile {
 			in.measured = found
 		}
@@ -106,7 +113,11 @@ func (s *server) enter(parent *inode, within *scope, name string, found measured
 	}
 	in.lookups++
 	out.NodeId = in.id
-	if s.describe(in, &out.Attr); lasting {
+	s.describe(in, &out.Attr)
+	if lasting && in.isVersionsTop() {
+		// The source is not watched once its snapshot is let go, so a path must be asked for again.
+		out.SetEntryTimeout(time.Second)
+	} else if lasting {
 		out.SetEntryTimeout(forever)
 	}
 	if lasting || isFile {
@@ -114,6 +125,30 @@ func (s *server) enter(parent *inode, within *scope, name string, found measured
 	}
 	return in
 }
+
+// versionOf returns the version that a node found in a snapshot is tied to. Another snapshot is tied to none.
+func versionOf(node vfs.Node, within *scope) vfs.Version {
+	if _, isSnapshot := node.(vfs.Snapshot); isSnapshot || within == nil {
+		return vfs.Version{}
+	}
+	if version := within.snapshot.Version(); !version.IsFolder {
+		return version
+	}
+	return vfs.Version{}
+}
+
+// canShow reports whether a node that has been found under the inode's name may take its id.
+func (in *inode) canShow(node vfs.Node, within *scope) bool {
+	_, isDir := node.(vfs.Dir)
+	return in.isDir == isDir && (!isDir || in.version == versionOf(node, within))
+}
+
+// isVersionsTop reports whether the inode is a folder in a file's root.
+func (in *inode) isVersionsTop() bool {
+	return in.isDir && in.version != vfs.Version{} && in.parent.version == vfs.Version{}
+}
+
+var errOtherVersion = fault.Changed.New("the file has changed since this folder was entered")
 
 // bind gives a folder its current node.
 func (s *server) bind(in *inode, node vfs.Node, within *scope) {
@@ -146,20 +181,32 @@ func (s *server) resolve(ctx context.Context, in *inode) (vfs.Dir, *scope, error
 			return dir, current, nil
 		}
 		node, within, err := s.lookAgain(ctx, in)
-		if isStale(err) && try < retries {
+		if isStale(err) && within != nil && try < retries {
 			s.expire(within)
 			continue
-		} else if err != nil {
+		}
+		if err == nil || errors.Is(err, vfs.ErrNotFound) {
+			err = s.rebind(in, node, within)
+		}
+		if err != nil {
 			return nil, nil, err
-		} else if _, isDir := node.(vfs.Dir); !isDir {
-			return nil, nil, vfs.ErrNotFound
 		}
-		s.mu.Lock()
-		if in.node == nil && (within == nil || !within.expired) {
-			s.bind(in, node, within)
-		}
-		s.mu.Unlock()
 	}
+}
+
+// rebind gives a folder the node that its name has now, or nil, if that is of the same version.
+func (s *server) rebind(in *inode, node vfs.Node, within *scope) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case in.version != vfs.Version{} && !in.canShow(node, within):
+		return errOtherVersion
+	case !in.canShow(node, within):
+		return vfs.ErrNotFound
+	case in.node == nil && (within == nil || !within.expired):
+		s.bind(in, node, within)
+	}
+	return nil
 }
 
 func (s *server) lookAgain(ctx context.Context, in *inode) (vfs.Node, *scope, error) {
@@ -191,11 +238,14 @@ func (s *server) open(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
 }
 
 func (s *server) describe(in *inode, out *fuse.Attr) {
-	*out = fuse.Attr{Ino: in.ino, Mode: fuse.S_IFREG | 0o444, Nlink: 1, Owner: s.owner, Size: uint64(in.size)}
+	*out = fuse.Attr{Ino: in.ino, Mode: fuse.S_IFREG | 0o444, Nlink: 1, Owner: s.owner, Size: uint64(in.size), Blksize: 128 << 10}
 	// With no blocks, tar -S would take a file for a hole and store nothing.
-	if out.Blocks, out.Blksize = (out.Size+511)/512, 128<<10; in.isDir {
-		out.Mode, out.Blksize = fuse.S_IFDIR|0o555, 4096
+	out.Blocks = (out.Size + 511) / 512
+	if in.isDir {
+		out.Mode = fuse.S_IFDIR | 0o555
+		out.Blksize = 4096
 	}
+	out.Mode &^= s.umask
 	if modified := in.scope().snapshot.ModTime(); !modified.IsZero() {
 		out.SetTimes(&modified, &modified, &modified)
 	}

@@ -17,8 +17,15 @@ import (
 
 // Options describe a mount.
 type Options struct {
-	Source     string // what the mount table shows
+	Source string // what the mount table shows
+	Access
+}
+
+// Access says who may read a mount.
+type Access struct {
 	AllowOther bool
+	UID, GID   uint32 // the owner of every file
+	Umask      uint32 // if it is not 0, the kernel holds readers to the modes
 }
 
 // Mount is a mounted tree.
@@ -31,13 +38,13 @@ const withoutFUSE = "`pqfs ls` and `pqfs cat` need no FUSE"
 
 // Start mounts a tree at a point that Prepare has returned, and serves it in the background.
 func Start(point string, tree Tree, options Options) (*Mount, error) {
-	s := newServer(tree)
+	s := newServer(tree, options)
 	if _, _, err := s.open(context.Background(), s.inode(fuse.FUSE_ROOT_ID)); err != nil {
 		return nil, err
 	}
 	settings := &fuse.MountOptions{
 		Name:                     "pqfs",
-		FsName:                   options.Source,
+		FsName:                   sourcePrefix + options.Source,
 		AllowOther:               options.AllowOther,
 		Options:                  []string{"ro"},
 		DirectMount:              true,
@@ -50,6 +57,9 @@ func Start(point string, tree Tree, options Options) (*Mount, error) {
 		PanicHandler: func(cause any) fuse.Status {
 			return s.fail(".", fault.Internal.New("internal error (please report it): %v", cause))
 		},
+	}
+	if options.Umask != 0 {
+		settings.Options = append(settings.Options, "default_permissions")
 	}
 	kernel, err := fuse.NewServer(s, point, settings)
 	if err != nil {

@@ -13,9 +13,14 @@ const (
 	installFUSE      = "install macFUSE"
 	directMountFlags = 0
 	noOpenDirSupport = 0
+
+	// sourcePrefix marks our mounts, as macFUSE gives all of its own one type.
+	sourcePrefix = "pqfs:"
 )
 
-func isOurs(m *mountinfo.Info) bool { return strings.Contains(m.FSType, "fuse") }
+func isOurs(m *mountinfo.Info) bool {
+	return strings.Contains(m.FSType, "fuse") && strings.HasPrefix(m.Source, sourcePrefix)
+}
 
 func awaitMount(kernel *fuse.Server, _ string) error { return kernel.WaitMount() }
 

@@ -16,6 +16,7 @@ const (
 	installFUSE      = "install the fuse3 package, and give a container --device /dev/fuse --cap-add SYS_ADMIN"
 	directMountFlags = unix.MS_RDONLY | unix.MS_NOSUID | unix.MS_NODEV
 	noOpenDirSupport = fuse.CAP_NO_OPENDIR_SUPPORT
+	sourcePrefix     = ""
 )
 
 func isOurs(m *mountinfo.Info) bool { return m.FSType == "fuse.pqfs" }

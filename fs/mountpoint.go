@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/moby/sys/mountinfo"
@@ -13,6 +14,9 @@ import (
 
 // Resolve returns a mount point's real path. It never asks the mount, which may be dead.
 func Resolve(typed string) (string, error) {
+	if typed == "" || strings.Contains(typed, "://") {
+		return "", errors.New("a mount point is the path of a local folder")
+	}
 	point, err := filepath.Abs(typed)
 	for links := 0; err == nil && links < 40; links++ {
 		parent, parentErr := filepath.EvalSymlinks(filepath.Dir(point))

@@ -2,6 +2,7 @@ package fs
 
 import (
 	"context"
+	"errors"
 	"os"
 	"syscall"
 
@@ -63,30 +64,44 @@ func (s *server) list(cancel <-chan struct{}, in *fuse.ReadIn, add adder) fuse.S
 }
 
 func (s *server) listFrom(ctx context.Context, dir *inode, offset uint64, add adder) (added bool, within *scope, err error) {
+	tag, done := splitOffset(offset)
 	node, within, err := s.open(ctx, dir)
 	if err != nil {
 		return false, within, err
 	}
-	for ; offset < dots; offset, added = offset+1, true {
+	for ; done < dots; done++ {
 		self := dir
-		if offset == 1 && dir.parent != nil {
+		if done == 1 && dir.parent != nil {
 			self = dir.parent
 		}
-		if !add(ctx, dir, within, nil, fuse.DirEntry{Name: ".."[:offset+1], Mode: fuse.S_IFDIR, Ino: self.ino, Off: offset + 1}) {
+		added = true
+		if !add(ctx, dir, within, nil, fuse.DirEntry{Name: ".."[:done+1], Mode: fuse.S_IFDIR, Ino: self.ino, Off: done + 1}) {
 			return true, within, nil
 		}
 	}
-	for entry, err := range node.List(ctx, int(min(offset-dots, 1<<40))) {
-		if offset++; err != nil {
+	entries, isCurrent, err := s.listingFor(ctx, dir, node, tag)
+	if errors.Is(err, errListingLost) {
+		return added, nil, err // the current version is not at fault
+	} else if err != nil {
+		return added, within, err
+	}
+	for entry, err := range entries.List(ctx, int(done-dots)) {
+		if err != nil {
 			return added, within, err
-		} else if entry.Unlisted {
+		}
+		done++
+		if entry.Unlisted {
 			continue
 		}
-		mode := uint32(fuse.S_IFDIR)
+		listed := fuse.DirEntry{Name: entry.Name, Mode: fuse.S_IFDIR, Ino: inoOf(dir, entry.Name), Off: entries.offsetAfter(done)}
 		if _, isFile := entry.Node.(*vfs.File); isFile {
-			mode = fuse.S_IFREG
+			listed.Mode = fuse.S_IFREG
 		}
-		if added = true; !add(ctx, dir, within, entry.Node, fuse.DirEntry{Name: entry.Name, Mode: mode, Ino: inoOf(dir, entry.Name), Off: offset}) {
+		if !isCurrent { // the name may be gone, so it must be looked up
+			entry.Node = nil
+		}
+		added = true
+		if !add(ctx, dir, within, entry.Node, listed) {
 			break
 		}
 	}

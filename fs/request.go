@@ -2,19 +2,14 @@ package fs
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 )
 
 // request is the context of one FUSE request. The kernel interrupts a request for any signal, but
-// a resized terminal or a child's exit must not fail a read: no disk would. So the context ends
-// only once the reader has a signal pending that it would want to stop for.
+// a timer or a resized terminal must not fail a read: no disk would. So the context ends only once
+// the reader has a signal pending that asks it to end.
 type request struct {
 	interrupted <-chan struct{}
 	pid         uint32
@@ -74,22 +69,4 @@ func (r *request) watch() {
 		}
 	}
 	close(r.done)
-}
-
-const harmless = 1<<(syscall.SIGCHLD-1) | 1<<(syscall.SIGWINCH-1) | 1<<(syscall.SIGURG-1) | 1<<(syscall.SIGPROF-1) |
-	1<<(syscall.SIGCONT-1) | 1<<(syscall.SIGTSTP-1) | 1<<(syscall.SIGSTOP-1)
-
-func wantsToStop(pid uint32) bool {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	if err != nil {
-		return true
-	}
-	for line := range strings.Lines(string(status)) {
-		if name, mask, _ := strings.Cut(line, ":"); name == "SigPnd" || name == "ShdPnd" {
-			if pending, err := strconv.ParseUint(strings.TrimSpace(mask), 16, 64); err != nil || pending&^harmless != 0 {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -7,7 +7,6 @@ package fs
 
 import (
 	"context"
-	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -31,17 +30,19 @@ type server struct {
 	tree               Tree
 	kernel             *fuse.Server
 	owner              fuse.Owner
+	umask              uint32
 	credit             atomic.Int32 // how many more light files listings may hand over unasked
 
-	mu       sync.Mutex
-	byID     map[uint64]*inode
-	byName   map[edge]*inode
-	lastID   uint64
-	prunedAt uint64
-	watched  map[*scope]struct{}
-	clock    uint64
-	notices  []notice
-	wake     chan struct{}
+	mu        sync.Mutex
+	byID      map[uint64]*inode
+	byName    map[edge]*inode
+	measuring map[edge]*measurement
+	lastID    uint64
+	prunedAt  uint64
+	watched   map[*scope]struct{}
+	clock     uint64
+	notices   []notice
+	wake      chan struct{}
 }
 
 const (
@@ -49,13 +50,15 @@ const (
 	retries = 3
 )
 
-func newServer(tree Tree) *server {
+func newServer(tree Tree, options Options) *server {
 	return &server{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(),
 		tree:          tree,
-		owner:         fuse.Owner{Uid: uint32(os.Getuid()), Gid: uint32(os.Getgid())},
+		owner:         fuse.Owner{Uid: options.UID, Gid: options.GID},
+		umask:         options.Umask & 0o777,
 		byID:          map[uint64]*inode{fuse.FUSE_ROOT_ID: {id: fuse.FUSE_ROOT_ID, ino: 1, isDir: true, lookups: 1}},
 		byName:        map[edge]*inode{},
+		measuring:     map[edge]*measurement{},
 		lastID:        fuse.FUSE_ROOT_ID,
 		watched:       map[*scope]struct{}{},
 		wake:          make(chan struct{}, 1),
@@ -114,9 +117,7 @@ func (s *server) find(ctx context.Context, parent *inode, name string) (found me
 		}
 	}
 	if file, ok := found.node.(*vfs.File); ok {
-		if found.size, found.failure = file.Size(ctx); found.failure != nil {
-			found.size, err = vfs.FailedSize, ctx.Err()
-		}
+		found, err = s.measure(ctx, edge{parent, name}, within, file)
 	}
 	return found, within, err
 }

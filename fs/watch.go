@@ -82,12 +82,27 @@ func (s *server) watch(sc *scope) (unwatched vfs.Snapshot) {
 	return unwatched
 }
 
+// expire ends a snapshot whose source has changed.
 func (s *server) expire(sc *scope) {
-	if sc != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.expireLocked(sc)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if sc == nil || sc.expired {
+		return
 	}
+	sc.root.keepListing(sc.snapshot)
+	for in := sc.first; in != nil; in = in.next {
+		if in.isVersionsTop() {
+			s.notices = append(s.notices, notice{in.parent.id, in.name})
+		}
+	}
+	s.expireLocked(sc)
+}
+
+// letGo ends a snapshot to free its memory.
+func (s *server) letGo(sc *scope) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.expireLocked(sc)
 }
 
 // expireLocked has everything in a snapshot looked up afresh. The kernel is told from another
@@ -115,14 +130,17 @@ func (s *server) expireLocked(sc *scope) {
 		s.outdate(sc.root)
 	}
 	// Folders keep their scope for its time of modification, and must not keep its memory.
-	sc.snapshot = retired{modified: sc.snapshot.ModTime()}
+	sc.snapshot = retired{modified: sc.snapshot.ModTime(), version: sc.snapshot.Version()}
 	s.signal()
 }
 
 type retired struct {
 	vfs.Snapshot
 	modified time.Time
+	version  vfs.Version
 }
+
+func (r retired) Version() vfs.Version { return r.version }
 
 func (r retired) ModTime() time.Time { return r.modified }
 
@@ -163,8 +181,11 @@ func (s *server) review(checkStale bool) {
 	const alwaysKept = 8
 	var weight int64
 	for i, snapshot := range snapshots {
-		if weight += snapshot.Weight(); i >= mostWatched || i >= alwaysKept && weight > mostWeight || checkStale && snapshot.Stale() {
+		weight += snapshot.Weight()
+		if checkStale && snapshot.Stale() {
 			s.expire(scopes[i])
+		} else if i >= mostWatched || i >= alwaysKept && weight > mostWeight {
+			s.letGo(scopes[i])
 		}
 	}
 }

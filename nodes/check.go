@@ -19,6 +19,7 @@ type Checked struct {
 	Source string
 	Report *check.Report
 	Err    error
+	Files  int // in the whole check
 }
 
 // Check checks every file of the tree's sources, and passes on the outcomes in order.
@@ -37,11 +38,12 @@ func (t *Tree) Check(ctx context.Context, progress func(bytes int64), each func(
 	var mu sync.Mutex
 	waiting, next := map[int]Checked{}, 0
 	return parallel.Each(len(members), min(source.Workers(members[0].Location), 4*runtime.NumCPU()), func(i int) error {
-		outcome := Checked{Source: members[i].String()}
+		outcome := Checked{Source: members[i].String(), Files: len(members)}
 		outcome.Report, outcome.Err = t.checkMember(ctx, members[i], progress)
 		mu.Lock()
 		defer mu.Unlock()
-		for waiting[i] = outcome; waiting[next].Source != ""; next++ {
+		waiting[i] = outcome
+		for ; waiting[next].Files > 0; next++ {
 			each(waiting[next])
 			delete(waiting, next)
 		}

@@ -75,7 +75,7 @@ func (p *parquet) fromFooter(render func(dst []byte) []byte) *vfs.File {
 
 // heavy is a file that is made only for a reader who asks for it.
 func (p *parquet) heavy(content vfs.Content) *vfs.File {
-	return &vfs.File{Content: content, Space: p.Space}
+	return &vfs.File{Content: content, Space: p.Space, Source: p.Source}
 }
 
 func (p *parquet) keyValues() vfs.Node {

@@ -67,13 +67,13 @@ func (p *place) open(ctx context.Context) (*opened, error) {
 		return o, nil
 	}
 	o := &opened{space: p.tree.cache.NewSpace()}
-	version, err := p.Open(ctx)
+	version, err := p.Location.Open(ctx)
 	if o.err = err; err == nil {
 		o.version = version
 		o.err = p.tree.load(ctx, p.Location, o)
 	}
 	_, local := source.LocalPath(p.Location)
-	if fault.Passing(o.err) && (!local || fault.KindOf(o.err) == fault.Changed || fault.Cancelled(o.err)) {
+	if fault.Passing(o.err) && (!local || !source.Lasting(o.err)) {
 		return nil, o.err
 	}
 	if o.Dir == nil {
@@ -105,6 +105,11 @@ func (t *Tree) load(ctx context.Context, location source.Location, o *opened) er
 	return err
 }
 
+func (p *place) Open(ctx context.Context) error {
+	_, err := p.open(ctx)
+	return err
+}
+
 func (p *place) List(ctx context.Context, from int) vfs.Entries {
 	o, err := p.open(ctx)
 	if err != nil {
@@ -131,7 +136,7 @@ func (p *place) Stale() bool {
 	case o == nil:
 		return false
 	case o.version == nil: // it was missing or unreadable, and is local
-		_, err := p.Open(context.Background())
+		_, err := p.Location.Open(context.Background())
 		return err == nil
 	default:
 		return o.version.Stale()
@@ -143,6 +148,15 @@ func (p *place) ModTime() time.Time {
 		return o.version.ModTime()
 	}
 	return p.Modified
+}
+
+func (p *place) Version() vfs.Version {
+	o := p.opened.Load()
+	if o == nil || o.version == nil {
+		return vfs.Version{}
+	}
+	_, isFolder := o.version.(*source.Folder)
+	return vfs.Version{ID: o.version.ID(), IsFolder: isFolder}
 }
 
 func (p *place) Weight() int64 {

@@ -218,6 +218,27 @@ func TestAnS3PrefixIsADataset(t *testing.T) {
 	openWith(t, "s3://"+b.name+"/nothing", Options{}).fails("schema.txt", "404")
 }
 
+func TestS3KeysWithAnEmptyPartAreListed(t *testing.T) {
+	if os.Getenv("PQFS_TEST_S3") != "" {
+		t.Skip("MinIO refuses such keys")
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		listings := map[string]string{
+			"t/":  "<CommonPrefixes><Prefix>t//</Prefix></CommonPrefixes>",
+			"t//": "<Contents><Key>t//a.parquet</Key><Size>99</Size></Contents>",
+		}
+		if r.URL.Path == "/b/t//a.parquet" {
+			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))))
+		} else {
+			_, _ = fmt.Fprintf(w, "<ListBucketResult>%s</ListBucketResult>", listings[r.URL.Query().Get("prefix")])
+		}
+	}))
+	defer server.Close()
+	newBucket(t)
+	t.Setenv("AWS_ENDPOINT_URL", server.URL)
+	openWith(t, "s3://b/t/", Options{}).wants("%2F/a.parquet/rows/all.csv", "x\n7\n")
+}
+
 func TestEncryptedFiles(t *testing.T) {
 	want := openTestdata(t, "indexed").cat("columns/word/values.csv")
 	keys := func(name string) Options {

@@ -112,7 +112,9 @@ func (t *Tree) several(places []*place) *several {
 	return s
 }
 
-func (s *several) Stale() bool        { return false }
-func (s *several) ModTime() time.Time { return s.modified }
-func (s *several) Weight() int64      { return 0 }
-func (s *several) Retire()            {}
+func (s *several) Open(context.Context) error { return nil }
+func (s *several) Stale() bool                { return false }
+func (s *several) ModTime() time.Time         { return s.modified }
+func (s *several) Version() vfs.Version       { return vfs.Version{} }
+func (s *several) Weight() int64              { return 0 }
+func (s *several) Retire()                    {}

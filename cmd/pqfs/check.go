@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +17,7 @@ import (
 
 func newCheck() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check [--json] [flags] SOURCE...",
+		Use:   "check [--json] [-q] [flags] SOURCE...",
 		Short: "Decode everything, and test what the files claim",
 		Long: `Check tests checksums, counts, sizes, offsets, bounds, indexes, sort orders, bloom filters and
 strings against the data. A directory or prefix stands for all its Parquet files.
@@ -29,7 +29,9 @@ a key is missing.`,
 		Args: arguments(1, -1),
 	}
 	s := addSettings(cmd)
-	asJSON := cmd.Flags().Bool("json", false, "print a line of JSON for each file")
+	printer := &checkPrinter{}
+	cmd.Flags().BoolVar(&printer.asJSON, "json", false, "print a line of JSON for each file")
+	cmd.Flags().BoolVarP(&printer.quiet, "quiet", "q", false, "print only what is not ok")
 	cmd.RunE = action(func(ctx context.Context, args []string) error {
 		tree, err := s.open(ctx, args, "")
 		if err != nil {
@@ -37,39 +39,69 @@ a key is missing.`,
 		}
 		progress := startProgress("checked")
 		defer progress.stop()
-		statuses := map[string]bool{}
-		var printErr error
 		err = tree.Check(ctx, progress.add, func(c nodes.Checked) {
-			progress.above(func() {
-				status, err := printChecked(c, *asJSON)
-				statuses[status], printErr = true, err
-			})
+			progress.above(func() { printer.file(c) })
 		})
-		switch {
-		case err != nil || printErr != nil:
-			return errors.Join(err, printErr)
-		case statuses["fault"] || statuses["error"]:
-			return exit(exitFailed)
-		case statuses["incomplete"]:
-			return exit(exitIncomplete)
+		if err != nil {
+			return err
 		}
-		return nil
+		progress.stop()
+		return printer.finish()
 	})
 	return cmd
 }
 
-func printChecked(c nodes.Checked, asJSON bool) (status string, err error) {
+// checkPrinter prints each file's outcome. Its first error sticks.
+type checkPrinter struct {
+	asJSON, quiet bool
+	several       bool
+	totals        report.CheckTotals
+	err           error
+}
+
+func (p *checkPrinter) file(c nodes.Checked) {
 	result := report.CheckResult{Source: c.Source, Status: "error", Report: check.New()}
 	if c.Err != nil {
 		complain(fmt.Errorf("%s: %w", c.Source, c.Err))
 		result.Error = c.Err.Error()
 	} else {
-		result.Status, result.Report = c.Report.Status(), c.Report
+		result.Status = c.Report.Status()
+		result.Report = c.Report
 	}
-	if asJSON {
-		err = json.NewEncoder(os.Stdout).Encode(result)
-	} else if c.Err == nil {
-		_, err = fmt.Printf("%s: %s", text.Printable(c.Source), report.Check(c.Report))
+	p.several = c.Files > 1
+	p.totals.Add(result)
+	switch {
+	case p.err != nil, p.quiet && result.Status == "ok":
+	case p.asJSON:
+		p.err = json.NewEncoder(os.Stdout).Encode(result)
+	case c.Err == nil:
+		_, p.err = fmt.Printf("%s: %s", text.Printable(c.Source), report.Check(p.shown(*c.Report)))
 	}
-	return result.Status, err
+}
+
+// shown leaves out what the summary says once, and what -q does not want.
+func (p *checkPrinter) shown(r check.Report) *check.Report {
+	if p.several || p.quiet {
+		r.Untested = slices.DeleteFunc(slices.Clone(r.Untested), func(item check.Item) bool { return item.Kind == check.NoCRC })
+	}
+	if p.quiet {
+		r.Notes = nil
+	}
+	return &r
+}
+
+// finish prints the summary, and returns the exit status.
+func (p *checkPrinter) finish() error {
+	if p.several && !p.asJSON && !p.quiet && p.err == nil {
+		_, p.err = os.Stdout.Write(p.totals.Text())
+	}
+	switch count := p.totals.ByStatus; {
+	case p.err != nil:
+		return p.err
+	case count["fault"] > 0 || count["error"] > 0:
+		return exit(exitFailed)
+	case count["incomplete"] > 0:
+		return exit(exitIncomplete)
+	}
+	return nil
 }

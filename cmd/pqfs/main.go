@@ -32,11 +32,15 @@ func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
 // failure is an error met while doing what was asked. Any other is one of usage.
 type failure struct{ error }
 
-func main() { os.Exit(execute(os.Args)) }
+func main() { os.Exit(execute(hideArguments())) }
 
 func execute(argv []string) int {
 	root := newRoot()
-	root.SetArgs(fromMountHelper(root, argv))
+	args := argv[1:]
+	if calledByMount(root, argv) {
+		root = newMountHelper()
+	}
+	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	if status, ok := errors.AsType[exit](err); ok {
 		return int(status)
@@ -44,24 +48,15 @@ func execute(argv []string) int {
 		complain(err)
 		return exitFailed
 	} else if err != nil {
-		complain(fmt.Errorf("%s; see `%s --help`", strings.Join(strings.Fields(withoutQueries(err.Error())), " "), cmd.CommandPath()))
+		complain(fmt.Errorf("%s; see `%s --help`", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath()))
 		return exitUsage
 	}
 	return 0
 }
 
-// withoutQueries keeps a signed URL in the wrong place out of the message about it.
-func withoutQueries(message string) string {
-	words := strings.Split(message, " ")
-	for i, word := range words {
-		if strings.Contains(word, "://") {
-			words[i], _, _ = strings.Cut(word, "?")
-		}
-	}
-	return strings.Join(words, " ")
+func complain(err error) {
+	fmt.Fprintln(os.Stderr, "pqfs:", text.Printable(withoutSecrets(err.Error())))
 }
-
-func complain(err error) { fmt.Fprintln(os.Stderr, "pqfs:", text.Printable(err.Error())) }
 
 // action adapts a command's work, whose errors are failures.
 func action(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {

@@ -69,6 +69,13 @@ func sh(t *testing.T, dir, script string) string {
 	return strings.TrimSpace(string(output))
 }
 
+func condition(name string) (bool, error) {
+	if name != "root" {
+		return false, errors.New("no such condition")
+	}
+	return os.Getuid() == 0, nil
+}
+
 // A script whose name starts with mount needs FUSE.
 func TestScripts(t *testing.T) {
 	for _, script := range Must(filepath.Glob("testdata/*.txtar")) {
@@ -76,7 +83,7 @@ func TestScripts(t *testing.T) {
 			if strings.HasPrefix(filepath.Base(script), "mount") {
 				Need(t, "FUSE", fuseError())
 			}
-			testscript.Run(t, testscript.Params{Files: []string{script}, UpdateScripts: *update, Setup: func(env *testscript.Env) error {
+			testscript.Run(t, testscript.Params{Files: []string{script}, UpdateScripts: *update, Condition: condition, Setup: func(env *testscript.Env) error {
 				env.Setenv("GORACE", os.Getenv("GORACE"))
 				env.Defer(func() { unmountBelow(env.WorkDir) })
 				return os.CopyFS(env.WorkDir, os.DirFS(Path("")))

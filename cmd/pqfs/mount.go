@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,7 +34,7 @@ folder each. MOUNTPOINT is made if it is missing, and must be empty.`,
 		if *foreground {
 			return job.serve(ctx, func() {})
 		}
-		_, err := job.startServer()
+		_, err := job.startServer(ctx)
 		return err
 	})
 	return cmd
@@ -43,6 +43,18 @@ folder each. MOUNTPOINT is made if it is missing, and must be empty.`,
 func addMountFlags(cmd *cobra.Command) *mountJob {
 	job := &mountJob{Settings: addSettings(cmd)}
 	cmd.Flags().BoolVar(&job.AllowOther, "allow-other", false, "let other users read the mount")
+	cmd.Flags().Uint32Var(&job.UID, "uid", uint32(os.Getuid()), "the `ID` of the files' owner")
+	cmd.Flags().Uint32Var(&job.GID, "gid", uint32(os.Getgid()), "the `ID` of the files' group")
+	cmd.Flags().Lookup("uid").DefValue = "yours"
+	cmd.Flags().Lookup("gid").DefValue = "yours"
+	cmd.Flags().Func("umask", "take these permissions away, in `OCTAL`, and enforce the rest", func(typed string) error {
+		mask, err := strconv.ParseUint(typed, 8, 9)
+		if err != nil {
+			return errors.New("a umask is like 077")
+		}
+		job.Umask = uint32(mask)
+		return nil
+	})
 	return job
 }
 
@@ -87,27 +99,4 @@ func unmount(typed string) error {
 	}
 	wait()
 	return nil
-}
-
-// fromMountHelper returns a command line's arguments. If it came from mount(8), as
-// "mount.fuse.pqfs SOURCE DIR -o OPTIONS" or "pqfs SOURCE DIR -o OPTIONS", they are translated.
-func fromMountHelper(root *cobra.Command, argv []string) []string {
-	args := argv[1:]
-	options := slices.Index(args, "-o")
-	isCommand := len(args) > 0 && slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == args[0] })
-	if len(args) < 2 || !strings.HasPrefix(filepath.Base(argv[0]), "mount.") && (options != 2 || isCommand) {
-		return args
-	}
-	translated := []string{"mount"}
-	if options > 0 && options+1 < len(args) {
-		flags := newMount().Flags()
-		for option := range strings.SplitSeq(args[options+1], ",") {
-			// The others, such as ro, nofail and x-systemd.automount, are meant for mount itself.
-			name, value, hasValue := strings.Cut(option, "=")
-			if name = strings.ReplaceAll(name, "_", "-"); flags.Lookup(name) != nil {
-				translated = append(translated, "--"+name+map[bool]string{true: "=" + value}[hasValue])
-			}
-		}
-	}
-	return append(translated, "--", args[0], args[1])
 }

@@ -104,8 +104,8 @@ func TestEveryWayToStopLeavesNoProcess(t *testing.T) {
 func TestTheTreeFollowsItsSource(t *testing.T) {
 	dir := workDir(t)
 	sh(t, dir, "mkdir lake; cp spark.parquet lake/a.parquet; pqfs mount lake/a.parquet one; pqfs mount lake all")
-	inside := Must(os.OpenRoot(dir + "/one/rowgroups/0")) // as a shell that sits there
-	defer inside.Close()                                  //nolint:errcheck // only read
+	inside := Must(os.OpenRoot(dir + "/one")) // as a shell that sits there
+	defer inside.Close()                      //nolint:errcheck // only read
 	for _, step := range []struct{ change, rows string }{
 		{"true", "2048"},
 		{"cp plain.parquet lake/a.parquet", "200"},
@@ -120,7 +120,7 @@ func TestTheTreeFollowsItsSource(t *testing.T) {
 			return step.rows == "" && err != nil || bytes.Contains(text, []byte(`"num_rows": `+step.rows+","))
 		}
 		eventually(t, "the tree followed "+step.change, func() bool {
-			return shows(inside.ReadFile("metadata.json")) && shows(os.ReadFile(dir+"/all/a.parquet/rowgroups/0/metadata.json"))
+			return shows(inside.ReadFile("rowgroups/0/metadata.json")) && shows(os.ReadFile(dir+"/all/a.parquet/rowgroups/0/metadata.json"))
 		})
 		if step.rows != "" {
 			eventually(t, "the listings followed "+step.change, func() bool {
@@ -182,8 +182,10 @@ func TestAnOrdinaryUser(t *testing.T) {
 		as 65534 ./pqfs mount plain.parquet mnt; as 65534 stat -c %u mnt/schema.txt
 		as 1 ls mnt 2>&1 || true
 		as 65534 ./pqfs unmount mnt; ls mnt
-		./pqfs mount --allow-other plain.parquet mnt; as 1 head -n 1 mnt/columns/id/values.csv`)
-	if want := "65534\nls: cannot access 'mnt': Permission denied\nid"; got != want {
+		./pqfs mount --allow-other plain.parquet mnt; as 1 head -n 1 mnt/columns/id/values.csv
+		mount.fuse.pqfs plain.parquet own -o allow_other,default_permissions,uid=1000,umask=077
+		as 1000 head -n 1 own/columns/id/values.csv; as 1 cat own/schema.txt 2>&1 || true`)
+	if want := "65534\nls: cannot access 'mnt': Permission denied\nid\nid\ncat: own/schema.txt: Permission denied"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

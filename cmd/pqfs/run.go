@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -35,10 +34,10 @@ func newRun() *cobra.Command {
 		return arguments(1, -1)(cmd, sources)
 	}
 	job := addMountFlags(cmd)
-	cmd.RunE = action(func(_ context.Context, args []string) error {
+	cmd.RunE = action(func(ctx context.Context, args []string) error {
 		var command []string
 		job.Sources, command = split(args)
-		return job.run(command)
+		return job.run(ctx, command)
 	})
 	return cmd
 }
@@ -49,7 +48,7 @@ const (
 	exitSignal   = 128
 )
 
-func (job *mountJob) run(command []string) (err error) {
+func (job *mountJob) run(ctx context.Context, command []string) (err error) {
 	// A relative path means what it did where it was typed, and not inside the mount.
 	program, err := exec.LookPath(command[0])
 	if err == nil {
@@ -59,25 +58,47 @@ func (job *mountJob) run(command []string) (err error) {
 		complain(err)
 		return exit(exitNotFound)
 	}
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, stopSignals...)
+	starting, started := signal.NotifyContext(ctx, stopSignals...)
+	defer started()
 	if job.Point, err = os.MkdirTemp("", "pqfs-"); err != nil {
 		return err
 	}
 	defer os.Remove(job.Point) //nolint:errcheck // the server has, unless it failed
 	job.Temporary = true
-	server, err := job.startServer()
+	server, err := job.startServer(starting)
+	if err == nil {
+		defer server.stop(job.Point)
+	}
+	if starting.Err() != nil {
+		received, _ := (<-signals).(syscall.Signal)
+		return exit(exitSignal + int(received))
+	}
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if errors.Join(server.input.Close(), server.Wait()) != nil {
-			_ = unmount(job.Point) // it died, and left its mount behind
-		}
-	}()
+	return runChild(program, command, job.Point, signals)
+}
 
+var stopSignals = []os.Signal{os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP}
+
+// stop ends a temporary server.
+func (s *server) stop(point string) {
+	_ = s.input.Close() // a signal may have closed it already
+	if s.Wait() != nil {
+		_ = unmount(point) // it died, and left its mount behind
+	}
+}
+
+// runChild runs a command in a folder, passes signals on to it, and returns its status.
+func runChild(program string, command []string, folder string, signals <-chan os.Signal) error {
 	child := exec.Command(program, command[1:]...)
-	child.Args[0], child.Dir, child.Stdin, child.Stdout, child.Stderr = command[0], job.Point, os.Stdin, os.Stdout, os.Stderr
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	child.Args[0] = command[0]
+	child.Dir = folder
+	child.Stdin = os.Stdin
+	child.Stdout = os.Stdout
+	child.Stderr = os.Stderr
 	if err := child.Start(); err != nil {
 		return fmt.Errorf("cannot run %s: %w", command[0], err)
 	}
@@ -88,7 +109,7 @@ func (job *mountJob) run(command []string) (err error) {
 			}
 		}
 	}()
-	err = child.Wait()
+	err := child.Wait()
 	if status, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return exit(exitSignal + int(status.Signal()))
 	} else if ok && err != nil {

@@ -27,11 +27,11 @@ import (
 // mountJob is all that a server needs. It goes to a background process through a pipe, so that
 // no key or signed URL is in that process's arguments.
 type mountJob struct {
-	Settings   *settings
-	Sources    []string
-	Point      string
-	AllowOther bool
-	Temporary  bool // it ends with the process that started it, and removes its mount point
+	Settings *settings
+	Sources  []string
+	Point    string
+	fs.Access
+	Temporary bool // it ends with the process that started it, and removes its mount point
 }
 
 // serve mounts the tree, calls ready, and returns when it has been unmounted.
@@ -68,7 +68,7 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 			root, _ = tree.Root(ctx) // the tree shows the errors
 		}
 		return root
-	}}, fs.Options{Source: shown, AllowOther: job.AllowOther})
+	}}, fs.Options{Source: shown, Access: job.Access})
 	if err != nil {
 		undo()
 		return fmt.Errorf("%s: %w", job.Point, err)
@@ -122,7 +122,7 @@ type server struct {
 
 // startServer returns once the tree is mounted. The server is a process of its own because one
 // that uses its own mount, or starts a child in it, can deadlock.
-func (job *mountJob) startServer() (*server, error) {
+func (job *mountJob) startServer(ctx context.Context) (*server, error) {
 	self, err := os.Executable()
 	if err = errors.Join(err, job.Settings.readKeys()); err != nil {
 		return nil, err
@@ -137,6 +137,8 @@ func (job *mountJob) startServer() (*server, error) {
 	if err := gob.NewEncoder(input).Encode(job); err != nil {
 		return nil, err
 	}
+	stopWatching := context.AfterFunc(ctx, func() { _ = input.Close() }) // the server then gives up
+	defer stopWatching()
 	progress := startProgress("") // a salvage or a slow server takes a while
 	defer progress.stop()
 	var said []string // by the server, and by fusermount3

@@ -19,10 +19,11 @@ import (
 // chunkCheck checks one chunk after another.
 type chunkCheck struct {
 	*result
-	progress func(int64)
-	chunk    file.Chunk
-	rules    trust.Rules
-	seen     []bool // scratch: an entry for each of a dictionary's
+	progress               func(int64)
+	chunk                  file.Chunk
+	rules                  trust.Rules
+	seen                   []bool // scratch: an entry for each of a dictionary's
+	withPrevious, withNext outliner
 	perChunk
 }
 
@@ -36,9 +37,11 @@ type perChunk struct {
 	dictionaryErr   error
 	dictionaryArena cache.Arena
 
-	total      facts
-	geometries geometries
-	damaged    bool // a page did not decode, so the totals prove nothing
+	total           facts
+	geometries      geometries
+	damaged         bool // a page did not decode, so the totals prove nothing
+	falseIndexBound bool // so their order proves nothing
+	summary         summary
 }
 
 // place is a file in the chunk's folder, or in that of one of its pages.
@@ -81,6 +84,11 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	chunk := &c.chunk
 	c.perChunk = perChunk{details: chunk.Details()}
 	defer c.dictionaryArena.Recycle()
+	claimed := sizes{chunk.CompressedSize, chunk.UncompressedSize}
+	c.summary = summary{described: chunk.RawMetaData != nil, external: chunk.External(), claimed: claimed, found: claimed}
+	c.withPrevious.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index-1)
+	c.withNext.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index+1)
+	c.required(c.at(nil, "metadata.json"), meta.ColumnChunkSpec, chunk.Raw, nil)
 	if chunk.External() {
 		c.note(c.at(nil, "metadata.json").String(), "file_path", "", "the chunk's pages are in another file, which is checked on its own")
 		return nil
@@ -111,6 +119,9 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	if !c.damaged {
 		c.totals()
 	}
+	if c.columnIndex != nil && !c.falseIndexBound {
+		c.boundaryOrder(c.at(nil, "column_index.json"))
+	}
 	return nil
 }
 
@@ -121,7 +132,9 @@ func (c *chunkCheck) page(ctx context.Context, p *file.Page) error {
 		c.damaged = true
 		return c.failed(c.at(p, "metadata.json"), "page header", p.Err)
 	}
-	if c.Pages++; !p.CRC.Set && !c.chunk.Authenticated() {
+	c.required(c.at(p, "metadata.json"), meta.PageHeaderSpec, p.Raw, nil)
+	c.Pages++
+	if !p.CRC.Set && !c.chunk.Authenticated() {
 		c.PagesWithoutCRC++
 	} else if p.CRC.Set && !checkCRC {
 		c.untested(c.at(p, "metadata.json").String(), "crc ignored", "--ignore-checksums is set")
@@ -176,14 +189,16 @@ func (c *chunkCheck) dataPage(page *column.Page) {
 	c.statistics(header, new(p.Statistics()), &found)
 	c.indexEntries(p, &found)
 	c.total.add(&found, c.rules.Order)
+	c.withPrevious.add(&page.Batch)
+	c.withNext.add(&page.Batch)
 }
 
 func (c *chunkCheck) sizes(pages []*file.Page) {
 	chunk, at := &c.chunk, c.at(nil, "metadata.json")
-	var compressed, uncompressed, headers, dictionaryHeader, values int64
+	var compressed, uncompressed, dictionaryHeader, values int64
 	var firstData *file.Page
 	for _, p := range pages {
-		compressed, headers = compressed+p.Size, headers+int64(p.HeaderSize)
+		compressed += p.Size
 		uncompressed += int64(p.HeaderSize + p.UncompressedSize)
 		if p.Type == meta.DictionaryPage {
 			dictionaryHeader = int64(p.HeaderSize)
@@ -192,15 +207,20 @@ func (c *chunkCheck) sizes(pages []*file.Page) {
 			firstData = p
 		}
 	}
+	c.summary.found = sizes{compressed, uncompressed}
+	c.summary.start = chunk.Start()
 	if firstData != nil {
+		c.summary.firstData = firstData.Offset
 		c.count(at, "data_page_offset", chunk.DataPageOffset, firstData.Offset, 0, chunk.Start(), firstData.Offset-dictionaryHeader)
 		if dictionaryHeader == 0 && chunk.DictionaryPageOffset > 0 {
 			c.count(at, "dictionary_page_offset", chunk.DictionaryPageOffset, 0, firstData.Offset)
 		}
 	}
-	c.count(at, "num_values", chunk.NumValues, values)
+	if !c.damaged { // otherwise it may be a page's count that is false
+		c.count(at, "num_values", chunk.NumValues, values)
+	}
 	c.count(at, "total_compressed_size", chunk.CompressedSize, compressed, compressed-dictionaryHeader)
-	c.count(at, "total_uncompressed_size", chunk.UncompressedSize, uncompressed, uncompressed-dictionaryHeader, uncompressed-headers, compressed)
+	c.size(at, "total_uncompressed_size", chunk.UncompressedSize, uncompressed)
 	if path := chunk.Column.Path(); !slices.Equal(c.details.Path, path) {
 		c.note(at.String(), "path_in_schema", fmt.Sprintf("path_in_schema is %q", c.details.Path), fmt.Sprintf("the schema has %q", path))
 	}
@@ -249,9 +269,9 @@ func spellCounts(counts map[meta.EncodingStat]int64) string {
 
 func (c *chunkCheck) totals() {
 	at, total := c.at(nil, "metadata.json"), &c.total
-	if total.rows != c.chunk.Rows() && !c.chunk.File.Trailer.Rebuilt {
-		c.fault(at.String(), "num_rows", fmt.Sprintf("the row group has %d rows", c.chunk.Rows()), fmt.Sprintf("the chunk has %d", total.rows))
-	}
+	c.summary.decoded = true
+	c.summary.rows = total.rows
+	c.summary.outlines = outlines{c.withPrevious.sum(), c.withNext.sum()}
 	c.statistics(at, &c.chunk.Statistics, total)
 	if distinct := c.chunk.Statistics.DistinctCount; distinct.Set && distinct.Value > total.entries {
 		c.fault(at.String(), "distinct_count", fmt.Sprintf("distinct_count is %d", distinct.Value), fmt.Sprintf("the chunk has %d values", total.entries))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/big"
 	"unicode/utf8"
 
 	"pqfs/decode/cache"
@@ -11,6 +12,7 @@ import (
 	"pqfs/decode/encoding"
 	"pqfs/decode/meta"
 	"pqfs/decode/order"
+	"pqfs/decode/schema"
 	"pqfs/decode/text"
 )
 
@@ -150,17 +152,38 @@ func (c *chunkCheck) eachValue(page *column.Page, values *encoding.Values, f *fa
 			c.fault(c.at(nil, "bloom_filter.json").String(), "bloom filter", text.Brief(t, bad)+" is absent", fmt.Sprint("it is in page ", page.Stored.Index))
 		}
 	}
-	if t.Kind == meta.Integer && t.Bits > 0 && t.Bits < 8*t.Width && f.least != nil {
-		for _, v := range [][]byte{f.least, f.greatest} {
-			if n := text.Signed(v); t.Unsigned && text.Unsigned(v)>>t.Bits != 0 || !t.Unsigned && n>>(t.Bits-1) != n>>63 {
-				c.fault(at.String(), "range", "the type is "+page.Column.Annotation(), "it holds "+text.Brief(t, v))
-			}
+	for _, extreme := range [][]byte{f.least, f.greatest} {
+		if extreme != nil && !inRange(t, extreme) {
+			c.fault(at.String(), "range", "the type is "+page.Column.Annotation(), "it holds "+text.Brief(t, extreme))
+			break
 		}
 	}
 	for i := 0; i < values.Len && t.IsGeometry(); i++ {
 		if err := c.geometries.add(values.At(i), &c.details, t.Kind == meta.Geography); err != nil {
 			c.Failed(at.String(), "geometry", err)
 		}
+	}
+}
+
+// inRange reports whether a value has no more bits, or digits, than its annotation allows.
+func inRange(t schema.Type, value []byte) bool {
+	switch {
+	case t.Kind == meta.Decimal && t.Precision > 0:
+		var unscaled *big.Int
+		if t.IsBytes() {
+			unscaled = text.BigEndianInt(value)
+		} else {
+			unscaled = big.NewInt(text.Signed(value))
+		}
+		// A digit takes less than 4 bits, and the text of a huge number would take long.
+		return unscaled.BitLen() <= 4*t.Precision && len(unscaled.Abs(unscaled).String()) <= t.Precision
+	case t.Kind != meta.Integer || t.Bits <= 0 || t.Bits >= 8*t.Width:
+		return true
+	case t.Unsigned:
+		return text.Unsigned(value)>>t.Bits == 0
+	default:
+		n := text.Signed(value)
+		return n>>(t.Bits-1) == n>>63
 	}
 }
 

@@ -4,16 +4,11 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
-	"sync/atomic"
 
-	"pqfs/decode/fault"
 	"pqfs/decode/file"
 	"pqfs/decode/layout"
 	"pqfs/decode/meta"
 	"pqfs/decode/parallel"
-	"pqfs/decode/record"
-	"pqfs/decode/text"
 	"pqfs/decode/trust"
 )
 
@@ -32,23 +27,39 @@ func File(ctx context.Context, f *file.File, progress func(bytes int64)) (*Repor
 	if err := r.footer(ctx, f); err != nil {
 		return nil, err
 	}
-	rules := make([]trust.Rules, len(f.Schema.Columns))
+	summaries, err := r.chunks(ctx, f, progress)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.rowGroups(ctx, f, summaries); err != nil {
+		return nil, err
+	}
+	if r.PagesWithoutCRC > 0 {
+		why := fmt.Sprintf("%d of %d pages have no CRC stored, so damage that still decodes cannot be seen", r.PagesWithoutCRC, r.Pages)
+		r.Untested = append(r.Untested, Item{Path: "rowgroups", Kind: NoCRC, Truth: why})
+	}
+	return r, f.Source.Confirm(ctx)
+}
+
+// chunks checks every chunk, and returns their summaries by row group and column.
+func (r *Report) chunks(ctx context.Context, f *file.File, progress func(bytes int64)) ([]summary, error) {
+	columns := len(f.Schema.Columns)
+	rules := make([]trust.Rules, columns)
 	for i, c := range f.Schema.Columns {
 		rules[i] = trust.NewRules(f, c)
 	}
-	chunks := len(f.RowGroups) * len(rules)
-	run := max(chunks/256, 1)
-	results := make([]result, (chunks+run-1)/run)
-	totals := make([]groupTotals, len(f.RowGroups))
+	summaries := make([]summary, len(f.RowGroups)*columns)
+	run := max(len(summaries)/256, 1)
+	results := make([]result, (len(summaries)+run-1)/run)
 	err := parallel.Each(len(results), min(f.Workers(), 4*runtime.NumCPU()), func(i int) error {
 		c := &chunkCheck{result: &results[i], progress: progress}
-		for n := i * run; n < min((i+1)*run, chunks); n++ {
-			f.ParseChunk(&c.chunk, n/len(rules), n%len(rules))
-			c.rules = rules[n%len(rules)]
-			totals[c.chunk.Group].add(&c.chunk)
+		for n := i * run; n < min((i+1)*run, len(summaries)); n++ {
+			f.ParseChunk(&c.chunk, n/columns, n%columns)
+			c.rules = rules[n%columns]
 			if err := c.run(ctx); err != nil {
 				return err
 			}
+			summaries[n] = c.summary
 		}
 		return nil
 	})
@@ -61,14 +72,7 @@ func File(ctx context.Context, f *file.File, progress func(bytes int64)) (*Repor
 		claims = append(claims, results[i].claims...)
 	}
 	r.overlaps(f, claims)
-	if err := r.rowGroups(ctx, f, totals); err != nil {
-		return nil, err
-	}
-	if r.PagesWithoutCRC > 0 {
-		why := fmt.Sprintf("%d of %d pages have no CRC stored, so damage that still decodes cannot be seen", r.PagesWithoutCRC, r.Pages)
-		r.Untested = append(r.Untested, Item{Path: "rowgroups", Kind: "no crc", Truth: why})
-	}
-	return r, nil
+	return summaries, nil
 }
 
 func (r *Report) footer(ctx context.Context, f *file.File) error {
@@ -85,7 +89,7 @@ func (r *Report) footer(ctx context.Context, f *file.File) error {
 	if f.Unverified != nil {
 		r.Failed("footer.bin", "signature", fmt.Errorf("the footer's signature: %w", f.Unverified))
 	}
-	r.count(rootPath, "num_rows", f.NumRows, f.Rows())
+	r.required(rootPath, meta.FileMetaDataSpec, f.Raw, meta.RowGroupSpec)
 	if f.ColumnOrders != nil {
 		r.count(rootPath, "the length of column_orders", int64(len(f.ColumnOrders)), int64(len(f.Schema.Columns)))
 	}
@@ -110,56 +114,4 @@ func (r *Report) overlaps(f *file.File, claims []layout.Region) {
 	for _, o := range overlaps {
 		r.fault("reports/bytes.csv", "overlap", describe(o.Second)+" has its own bytes", "it overlaps "+describe(o.First))
 	}
-}
-
-// groupTotals adds up what a row group's chunks claim.
-type groupTotals struct {
-	compressed, uncompressed atomic.Int64
-	unknown, external        atomic.Bool
-}
-
-func (t *groupTotals) add(c *file.Chunk) {
-	t.compressed.Add(c.CompressedSize)
-	t.uncompressed.Add(c.UncompressedSize)
-	if c.RawMetaData == nil {
-		t.unknown.Store(true)
-	}
-	if c.External() {
-		t.external.Store(true)
-	}
-}
-
-func (r *Report) rowGroups(ctx context.Context, f *file.File, totals []groupTotals) error {
-	var writer *record.Writer
-	if slices.ContainsFunc(f.Footer.Schema, func(e meta.SchemaElement) bool { return e.Logical.Kind == meta.Variant }) {
-		writer = record.NewWriter(f, text.JSON)
-	}
-	results := make([]Report, len(totals))
-	err := parallel.Each(len(totals), runtime.NumCPU(), func(group int) error {
-		g, t, r := &f.RowGroups[group], &totals[group], &results[group]
-		place := path(fmt.Sprintf("rowgroups/%d/metadata.json", group))
-		r.count(place, "num_rows", g.NumRows, f.RowsIn(group))
-		if !t.unknown.Load() {
-			r.count(place, "total_byte_size", g.TotalByteSize, t.uncompressed.Load(), t.compressed.Load(), 0)
-			if g.TotalCompressedSize.Set {
-				r.count(place, "total_compressed_size", g.TotalCompressedSize.Value, t.compressed.Load())
-			}
-		}
-		if t.external.Load() {
-			return nil
-		}
-		if writer != nil {
-			for _, err := range writer.CheckVariants(ctx, group) {
-				if fault.Passing(err) {
-					return err
-				}
-				r.Failed(fmt.Sprintf("rowgroups/%d/rows.jsonl", group), "variant", err)
-			}
-		}
-		return r.sorting(ctx, f, group, place)
-	})
-	for i := range results {
-		r.merge(&results[i])
-	}
-	return err
 }

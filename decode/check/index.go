@@ -31,6 +31,7 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 		return err
 	} else if offsets != nil && fits(at, len(offsets.Pages)) {
 		c.offsetIndex = offsets
+		c.required(at, meta.OffsetIndexSpec, offsets.Raw, nil)
 	}
 
 	at = c.at(nil, "column_index.json")
@@ -39,7 +40,7 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 		return err
 	} else if bounds != nil && fits(at, len(bounds.NullPages)) {
 		c.columnIndex = bounds
-		c.boundaryOrder(at)
+		c.required(at, meta.ColumnIndexSpec, bounds.Raw, nil)
 		for _, counts := range [][]int64{bounds.NullCounts, bounds.NaNCounts} {
 			if counts != nil {
 				c.count(at, "the number of counts", int64(len(counts)), int64(len(bounds.NullPages)))
@@ -52,6 +53,7 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 		if claimed := c.chunk.BloomFilter.Length; claimed != 0 {
 			c.count(c.at(nil, "metadata.json"), "bloom_filter_length", claimed, bloom.Size)
 		}
+		c.required(c.at(nil, "bloom_filter.json"), meta.BloomFilterHeaderSpec, bloom.Raw, nil)
 		c.bloom, err = bloom.Bits(ctx)
 	}
 	return c.failed(c.at(nil, "bloom_filter.json"), "bloom filter", err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"pqfs/decode/fault"
+	"pqfs/decode/meta"
 )
 
 // Report is the outcome for one file.
@@ -31,6 +32,9 @@ type Item struct {
 	Truth string `json:"truth"`
 	More  int    `json:"more,omitempty"` // items of the same kind that are not listed
 }
+
+// NoCRC is the kind of the item that says how many pages have no checksum.
+const NoCRC = "no crc"
 
 // Status is "fault", "incomplete" or "ok".
 func (r *Report) Status() string {
@@ -86,6 +90,18 @@ func (r *Report) count(path location, field string, claimed, actual int64, quirk
 		report = r.note
 	}
 	report(path.String(), field, fmt.Sprintf("%s is %d", path.field(field), claimed), fmt.Sprintf("it should be %d", actual))
+}
+
+// size tests a stored size that readers take only as a hint, and that many writers get wrong.
+func (r *Report) size(path location, field string, claimed, actual int64) {
+	r.count(path, field, claimed, actual, claimed)
+}
+
+// required tests that a stored struct has the fields without which Thrift's readers refuse it.
+func (r *Report) required(at location, spec *meta.Spec, raw []byte, except *meta.Spec) {
+	for _, field := range spec.Missing(raw, except) {
+		r.fault(at.String(), "required field", "", "the required field "+field+" is missing, or of another type")
+	}
 }
 
 // Failed records why something could not be read.

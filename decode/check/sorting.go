@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -47,6 +48,9 @@ type sortCheck struct {
 	row     int64
 	last    []byte // nil for null
 	broken  string
+
+	// Writers put NaN at either end. The first NaN next to a number shows which: 1 is last, -1 first.
+	nanSide int
 }
 
 func (s *sortCheck) chunk(ctx context.Context, c *file.Chunk) error {
@@ -101,8 +105,13 @@ func (s *sortCheck) compare(a, b []byte) int {
 			return -1
 		}
 		return 1
-	case s.order.IsNaN(a) != s.order.IsNaN(b): // writers put NaN at either end
-		return -1
+	case s.order.IsNaN(a) != s.order.IsNaN(b):
+		side := 1
+		if s.order.IsNaN(a) {
+			side = -1
+		}
+		s.nanSide = cmp.Or(s.nanSide, side)
+		return -side * s.nanSide
 	case s.key.Descending:
 		return s.order.Compare(b, a)
 	}

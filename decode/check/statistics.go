@@ -70,6 +70,7 @@ func (c *chunkCheck) bound(at place, b bound, trusted order.Bounds, f *facts) {
 	report := func(serious bool, truth string) {
 		claim := fmt.Sprintf("%s is %s", at.field(b.name), text.Brief(t, b.claimed))
 		if serious {
+			c.falseIndexBound = c.falseIndexBound || at.entry != nil
 			c.fault(at.String(), b.name, claim, truth)
 		} else {
 			c.note(at.String(), b.name, claim, truth)

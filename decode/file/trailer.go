@@ -51,8 +51,11 @@ func readTrailer(ctx context.Context, object source.Object) (Trailer, error) {
 	if err != nil {
 		return t, err
 	}
-	err = t.load(ctx, object)
-	return t, err
+	if err := t.load(ctx, object); err != nil {
+		return t, err
+	}
+	object.Remember(t.Offset, t.Stored)
+	return t, nil
 }
 
 // readTail finds where the footer is.

@@ -35,6 +35,7 @@ type RowGroup struct {
 	Raw                 []byte
 	NumRows             int64
 	TotalByteSize       int64
+	FileOffset          Count
 	TotalCompressedSize Count
 	Sorting             []SortingColumn
 	Ordinal             Count
@@ -174,6 +175,8 @@ func parseRowGroup(r *thrift.Reader) (g RowGroup) {
 			for range r.Elements() {
 				g.Sorting = append(g.Sorting, parseSortingColumn(r))
 			}
+		case 5:
+			g.FileOffset = r.OptionalInt()
 		case 6:
 			g.TotalCompressedSize = r.OptionalInt()
 		case 7:

@@ -62,12 +62,15 @@ func Need(t testing.TB, what string, err error) {
 // Memory is a source.Object in memory.
 type Memory []byte
 
-func (m Memory) ModTime() time.Time    { return time.Time{} }
-func (m Memory) Stale() bool           { return false }
-func (m Memory) Size() int64           { return int64(len(m)) }
-func (m Memory) Remote() bool          { return false }
-func (m Memory) Release()              {}
-func (m Memory) Prefetch(int64, int64) {}
+func (m Memory) ModTime() time.Time            { return time.Time{} }
+func (m Memory) Stale() bool                   { return false }
+func (m Memory) Size() int64                   { return int64(len(m)) }
+func (m Memory) Remote() bool                  { return false }
+func (m Memory) ID() uint64                    { return 0 }
+func (m Memory) Remember(int64, []byte)        {}
+func (m Memory) Confirm(context.Context) error { return nil }
+func (m Memory) Release()                      {}
+func (m Memory) Prefetch(int64, int64)         {}
 
 // ReadAt copies.
 func (m Memory) ReadAt(_ context.Context, p []byte, offset int64) error {

@@ -19,6 +19,10 @@ type assembler struct {
 	err     error
 	names   variantNames
 	formats [len(primitives)]*text.Format // of variants' primitives, as they are met
+
+	// strict also fails on variants that can be shown, and has unsorted tell of the first keys out of order.
+	strict   bool
+	unsorted string
 }
 
 var errLevels = fault.Corrupt.New("the levels of its columns do not fit together")

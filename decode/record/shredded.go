@@ -92,7 +92,11 @@ func (a *assembler) writeVariant(v *variantShape, repetition uint8) {
 		a.fail(v.invalid)
 		return
 	}
-	a.fail(a.names.parse(a.next(v.metadata.first, repetition)))
+	metadata := a.next(v.metadata.first, repetition)
+	a.fail(a.names.parse(metadata))
+	if a.strict && a.err == nil {
+		a.validateNames(metadata)
+	}
 	a.writeOrNull(v, repetition)
 }
 

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"unicode/utf8"
@@ -65,6 +67,35 @@ func (v *variantNames) parse(raw []byte) error {
 	return nil
 }
 
+// validateNames tests the names that no value uses too, and the claim that they are sorted.
+func (a *assembler) validateNames(metadata []byte) {
+	const sortedFlag = 1 << 4
+	var previous []byte
+	for id := range a.names.count {
+		name, ok := a.names.at(id)
+		switch {
+		case !ok:
+			a.fail(invalidVariant("the offsets in its metadata are out of order"))
+		case !utf8.Valid(name):
+			a.fail(invalidVariant("the field name %q is not UTF-8", name))
+		case metadata[0]&sortedFlag != 0 && id > 0 && bytes.Compare(previous, name) >= 0 && a.unsorted == "":
+			a.unsorted = fmt.Sprintf("%q comes before %q in metadata that is flagged as sorted", previous, name)
+		}
+		previous = name
+	}
+}
+
+func (v *variantNames) at(id int) (name []byte, ok bool) {
+	if id >= v.count {
+		return nil, false
+	}
+	from, to := v.offsets.at(id), v.offsets.at(id+1)
+	if from > to || to > len(v.bytes) {
+		return nil, false
+	}
+	return v.bytes[from:to], true
+}
+
 // variantReader writes an encoded variant as JSON.
 type variantReader struct {
 	*assembler
@@ -82,6 +113,7 @@ type container struct {
 	count        int
 	ids, offsets uints
 	data         []byte
+	byName       []int // the order of an object's members, if it is not the stored one
 }
 
 func (r *variantReader) container(raw []byte) (c container) {
@@ -101,23 +133,61 @@ func (r *variantReader) container(raw []byte) (c container) {
 		r.short()
 		return container{}
 	}
-	c.count, c.data = count.at(0), c.data[:c.offsets.at(count.at(0))]
+	c.count = count.at(0)
+	c.data = c.data[:c.offsets.at(c.count)]
+	if isObject {
+		c.byName = r.sortMembers(c)
+	}
 	return c
 }
 
+// sortMembers returns nil if an object's keys are sorted, as the format asks. Some writers keep them
+// as they were typed, and the text must not depend on which of them are shredded.
+func (r *variantReader) sortMembers(c container) []int {
+	compare := func(i, j int) int { return bytes.Compare(r.name(c, i), r.name(c, j)) }
+	next := 1
+	for next < c.count && compare(next-1, next) < 0 {
+		next++
+	}
+	if next >= c.count {
+		return nil
+	}
+	if r.strict && r.unsorted == "" {
+		r.unsorted = fmt.Sprintf("%q comes before %q", r.name(c, next-1), r.name(c, next))
+	}
+	order := make([]int, c.count)
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, compare)
+	for i := 1; i < len(order); i++ {
+		if compare(order[i-1], order[i]) == 0 {
+			r.fail(invalidVariant("an object has the key %q twice", r.name(c, order[i])))
+			break
+		}
+	}
+	return order
+}
+
+// stored returns the place of a container's ith member.
+func (c container) stored(i int) int {
+	if c.byName != nil {
+		return c.byName[i]
+	}
+	return i
+}
+
 func (r *variantReader) item(c container, i int) []byte {
-	return c.data[min(c.offsets.at(i), len(c.data)):]
+	return c.data[min(c.offsets.at(c.stored(i)), len(c.data)):]
 }
 
 func (r *variantReader) name(c container, i int) []byte {
-	names, id := &r.names, c.ids.at(i)
-	if id < names.count {
-		if from, to := names.offsets.at(id), names.offsets.at(id+1); from <= to && to <= len(names.bytes) {
-			return names.bytes[from:to]
-		}
+	id := c.ids.at(c.stored(i))
+	name, ok := r.names.at(id)
+	if !ok {
+		r.fail(invalidVariant("field id %d is not in its metadata", id))
 	}
-	r.fail(invalidVariant("field id %d is not in its metadata", id))
-	return nil
+	return name
 }
 
 // writeKey starts a member of the object whose first member would be at start.
@@ -145,7 +215,7 @@ func (r *variantReader) value(raw []byte, depth int) {
 	case raw[0]&3 == variantPrimitive:
 		r.primitive(int(raw[0]>>2), raw[1:])
 	case raw[0]&3 == variantShortString:
-		r.spell(r.format(stringID), raw[1:], int(raw[0]>>2))
+		r.spellString(raw[1:], int(raw[0]>>2))
 	case raw[0]&3 == variantObject:
 		c := r.container(raw)
 		r.out = append(r.out, '{')
@@ -174,6 +244,13 @@ func (r *variantReader) spell(format text.Format, raw []byte, size int) {
 	}
 	r.budget -= size
 	r.out, _ = format.Append(r.out, raw[:size], text.JSON) // only geometries fail
+}
+
+func (r *variantReader) spellString(raw []byte, size int) {
+	r.spell(r.format(stringID), raw, size)
+	if r.strict && r.err == nil && !utf8.Valid(raw[:size]) {
+		r.fail(invalidVariant("the string %s is not UTF-8", text.Brief(primitives[stringID], raw[:size])))
+	}
 }
 
 func annotated(physical meta.Type, kind meta.Annotation) schema.Type {
@@ -215,6 +292,8 @@ func (r *variantReader) primitive(id int, raw []byte) {
 	switch width := primitives[id].Width; {
 	case width > 0:
 		r.spell(r.format(id), raw, width)
+	case id == stringID && len(raw) >= 4:
+		r.spellString(raw[4:], uints{raw, 4}.at(0))
 	case width == schema.Variable && len(raw) >= 4:
 		r.spell(r.format(id), raw[4:], uints{raw, 4}.at(0))
 	case id < firstInteger:

@@ -211,33 +211,3 @@ func (w *Writer) assemble(p *piece, index, group int, rows column.Rows) error {
 	}
 	return nil
 }
-
-// CheckVariants assembles a row group's fields that hold variants, and returns their errors.
-func (w *Writer) CheckVariants(ctx context.Context, group int) (errs []error) {
-	p := &piece{assembler: assembler{columns: make([]cursor, len(w.styles))}, nested: make([]text.Cells, len(w.fields))}
-	var hold column.Hold
-	for index, field := range w.fields {
-		var err error
-		step := int64(4096)
-		for from, end := int64(0), w.file.RowsIn(group); from < end && err == nil && field.hasVariant(); {
-			rows := column.Rows{From: from, To: min(from+step, end)}
-			p.size.Store(0)
-			for i := field.first; i < field.end && err == nil; i++ {
-				err = w.gather(ctx, p, i, group, rows, &hold)
-			}
-			if errors.Is(err, errLargePiece) {
-				step, err = max(step/8, 1), nil
-			} else if err == nil {
-				from, err = rows.To, w.assemble(p, index, group, rows)
-			}
-		}
-		if err != nil {
-			errs = append(errs, err)
-		}
-	}
-	return errs
-}
-
-func (s *shape) hasVariant() bool {
-	return s.kind == variant || slices.ContainsFunc(s.children, (*shape).hasVariant)
-}

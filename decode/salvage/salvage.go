@@ -54,6 +54,9 @@ type Opener func(context.Context, source.Object) (*file.File, error)
 
 // Recover scans an object. Like is a file with the same schema, or nil.
 func Recover(ctx context.Context, object source.Object, like *file.File, open Opener) (*Result, error) {
+	if err := rememberEnd(ctx, object); err != nil {
+		return nil, err
+	}
 	r := &Result{}
 	if err := r.findWholeFiles(ctx, object, open); err != nil {
 		return nil, err
@@ -82,6 +85,17 @@ func Recover(ctx context.Context, object source.Object, like *file.File, open Op
 		r.rebuild(object, like, r.assign(s, like))
 	}
 	return r, nil
+}
+
+// rememberEnd gives the object a witness in place of a footer.
+func rememberEnd(ctx context.Context, object source.Object) error {
+	end := make([]byte, min(object.Size(), 64<<10))
+	offset := object.Size() - int64(len(end))
+	if err := object.ReadAt(ctx, end, offset); err != nil {
+		return err
+	}
+	object.Remember(offset, end)
+	return nil
 }
 
 // foundGroup is a row group's pages, by column. One that is not whole may lack the last columns.

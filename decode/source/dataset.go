@@ -16,7 +16,7 @@ const Parallelism = 64
 // Workers is how many goroutines should read the footers below a location.
 func Workers(l Location) int {
 	if _, isLocal := LocalPath(l); isLocal {
-		return runtime.NumCPU()
+		return min(runtime.NumCPU(), mostDescriptors())
 	}
 	return Parallelism
 }
@@ -44,9 +44,9 @@ func namedOther(name string) bool {
 
 // members keeps the subfolders and the Parquet files. Where a name does not tell, the first bytes
 // do. A file that cannot be read is kept, so that its error shows.
-func members(ctx context.Context, candidates []candidate) ([]Entry, error) {
+func members(ctx context.Context, candidates []candidate, workers int) ([]Entry, error) {
 	keep := make([]bool, len(candidates))
-	err := parallel.Each(len(candidates), Parallelism, func(i int) error {
+	err := parallel.Each(len(candidates), workers, func(i int) error {
 		switch c := candidates[i]; {
 		case hidden(c.Name(), c.IsFolder):
 		case c.IsFolder || namedParquet(c.Name()):

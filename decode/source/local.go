@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -51,6 +50,12 @@ func stampOf(st *unix.Stat_t) stamp {
 	return stamp{uint64(st.Dev), st.Ino, st.Size, st.Mtim.Nano(), st.Ctim.Nano()} //nolint:unconvert // Dev is 32 bits on macOS
 }
 
+// ofContent leaves out the time of change, which also moves with a file's mode, owner and links.
+func (s stamp) ofContent() stamp {
+	s.changed = 0
+	return s
+}
+
 type localVersion struct {
 	path  string
 	stamp stamp
@@ -89,8 +94,13 @@ func (l *local) Open(ctx context.Context) (Version, error) {
 // localFile holds no descriptor of its own, so that any number of files can be open.
 type localFile struct {
 	localVersion
+	witness
 	system *System
 	open   atomic.Pointer[os.File]
+
+	confirmedAt atomic.Int64 // a later time of change at which the witness was still there
+	refuted     atomic.Bool  // the witness was not
+
 	nearby [4]struct {
 		lastRead atomic.Int64 // the offset of the last small read
 		window   atomic.Pointer[window]
@@ -108,6 +118,23 @@ const smallRead = 2 << 10
 func (f *localFile) Size() int64           { return f.stamp.size }
 func (f *localFile) Remote() bool          { return false }
 func (f *localFile) Prefetch(int64, int64) {}
+
+func (f *localFile) Stale() bool { return f.refuted.Load() || f.localVersion.Stale() }
+
+func (f *localFile) ID() uint64 { return hashOf(f.hash(), f.stamp.ofContent()) }
+
+// Confirm finds what a writer with a shared mapping has done, which changes no time stamp.
+func (f *localFile) Confirm(ctx context.Context) error {
+	return f.confirmWith(func(p []byte, offset int64) error { return f.pread(ctx, p, offset) })
+}
+
+func (f *localFile) confirmWith(read func(p []byte, offset int64) error) error {
+	err := f.confirm(256<<10, read)
+	if errors.Is(err, ErrChanged) {
+		f.refuted.Store(true)
+	}
+	return err
+}
 
 func (f *localFile) Release() {
 	if file := f.open.Swap(nil); file != nil {
@@ -174,40 +201,27 @@ func (f *localFile) read(file *os.File, p []byte, offset int64) error {
 		return err
 	}
 	now := stampOf(&st)
-	if st.Nlink == 0 { // replacing a file changes its ctime but not its bytes
-		now.changed = f.stamp.changed
-	}
-	if now != f.stamp || errors.Is(readErr, io.EOF) {
+	switch {
+	case now.ofContent() != f.stamp.ofContent() || errors.Is(readErr, io.EOF) || f.refuted.Load():
+		return ErrChanged
+	case readErr != nil:
+		return withoutPath(readErr)
+	case now.changed == f.stamp.changed || now.changed == f.confirmedAt.Load():
+		return nil
+	case st.Nlink == 0: // it was replaced or removed, which leaves its bytes as they were
+		return nil
+	case !f.exists():
 		return ErrChanged
 	}
-	return withoutPath(readErr)
-}
-
-// descriptors keeps the most recently opened files open.
-type descriptors struct {
-	mu     sync.Mutex
-	owners [2 * Parallelism]*localFile
-	next   int
-}
-
-func (d *descriptors) open(f *localFile) (*os.File, error) {
-	// Without O_NONBLOCK, a path that has become a FIFO would hang the open.
-	fd, err := unix.Open(f.path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
+	// This is what chmod, chown and ln do, but also a writer that puts the time of modification back.
+	err = f.confirmWith(func(p []byte, offset int64) error {
+		_, err := file.ReadAt(p, offset)
+		return withoutPath(err)
+	})
+	if err == nil {
+		f.confirmedAt.Store(now.changed)
 	}
-	file := os.NewFile(uintptr(fd), f.path)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if other := f.open.Load(); other != nil {
-		return other, file.Close()
-	}
-	if oldest := d.owners[d.next]; oldest != nil {
-		oldest.Release()
-	}
-	d.owners[d.next], d.next = f, (d.next+1)%len(d.owners)
-	f.open.Store(file)
-	return file, nil
+	return err
 }
 
 // localFolder is also stale when a file that was too short to recognise has grown.
@@ -251,7 +265,7 @@ func (l *local) list(ctx context.Context, version localVersion) (*Folder, error)
 				return head, (&localFile{localVersion: seen, system: l.system}).ReadAt(ctx, head, 0)
 			}})
 	}
-	entries, err := members(ctx, candidates)
+	entries, err := members(ctx, candidates, Workers(l))
 	return &Folder{folder, entries}, err
 }
 

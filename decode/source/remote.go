@@ -96,6 +96,7 @@ func (r *reply) span() (offset, length, total int64, err error) {
 
 // remote is an object behind a getter.
 type remote struct {
+	witness
 	system   *System
 	get      getter
 	size     int64
@@ -151,7 +152,9 @@ func (o *remote) readTail(ctx context.Context, byteRange string, alive func()) e
 	case r.contentRange == "":
 		o.size = int64(len(o.tail))
 	}
-	o.tag, o.modified = r.tag, r.modified
+	o.tag = r.tag
+	o.modified = r.modified
+	o.Remember(o.size-int64(len(o.tail)), o.tail)
 	return nil
 }
 
@@ -171,9 +174,27 @@ func (o *remote) Release()           {}
 func (o *remote) Remote() bool       { return true }
 func (o *remote) Stale() bool        { return o.watch.Stale() }
 
-// fetch fills p with one request, and more only if that fails.
+func (o *remote) ID() uint64 { return hashOf(hashOf(o.hash(), o.tag), o.size) }
+
+// Confirm has nothing to do, as each fetch proves the version.
+func (o *remote) Confirm(context.Context) error { return nil }
+
+// fetch fills p with bytes of this version. If the server gives no tag, it takes a second request
+// to know that they are.
 func (o *remote) fetch(ctx context.Context, p []byte, offset int64) error {
-	err := o.system.retry(ctx, func(ctx context.Context, alive func()) error {
+	err := o.fetchRange(ctx, p, offset)
+	if err == nil && o.tag == "" {
+		err = o.confirm(largestWhole, func(p []byte, offset int64) error { return o.fetchRange(ctx, p, offset) })
+	}
+	if errors.Is(err, ErrChanged) {
+		o.watch.mark()
+	}
+	return err
+}
+
+// fetchRange fills p with one request, and more only if that fails.
+func (o *remote) fetchRange(ctx context.Context, p []byte, offset int64) error {
+	return o.system.retry(ctx, func(ctx context.Context, alive func()) error {
 		r, err := o.get(ctx, fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(p))-1), o.tag)
 		if refused, ok := errors.AsType[refusal](err); ok && (refused.status == 404 || refused.status == 412 || refused.status == 416) {
 			return ErrChanged
@@ -186,7 +207,10 @@ func (o *remote) fetch(ctx context.Context, p []byte, offset int64) error {
 		case r.tag != o.tag || err == nil && total != o.size:
 			return ErrChanged
 		case r.contentRange == "" && int64(len(o.tail)) == o.size:
-			return nil // only a check for change asks for bytes of the tail
+			// Only a check for change asks for bytes of the tail. The body is the whole object.
+			if _, err := io.CopyN(io.Discard, watchedBody{r.body, alive}, offset); err != nil {
+				return err
+			}
 		case r.contentRange == "":
 			return errNoRange
 		case err != nil || start != offset:
@@ -197,10 +221,6 @@ func (o *remote) fetch(ctx context.Context, p []byte, offset int64) error {
 		p, offset = p[n:], offset+int64(n)
 		return err
 	})
-	if errors.Is(err, ErrChanged) {
-		o.watch.mark()
-	}
-	return err
 }
 
 // watch asks now and then, in the background, whether a remote source has changed.

@@ -56,7 +56,14 @@ type s3Location struct {
 	bucket, key string
 }
 
-func (l *s3Location) Name() string { return path.Base(l.bucket + "/" + l.key) }
+// Name is %2F for the empty name between two slashes, which S3 allows and a path does not.
+func (l *s3Location) Name() string {
+	whole := l.bucket + "/" + l.key
+	if strings.HasSuffix(whole, "//") {
+		return "%2F"
+	}
+	return path.Base(whole)
+}
 
 func (l *s3Location) String() string { return "s3://" + l.bucket + "/" + l.key }
 
@@ -184,12 +191,12 @@ func (l *s3Location) list(ctx context.Context, prefix string) (*Folder, error) {
 		if m.modified.After(version.modified) {
 			version.modified = m.modified
 		}
-		if name := strings.TrimPrefix(m.key, prefix); name != "" && name != "/" {
+		if name := strings.TrimPrefix(m.key, prefix); name != "" {
 			child := &s3Location{l.system, l.bucket, m.key}
 			candidates = append(candidates, candidate{Entry{child, strings.HasSuffix(name, "/"), m.modified}, m.size, child.head})
 		}
 	}
-	entries, err := members(ctx, candidates)
+	entries, err := members(ctx, candidates, Workers(l))
 	return &Folder{version, entries}, err
 }
 

@@ -19,3 +19,5 @@ func (s section) ReadAt(ctx context.Context, p []byte, offset int64) error {
 }
 
 func (s section) Prefetch(offset, length int64) { s.Object.Prefetch(s.offset+offset, length) }
+
+func (s section) Remember(offset int64, data []byte) { s.Object.Remember(s.offset+offset, data) }

@@ -21,11 +21,18 @@ type Location interface {
 	String() string
 }
 
-// Version is the state of a location at one time.
-type Version interface {
+// Watched is something that may change.
+type Watched interface {
 	ModTime() time.Time
 	// Stale reports whether the location has changed. It does not wait for the network.
 	Stale() bool
+}
+
+// Version is the state of a location at one time.
+type Version interface {
+	Watched
+	// ID is the same for two versions with the same bytes, or with the same names if they are folders.
+	ID() uint64
 }
 
 // Object is one version of a file.
@@ -40,12 +47,26 @@ type Object interface {
 	Prefetch(offset, length int64)
 	// Release gives up what is held open for reads. Later ones still work.
 	Release()
+	// Remember takes some of the file's bytes, its footer, as a witness. Where time stamps and tags
+	// cannot tell whether the file has changed, the witness does.
+	Remember(offset int64, data []byte)
+	// Confirm reads the witness again, unless every read has proved the version already.
+	Confirm(ctx context.Context) error
 }
 
 // Folder is one version of a directory or an S3 prefix.
 type Folder struct {
-	Version
+	Watched
 	Entries []Entry // its subfolders and Parquet files, by name
+}
+
+// ID goes by the entries' names.
+func (f *Folder) ID() uint64 {
+	var id uint64
+	for _, entry := range f.Entries {
+		id = hashOf(id, entry.Name())
+	}
+	return id
 }
 
 // Entry is a member of a folder.
@@ -75,6 +96,9 @@ type System struct {
 
 // Locate parses a path or URL as a user types it.
 func (s *System) Locate(typed string) (Location, error) {
+	if typed == "" {
+		return nil, fault.Invalid.New("the source is an empty string; the current folder is .")
+	}
 	scheme, rest, isURL := strings.Cut(typed, "://")
 	if !isURL || strings.ContainsAny(scheme, "/.") {
 		return newLocal(s, typed)

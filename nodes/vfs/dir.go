@@ -35,16 +35,27 @@ type Dir interface {
 var ErrNotFound = errors.New("no such file or folder")
 
 // Snapshot is a Dir that shows one version of something that can change. It opens that version
-// when it is first listed or looked into. Everything below it, down to the next Snapshot, is fixed.
+// when it is first needed. Everything below it, down to the next Snapshot, is fixed.
 type Snapshot interface {
 	Dir
 	// Stale reports whether a new Snapshot would show something else.
 	Stale() bool
 	ModTime() time.Time
+	// Open reads what a listing needs, unless that has been done.
+	Open(ctx context.Context) error
+	// Version is known once it is open.
+	Version() Version
 	// Weight is the memory that it holds.
 	Weight() int64
 	// Retire drops what has been cached for it. It stays usable.
 	Retire()
+}
+
+// Version tells what one Snapshot of a place shows from what another does.
+type Version struct {
+	ID uint64
+	// IsFolder is set if it mirrors a real folder. Its ID then stands only for its own names.
+	IsFolder bool
 }
 
 // Row is an entry of a Table.

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -41,11 +42,25 @@ type File struct {
 	Fresh bool
 	// Touched, if set, is told when a reader asks for the file's size or its first byte.
 	Touched func(context.Context)
+	// Source, if set, is asked before a long read ends well.
+	Source Confirmer
 
 	mu       sync.Mutex
 	layout   *layout
 	lastRead atomic.Int64 // the segment, plus one
 	ahead    atomic.Int64 // the first segment that has not been started ahead of the reader
+}
+
+// A Confirmer fails if a source has changed in a way that reading it does not show.
+type Confirmer interface {
+	Confirm(context.Context) error
+}
+
+func (f *File) confirm(ctx context.Context) error {
+	if f.Source == nil {
+		return nil
+	}
+	return f.Source.Confirm(ctx)
 }
 
 // layout is where a file's segments end, or why it cannot be made.
@@ -64,10 +79,12 @@ type placed struct {
 
 // Stream writes the file, without a pass to measure it.
 func (f *File) Stream(ctx context.Context, w io.Writer) error {
-	return f.produce(ctx, nil, func(_ placed, data []byte) error {
+	err := f.produce(ctx, nil, func(_ placed, data []byte) error {
 		_, err := w.Write(data)
 		return err
 	})
+	// A change is the better reason for an error in decoding, too.
+	return cmp.Or(f.confirm(ctx), err)
 }
 
 // Size makes the file once, to measure it. What fits is kept for the reads that will follow.
@@ -196,7 +213,19 @@ func (f *File) Peek(ctx context.Context, offset int64, size int) (*Lease, error)
 		lease.pins = append(lease.pins, leased{pin, s.served.Add(int64(len(data))) >= int64(len(s.data))})
 		offset += int64(len(data))
 	}
+	if len(lease.Slices) > 0 && endsLongFile(segments, offset) {
+		if err := f.confirm(ctx); err != nil {
+			lease.Done()
+			return nil, err
+		}
+	}
 	return lease, nil
+}
+
+// endsLongFile reports whether offset is the end of a file of several parts.
+func endsLongFile(segments []placed, offset int64) bool {
+	last := segments[len(segments)-1]
+	return offset == last.end && last.index>>32 > 0
 }
 
 // readAhead makes the next segments while a reader who has moved on from one to the next is busy.

@@ -55,3 +55,6 @@ func main() {
 	command.Stdout, command.Stderr = os.Stdout, os.Stderr
 	must(0, errors.Join(command.Run(), fs.Unmount(point), os.Remove(point)))
 }
+
+func (snapshot) Open(context.Context) error { return nil }
+func (snapshot) Version() vfs.Version       { return vfs.Version{} }

@@ -1,0 +1,59 @@
+package source
+
+import (
+	"errors"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// descriptors keeps the most recently opened files open.
+type descriptors struct {
+	mu     sync.Mutex
+	owners []*localFile // a ring
+	next   int
+}
+
+// mostDescriptors leaves most of the process's limit to listings, sockets and reads under way.
+func mostDescriptors() int {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // at worst, one is kept
+	return int(max(min(limit.Cur/8, 2*Parallelism), 1))
+}
+
+func (d *descriptors) open(f *localFile) (*os.File, error) {
+	// Without O_NONBLOCK, a path that has become a FIFO would hang the open.
+	fd, err := unix.Open(f.path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fd), f.path)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if other := f.open.Load(); other != nil {
+		return other, file.Close()
+	}
+	if d.owners == nil {
+		d.owners = make([]*localFile, mostDescriptors())
+	}
+	if oldest := d.owners[d.next]; oldest != nil {
+		oldest.Release()
+	}
+	d.owners[d.next] = f
+	d.next = (d.next + 1) % len(d.owners)
+	f.open.Store(file)
+	return file, nil
+}
+
+// Lasting reports whether an error of a local source is the state of its path, which stays until
+// that changes. Others, such as too many open files, may be gone at the next try.
+func Lasting(err error) bool {
+	errno, _ := errors.AsType[unix.Errno](err)
+	switch errno {
+	case unix.ENOENT, unix.ENOTDIR, unix.EACCES, unix.EPERM, unix.ELOOP, unix.ENAMETOOLONG:
+		return true
+	default:
+		return false
+	}
+}
