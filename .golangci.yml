@@ -22,6 +22,57 @@ linters:
             - {pkg: pqfs/nodes, desc: decode knows nothing of paths}
             - {pkg: pqfs/fs, desc: decode knows nothing of FUSE}
             - {pkg: github.com/hanwen, desc: decode knows nothing of FUSE}
+        # Within decode, from the bottom up. analyze may import them all.
+        base:
+          files: ["**/decode/base/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base]
+        source:
+          files: ["**/decode/source/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source]
+        format:
+          files: ["**/decode/format/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source, pqfs/decode/format]
+        file:
+          files: ["**/decode/file/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source, pqfs/decode/format, pqfs/decode/file]
+        value:
+          files: ["**/decode/value/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source, pqfs/decode/format, pqfs/decode/file, pqfs/decode/value]
+        text:
+          files: ["**/decode/text/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source, pqfs/decode/format, pqfs/decode/file, pqfs/decode/value, pqfs/decode/text]
+        column:
+          files: ["**/decode/column/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source, pqfs/decode/format, pqfs/decode/file, pqfs/decode/value, pqfs/decode/text, pqfs/decode/column]
+        record:
+          files: ["**/decode/record/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source, pqfs/decode/format, pqfs/decode/file, pqfs/decode/value, pqfs/decode/text, pqfs/decode/column, pqfs/decode/record]
+        query:
+          files: ["**/decode/query/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source, pqfs/decode/format, pqfs/decode/file, pqfs/decode/value, pqfs/decode/text, pqfs/decode/column, pqfs/decode/record, pqfs/decode/query]
+        dataset:
+          files: ["**/decode/dataset/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: pqfs/decode, desc: a group imports only those below it}]
+          allow: [pqfs/decode/base, pqfs/decode/source, pqfs/decode/format, pqfs/decode/file, pqfs/decode/value, pqfs/decode/text, pqfs/decode/column, pqfs/decode/record, pqfs/decode/query, pqfs/decode/dataset]
         nodes:
           files: ["**/nodes/**"]
           deny:
@@ -30,7 +81,7 @@ linters:
         without-parquet:
           files: ["**/fs/*.go", "**/nodes/vfs/*.go"]
           list-mode: strict
-          allow: [$gostd, pqfs/nodes/vfs, pqfs/decode/cache, pqfs/decode/fault, github.com/hanwen, github.com/moby/sys, golang.org/x/sys]
+          allow: [$gostd, pqfs/nodes/vfs, pqfs/decode/base, github.com/hanwen, github.com/moby/sys, golang.org/x/sys]
   exclusions:
     rules:
       - {path: decode/pqtest/, linters: [revive], text: "exported method Memory"}

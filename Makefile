@@ -24,7 +24,7 @@ lint:
 	golangci-lint run
 	go vet ./...
 	GOOS=darwin go vet ./...
-	GOARCH=s390x go build ./decode/cache 2>&1 | grep -q LittleEndian
+	GOARCH=s390x go build ./decode/base/buffer 2>&1 | grep -q LittleEndian
 	ruff check scripts
 	mypy scripts
 
@@ -47,13 +47,13 @@ $(PEERS):
 $(PEERS)-rust:
 	micromamba create -y -q -p $@ -c conda-forge python=3.12 datafusion numpy pandas
 
-# It holds the tables of decode/trust and decode/prune against the real writers and readers.
+# It holds the tables of decode/query/trust and decode/query against the real writers and readers.
 prove: pqfs $(PEERS) $(PEERS)-rust
 	rm -rf build/statistics && mkdir -p build/statistics
 	for seed in $(SEEDS); do \
 		$(PEERS)/bin/python scripts/make_statistics.py build/statistics $$seed pyarrow polars duckdb spark && \
 		$(PEERS)-rust/bin/python scripts/make_statistics.py build/statistics $$seed datafusion || exit 1; done
-	PQFS_STATISTICS=$(CURDIR)/build/statistics go test -count 1 -run RealWriters ./decode/trust
+	PQFS_STATISTICS=$(CURDIR)/build/statistics go test -count 1 -run RealWriters ./decode/query/trust
 	$(PEERS)/bin/python scripts/prove_readers.py ./pqfs
 
 # BENCH takes options, such as BENCH='--shapes trips events --jobs grep'.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 	"pqfs/nodes/vfs"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 	"pqfs/nodes/vfs"
 )
 

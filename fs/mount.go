@@ -12,7 +12,7 @@ import (
 
 	"github.com/hanwen/go-fuse/v2/fuse"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 )
 
 // Options describe a mount.

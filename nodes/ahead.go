@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"pqfs/decode/parallel"
+	"pqfs/decode/base/parallel"
 	"pqfs/nodes/vfs"
 )
 

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 	. "pqfs/decode/pqtest"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 

@@ -2,23 +2,22 @@ package nodes
 
 import (
 	"context"
-	"path"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/dataset"
 	"pqfs/decode/file"
-	"pqfs/decode/meta"
-	"pqfs/decode/parallel"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/thrift"
 	"pqfs/decode/source"
-	"pqfs/decode/thrift"
 	"pqfs/nodes/report"
 	"pqfs/nodes/vfs"
 )
 
-// dataset mirrors a folder. Each member is opened only when it is entered.
-func (t *Tree) dataset(location source.Location, folder *source.Folder) vfs.Dir {
+// folder mirrors a folder. Each member is opened only when it is entered.
+func (t *Tree) folder(location source.Location, folder *source.Folder) vfs.Dir {
 	names := make([]string, len(folder.Entries))
 	for i, entry := range folder.Entries {
 		names[i] = entry.Name()
@@ -63,7 +62,7 @@ func (s *summary) outdated(location source.Location) bool {
 
 func (s *summary) text(ctx context.Context, t *Tree, location source.Location) ([]byte, error) {
 	return s.lines.get(func() ([]byte, error) {
-		members, err := filesBelow(ctx, member{Location: location}, true)
+		members, err := dataset.Members(ctx, location)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +70,7 @@ func (s *summary) text(ctx context.Context, t *Tree, location source.Location) (
 		lines[0] = []byte(report.FilesHeader)
 		err = parallel.Each(len(members), source.Workers(location), func(i int) error {
 			f, size, err := t.openMember(ctx, members[i])
-			lines[i+1] = report.FileLine(nil, members[i].path, size, f, err)
+			lines[i+1] = report.FileLine(nil, members[i].Path, size, f, err)
 			return ctx.Err()
 		})
 		s.made.Store(new(time.Now()))
@@ -79,50 +78,9 @@ func (s *summary) text(ctx context.Context, t *Tree, location source.Location) (
 	})
 }
 
-// member is a file below a folder, or a folder that could not be listed.
-type member struct {
-	source.Location
-	path    string
-	version source.Version // if it has been opened
-	err     error
-}
-
-// filesBelow lists a location's files, in order. If it is a file, that is the only one.
-func filesBelow(ctx context.Context, m member, mayBeFolder bool) ([]member, error) {
-	if mayBeFolder {
-		m.version, m.err = m.Open(ctx)
-	}
-	folder, isFolder := m.version.(*source.Folder)
-	if !isFolder || m.err != nil {
-		return []member{m}, ctx.Err()
-	}
-	below := make([][]member, len(folder.Entries))
-	workers := 1
-	if m.path == "" {
-		workers = source.Workers(m.Location)
-	}
-	err := parallel.Each(len(below), workers, func(i int) (err error) {
-		entry := folder.Entries[i]
-		below[i], err = filesBelow(ctx, member{Location: entry.Location, path: path.Join(m.path, entry.Name())}, entry.IsFolder)
-		return err
-	})
-	return slices.Concat(below...), err
-}
-
-func (m member) object(ctx context.Context) (source.Object, error) {
-	if m.version == nil && m.err == nil {
-		m.version, m.err = m.Open(ctx)
-	}
-	object, isFile := m.version.(source.Object)
-	if m.err == nil && !isFile {
-		return nil, fault.Invalid.New("it is a folder, not a file")
-	}
-	return object, m.err
-}
-
 // openMember reads a file's footer, outside the tree.
-func (t *Tree) openMember(ctx context.Context, m member) (f *file.File, size meta.Count, err error) {
-	object, err := m.object(ctx)
+func (t *Tree) openMember(ctx context.Context, m dataset.Member) (f *file.File, size meta.Count, err error) {
+	object, err := m.Object(ctx)
 	if err != nil {
 		return nil, size, err
 	}

@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"pqfs/decode/column"
-	"pqfs/decode/filter"
+	"pqfs/decode/query"
 	"pqfs/decode/record"
 	"pqfs/decode/text"
 	"pqfs/nodes/vfs"
@@ -24,7 +24,7 @@ const (
 // rowsPart writes some runs of rows. A position is a run, and a number of its rows done.
 type rowsPart struct {
 	writer *record.Writer
-	only   *filter.Matcher // if not all rows are wanted
+	only   *query.Matcher // if not all rows are wanted
 	hold   *column.Hold
 	pace   record.Pace
 	runs   []rowRun
@@ -36,7 +36,7 @@ type rowRun struct {
 }
 
 // export returns the parts of a file of rows, given by row group and in order.
-func (p *parquet) export(style text.Style, only *filter.Matcher, rows iter.Seq2[int, column.Rows]) vfs.Parts {
+func (p *parquet) export(style text.Style, only *query.Matcher, rows iter.Seq2[int, column.Rows]) vfs.Parts {
 	if p.noRows != nil {
 		return vfs.Failed(p.noRows)
 	}

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"pqfs/decode/file"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/record"
-	"pqfs/decode/schema"
 	"pqfs/decode/text"
 	"pqfs/nodes/describe"
 	"pqfs/nodes/vfs"

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/fault"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
 	"pqfs/decode/source"
 	"pqfs/nodes/describe"
@@ -90,7 +90,7 @@ func (t *Tree) load(ctx context.Context, location source.Location, o *opened) er
 	}
 	switch folder, _ := o.version.(*source.Folder); {
 	case !isFile:
-		o.Dir, o.weight = t.dataset(location, folder), int64(300*len(folder.Entries))
+		o.Dir, o.weight = t.folder(location, folder), int64(300*len(folder.Entries))
 		return nil
 	case t.salvage:
 		return t.loadSalvaged(ctx, o, object)

@@ -16,8 +16,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/variant"
 
-	"pqfs/decode/crypt"
-	"pqfs/decode/meta"
+	"pqfs/decode/format/crypt"
+	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 

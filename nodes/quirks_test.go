@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"pqfs/decode/crypt"
+	"pqfs/decode/format/crypt"
 	. "pqfs/decode/pqtest"
 )
 

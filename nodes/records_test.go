@@ -3,7 +3,7 @@ package nodes
 import (
 	"testing"
 
-	"pqfs/decode/meta"
+	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 

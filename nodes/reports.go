@@ -3,10 +3,10 @@ package nodes
 import (
 	"context"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/check"
+	"pqfs/decode/analyze/check"
+	"pqfs/decode/analyze/layout"
+	"pqfs/decode/base/cache"
 	"pqfs/decode/file"
-	"pqfs/decode/layout"
 	"pqfs/nodes/report"
 	"pqfs/nodes/vfs"
 )

@@ -3,10 +3,10 @@ package nodes
 import (
 	"context"
 
+	"pqfs/decode/base/fault"
 	"pqfs/decode/column"
-	"pqfs/decode/fault"
 	"pqfs/decode/file"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 	"pqfs/nodes/describe"
 	"pqfs/nodes/report"

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/fault"
+	"pqfs/decode/analyze/salvage"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/dataset"
 	"pqfs/decode/file"
-	"pqfs/decode/salvage"
 	"pqfs/decode/source"
 	"pqfs/nodes/describe"
 	"pqfs/nodes/report"
@@ -31,8 +32,8 @@ func (t *Tree) recoverFile(ctx context.Context, object source.Object, space *cac
 	return result, f, err
 }
 
-func (t *Tree) salvageMember(ctx context.Context, m member) (*file.File, error) {
-	object, err := m.object(ctx)
+func (t *Tree) salvageMember(ctx context.Context, m dataset.Member) (*file.File, error) {
+	object, err := m.Object(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -20,9 +20,9 @@ import (
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
-	"pqfs/decode/crypt"
-	"pqfs/decode/meta"
-	"pqfs/decode/parallel"
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/format/crypt"
+	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 	"pqfs/decode/source"
 )

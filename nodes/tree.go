@@ -7,9 +7,11 @@ import (
 	"strconv"
 	"time"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/crypt"
+	"pqfs/decode/analyze/check"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/dataset"
 	"pqfs/decode/file"
+	"pqfs/decode/format/crypt"
 	"pqfs/decode/source"
 	"pqfs/nodes/vfs"
 )
@@ -55,7 +57,7 @@ func New(ctx context.Context, sources []string, options Options) (*Tree, error) 
 	if err != nil {
 		return nil, fmt.Errorf("--like: %w", err)
 	}
-	if t.like, _, err = t.openMember(ctx, member{Location: location}); err != nil {
+	if t.like, _, err = t.openMember(ctx, dataset.Member{Location: location}); err != nil {
 		return nil, fmt.Errorf("--like %s: %w", location, err)
 	}
 	return t, nil
@@ -79,6 +81,19 @@ func (t *Tree) Root(ctx context.Context) (vfs.Snapshot, []error) {
 		return t.withStatus(places[0]), errs
 	}
 	return t.withStatus(t.several(places)), errs
+}
+
+// Check checks every file of the tree's sources, and passes on the outcomes in order.
+// Progress is told the bytes of each page that is done.
+func (t *Tree) Check(ctx context.Context, progress func(bytes int64), done func(check.Outcome)) error {
+	open := func(ctx context.Context, m dataset.Member) (*file.File, error) {
+		if t.salvage {
+			return t.salvageMember(ctx, m)
+		}
+		f, _, err := t.openMember(ctx, m)
+		return f, err
+	}
+	return check.Run{Open: open, Progress: progress, Done: done}.Locations(ctx, t.locations)
 }
 
 // several is the root of more than one source. It never changes; its folders do.

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"pqfs/decode/meta"
+	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 

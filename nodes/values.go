@@ -3,10 +3,11 @@ package nodes
 import (
 	"context"
 
-	"pqfs/decode/cache"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
 	"pqfs/decode/file"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 	"pqfs/nodes/vfs"
 )
@@ -15,7 +16,7 @@ func valuesHeader(c *schema.Column) []byte {
 	return append(text.AppendCSV(nil, []byte(c.DottedPath())), '\n')
 }
 
-var cellBounds cache.Pool[text.Cells]
+var cellBounds buffer.Pool[text.Cells]
 
 // appendLines adds a line for each entry from from on, until the segment is full.
 func appendLines(dst []byte, page *column.Page, from int) (out []byte, next int, err error) {

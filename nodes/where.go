@@ -8,8 +8,7 @@ import (
 	"sync/atomic"
 
 	"pqfs/decode/column"
-	"pqfs/decode/filter"
-	"pqfs/decode/prune"
+	"pqfs/decode/query"
 	"pqfs/decode/text"
 	"pqfs/nodes/report"
 	"pqfs/nodes/vfs"
@@ -27,7 +26,7 @@ func (p *parquet) where() vfs.Node {
 		if strings.HasPrefix(name, ".") && !strings.ContainsAny(name, " =<>") { // tools look for .git and the like everywhere
 			return nil, vfs.ErrNotFound
 		}
-		parsed, err := filter.Parse(name)
+		parsed, err := query.Parse(name)
 		if err != nil {
 			return nil, err
 		}
@@ -43,8 +42,8 @@ func (p *parquet) where() vfs.Node {
 type filtered struct {
 	*parquet
 	name     string
-	expr     filter.Expr
-	verdicts once[[]*prune.Verdict]
+	expr     query.Expr
+	verdicts once[[]*query.Verdict]
 }
 
 var filterTable = vfs.Table[*filtered]{
@@ -59,13 +58,13 @@ var filterTable = vfs.Table[*filtered]{
 	{Name: "rows.jsonl", Unlisted: true, Make: func(f *filtered) vfs.Node { return f.matches(text.JSON) }},
 }
 
-func (f *filtered) judge(ctx context.Context) ([]*prune.Verdict, error) {
-	return f.verdicts.get(func() ([]*prune.Verdict, error) { return prune.JudgeAll(ctx, f.File, f.expr) })
+func (f *filtered) judge(ctx context.Context) ([]*query.Verdict, error) {
+	return f.verdicts.get(func() ([]*query.Verdict, error) { return query.JudgeAll(ctx, f.File, f.expr) })
 }
 
 func (f *filtered) plan(render func(*report.Plan) ([]byte, error)) vfs.Node {
 	return f.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
-		plan, err := prune.NewPlan(ctx, f.File, f.expr)
+		plan, err := query.NewPlan(ctx, f.File, f.expr)
 		if err != nil {
 			return nil, err
 		}
@@ -84,8 +83,8 @@ func (f *filtered) matches(style text.Style) vfs.Node {
 }
 
 // exportMatches writes the matching ones of the rows that some verdicts leave.
-func (f *filtered) exportMatches(style text.Style, verdicts ...*prune.Verdict) vfs.Parts {
-	return f.export(style, &filter.Matcher{File: f.File, Expr: f.expr}, func(yield func(int, column.Rows) bool) {
+func (f *filtered) exportMatches(style text.Style, verdicts ...*query.Verdict) vfs.Parts {
+	return f.export(style, &query.Matcher{File: f.File, Expr: f.expr}, func(yield func(int, column.Rows) bool) {
 		for _, v := range verdicts {
 			for _, span := range v.Rows {
 				if !yield(v.Group, column.Rows{From: span.From, To: span.To}) {
@@ -99,14 +98,14 @@ func (f *filtered) exportMatches(style text.Style, verdicts ...*prune.Verdict) v
 // narrowed is a row group under where/EXPR.
 type narrowed struct {
 	filter *filtered
-	*prune.Verdict
+	*query.Verdict
 }
 
 func (f *filtered) groupsLeft() vfs.Node {
 	return &survivors{find: func(ctx context.Context) (entries []vfs.Entry, err error) {
 		verdicts, err := f.judge(ctx)
 		for i := 0; err == nil && i < len(verdicts); i++ {
-			if verdicts[i].SkippedBy == prune.Kept {
+			if verdicts[i].SkippedBy == query.Kept {
 				g := group{parquet: f.parquet, index: i, left: &narrowed{f, verdicts[i]}}
 				entries = append(entries, vfs.Entry{Name: strconv.Itoa(i), Node: groupTable.Of(g)})
 			}

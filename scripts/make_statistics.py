@@ -1,4 +1,4 @@
-"""Write seeded files that tempt real writers into false statistics. decode/trust's test reads them.
+"""Write seeded files that tempt real writers into false statistics. decode/query/trust's test reads them.
 
 Usage: make_statistics.py FOLDER SEED [WRITER...]
 """

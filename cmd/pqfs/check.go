@@ -9,9 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pqfs/decode/check"
+	"pqfs/decode/analyze/check"
 	"pqfs/decode/text"
-	"pqfs/nodes"
 	"pqfs/nodes/report"
 )
 
@@ -39,7 +38,7 @@ a key is missing.`,
 		}
 		progress := startProgress("checked")
 		defer progress.stop()
-		err = tree.Check(ctx, progress.add, func(c nodes.Checked) {
+		err = tree.Check(ctx, progress.add, func(c check.Outcome) {
 			progress.above(func() { printer.file(c) })
 		})
 		if err != nil {
@@ -59,7 +58,7 @@ type checkPrinter struct {
 	err           error
 }
 
-func (p *checkPrinter) file(c nodes.Checked) {
+func (p *checkPrinter) file(c check.Outcome) {
 	result := report.CheckResult{Source: c.Source, Status: "error", Report: check.New()}
 	if c.Err != nil {
 		complain(fmt.Errorf("%s: %w", c.Source, c.Err))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/text"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"pqfs/decode/meta"
+	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pqfs/decode/fault"
-	"pqfs/decode/schema"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 	"pqfs/nodes"
 	"pqfs/nodes/vfs"

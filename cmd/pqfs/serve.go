@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/source"
 	"pqfs/fs"
 	"pqfs/nodes"

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"pqfs/decode/crypt"
+	"pqfs/decode/format/crypt"
 	"pqfs/decode/source"
 	"pqfs/nodes"
 )

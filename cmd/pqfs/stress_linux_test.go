@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pqfs/decode/meta"
+	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 

@@ -4,11 +4,11 @@ package column
 import (
 	"bytes"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/encoding"
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/encoding"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 )
 
 // Batch is a run of one column's entries. An entry is a value, a null or an empty list.
@@ -49,7 +49,7 @@ func (b *Batch) MostSize() int {
 }
 
 // Resolved returns the values, copied out of the dictionary if need be.
-func (b *Batch) Resolved(arena *cache.Arena) encoding.Values {
+func (b *Batch) Resolved(arena *buffer.Arena) encoding.Values {
 	if b.Dictionary != nil {
 		return b.Dictionary.Take(arena, b.Indices)
 	}

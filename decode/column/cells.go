@@ -3,7 +3,7 @@ package column
 import (
 	"slices"
 
-	"pqfs/decode/cache"
+	"pqfs/decode/base/buffer"
 	"pqfs/decode/text"
 )
 
@@ -11,10 +11,10 @@ import (
 type speller struct {
 	values    text.Cells
 	positions []int32
-	arena     cache.Arena
+	arena     buffer.Arena
 }
 
-var spellers cache.Pool[speller]
+var spellers buffer.Pool[speller]
 
 // AddCells adds a cell for each entry.
 func (b *Batch) AddCells(cells *text.Cells, style text.Style) error {

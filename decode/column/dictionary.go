@@ -6,12 +6,13 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/encoding"
-	"pqfs/decode/fault"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/encoding"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 )
 
@@ -55,7 +56,7 @@ func DecodeDictionary(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column)
 }
 
 // ReadDictionary decodes a chunk's dictionary into arena, past the cache.
-func ReadDictionary(ctx context.Context, c *file.Chunk, arena *cache.Arena, checkCRC bool) (*Dictionary, error) {
+func ReadDictionary(ctx context.Context, c *file.Chunk, arena *buffer.Arena, checkCRC bool) (*Dictionary, error) {
 	located, err := c.LocateDictionary(ctx)
 	if err != nil {
 		return nil, err
@@ -123,7 +124,7 @@ func (d *Dictionary) cells(t schema.Type, style text.Style, wanted int) *speltDi
 	s := d.spelt[style]
 	if s == nil {
 		s = &speltDictionary{}
-		s.Reset(make([]byte, 0, d.Size()+8*d.Len+cache.Padding))
+		s.Reset(make([]byte, 0, d.Size()+8*d.Len+buffer.Padding))
 		s.failed = text.For(t).AddCells(&s.Cells, &d.Values, style) != nil // perhaps on an unused entry
 		s.AddNull(style)
 		s.Pad()

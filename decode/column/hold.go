@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"pqfs/decode/cache"
+	"pqfs/decode/base/cache"
 )
 
 // Hold keeps the last pages of each column that a long read has used. Its next pieces find them

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/encoding"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
 	"pqfs/decode/file"
+	"pqfs/decode/format/encoding"
 )
 
 const rankStep = 1024
@@ -20,7 +21,7 @@ type Page struct {
 	Chunk  *file.Chunk
 	rows   int
 	ranks  []int32 // the values before every rankStep'th entry, if some entries are not values
-	arena  cache.Arena
+	arena  buffer.Arena
 
 	findStarts sync.Once
 	starts     []int32
@@ -52,7 +53,7 @@ func ReadPage(ctx context.Context, c *file.Chunk, stored *file.Page, checkCRC bo
 		return nil, err
 	}
 	if p.rows = p.Rows(); p.Definition != nil && p.Len >= rankStep {
-		p.ranks = cache.Alloc[int32](&p.arena, p.Len/rankStep+1)
+		p.ranks = buffer.Alloc[int32](&p.arena, p.Len/rankStep+1)
 		p.ranks[0] = 0
 		for i := 1; i < len(p.ranks); i++ {
 			p.ranks[i] = p.ranks[i-1] + int32(countLevel(p.Definition[(i-1)*rankStep:i*rankStep], c.Column.MaxDefinition))
@@ -132,12 +133,12 @@ func (p *Page) Block(from int) Batch {
 }
 
 // take copies the given entries, which are in order.
-func (p *Page) take(arena *cache.Arena, entries []int32) Batch {
+func (p *Page) take(arena *buffer.Arena, entries []int32) Batch {
 	b := Batch{Column: p.Column, Len: len(entries), Dictionary: p.Dictionary}
 	b.Repetition, b.Definition = takeLevels(arena, p.Repetition, entries), takeLevels(arena, p.Definition, entries)
 	positions := entries
 	if p.Definition != nil {
-		positions = cache.Alloc[int32](arena, len(entries))[:0]
+		positions = buffer.Alloc[int32](arena, len(entries))[:0]
 		at, rank := 0, 0
 		for _, entry := range entries {
 			if int(entry)-at > 32 {
@@ -157,14 +158,14 @@ func (p *Page) take(arena *cache.Arena, entries []int32) Batch {
 		b.Values = p.Values.Take(arena, positions)
 		return b
 	}
-	b.Indices = cache.Alloc[int32](arena, len(positions))
+	b.Indices = buffer.Alloc[int32](arena, len(positions))
 	for i, position := range positions {
 		b.Indices[i] = p.Indices[position]
 	}
 	return b
 }
 
-func takeLevels(arena *cache.Arena, levels []uint8, entries []int32) []uint8 {
+func takeLevels(arena *buffer.Arena, levels []uint8, entries []int32) []uint8 {
 	if levels == nil {
 		return nil
 	}

@@ -8,10 +8,11 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/encoding"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
 	"pqfs/decode/file"
-	"pqfs/decode/meta"
+	"pqfs/decode/format/encoding"
+	"pqfs/decode/format/meta"
 )
 
 // state is what decoding has shown about a chunk.
@@ -107,13 +108,13 @@ func (p *Page) visit(rows Rows, first int64, open bool, visit func(*Batch) error
 		}
 		return visit(new(p.Slice(from, to)))
 	}
-	var arena cache.Arena
+	var arena buffer.Arena
 	defer arena.Recycle()
 	span := p.start(rows.At(rows.Len()-1) - first + 1)
 	if !open {
 		span, to = span-p.start(rows.At(0)-first), 0
 	}
-	entries := cache.Alloc[int32](&arena, span)[:0]
+	entries := buffer.Alloc[int32](&arena, span)[:0]
 	for n := 0; ; n++ {
 		for entry := from; entry < to; entry++ {
 			entries = append(entries, int32(entry))
@@ -141,7 +142,7 @@ func mayContinue(ctx context.Context, c *file.Chunk, k int) (bool, error) {
 		return false, nil
 	}
 	// Version 2 forbids it, but older Arrow writers did it. The levels are not compressed.
-	var arena cache.Arena
+	var arena buffer.Arena
 	defer arena.Recycle()
 	body, err := c.Body(ctx, &arena, p, false)
 	if err != nil {

@@ -3,8 +3,8 @@ package column
 import (
 	"context"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/fault"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
 )
 
@@ -28,10 +28,10 @@ func ScanColumn(ctx context.Context, f *file.File, group, column int, rows Rows,
 
 type chunkScan struct {
 	chunk file.Chunk
-	arena cache.Arena
+	arena buffer.Arena
 }
 
-var chunkScans cache.Pool[chunkScan]
+var chunkScans buffer.Pool[chunkScan]
 
 func (s *chunkScan) scan(ctx context.Context, visit func(*Batch) error) error {
 	defer s.arena.Recycle()

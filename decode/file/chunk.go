@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/crypt"
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/crypt"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 )
 
 // Chunk is one column of one row group. Its pages are found as they are asked for.

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"context"
 
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/meta"
 	"pqfs/decode/source"
 )
 

@@ -7,11 +7,12 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/crypt"
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/crypt"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/source"
 )
 
@@ -163,7 +164,7 @@ func (f *File) within(offset, length int64) error {
 	return nil
 }
 
-func (f *File) read(ctx context.Context, arena *cache.Arena, offset, length int64) ([]byte, error) {
+func (f *File) read(ctx context.Context, arena *buffer.Arena, offset, length int64) ([]byte, error) {
 	if err := f.within(offset, length); err != nil {
 		return nil, err
 	}

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/crypt"
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
-	"pqfs/decode/thrift"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/crypt"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/thrift"
 )
 
 // readLocated returns a copy of a located page, with its header or with Err set.
@@ -32,7 +32,7 @@ func (c *Chunk) readLocated(ctx context.Context, located *Page) (*Page, error) {
 
 // headerBytes returns at least size bytes from offset. For the first try at a header, the rest of a
 // small chunk will do.
-func (c *Chunk) headerBytes(ctx context.Context, arena *cache.Arena, offset, size int64, firstTry bool) ([]byte, error) {
+func (c *Chunk) headerBytes(ctx context.Context, arena *buffer.Arena, offset, size int64, firstTry bool) ([]byte, error) {
 	whole := c.table.whole.Load()
 	if firstTry && whole != nil && offset >= c.Start() && offset < c.Start()+int64(len(*whole)) {
 		return (*whole)[offset-c.Start():], nil
@@ -47,7 +47,7 @@ func (c *Chunk) readHeader(ctx context.Context, offset int64, k int) (*Page, err
 	if err := c.File.within(offset, 1); err != nil {
 		return nil, fault.Corrupt.New("the page would start outside the file's data, which ends at %d", c.File.Trailer.Offset)
 	}
-	var arena cache.Arena
+	var arena buffer.Arena
 	defer arena.Recycle()
 	left := c.File.Trailer.Offset - offset
 	for size := int64(usualHeader); ; size *= 8 {

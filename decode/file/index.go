@@ -11,11 +11,11 @@ import (
 	"github.com/parquet-go/parquet-go/bloom"
 	"github.com/parquet-go/parquet-go/bloom/xxhash"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/crypt"
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
-	"pqfs/decode/thrift"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/crypt"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/thrift"
 )
 
 // module reads the struct at an extent, decrypted, and returns its stored size too.
@@ -32,7 +32,7 @@ func (c *Chunk) module(ctx context.Context, at meta.Extent, kind crypt.Module) (
 	if err != nil {
 		return nil, 0, err
 	}
-	plain, err := c.cipher.Open(cache.Buffer(len(sealed)), kind, 0, sealed)
+	plain, err := c.cipher.Open(buffer.Get(len(sealed)), kind, 0, sealed)
 	return plain, int64(len(sealed)), err
 }
 

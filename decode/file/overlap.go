@@ -3,7 +3,7 @@ package file
 import (
 	"sync/atomic"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 )
 
 const mostOverlap = 4

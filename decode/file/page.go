@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"hash/crc32"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/codec"
-	"pqfs/decode/crypt"
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/codec"
+	"pqfs/decode/format/crypt"
+	"pqfs/decode/format/meta"
 )
 
 // Page is where a page is, and what its header says. It never changes.
@@ -48,7 +48,7 @@ func (c *Chunk) WrapPage(p *Page, err error) error {
 }
 
 // Stored returns a page's header and body as they are in the file. The caller must not change them.
-func (c *Chunk) Stored(ctx context.Context, arena *cache.Arena, p *Page) ([]byte, error) {
+func (c *Chunk) Stored(ctx context.Context, arena *buffer.Arena, p *Page) ([]byte, error) {
 	if p.Size == 0 {
 		return nil, p.Err
 	}
@@ -76,7 +76,7 @@ func (c *Chunk) CheckCRC(p *Page, stored []byte) error {
 }
 
 // Body returns a page's body, decrypted but still compressed.
-func (c *Chunk) Body(ctx context.Context, arena *cache.Arena, p *Page, checkCRC bool) ([]byte, error) {
+func (c *Chunk) Body(ctx context.Context, arena *buffer.Arena, p *Page, checkCRC bool) ([]byte, error) {
 	if p.Err != nil {
 		return nil, p.Err
 	}
@@ -99,7 +99,7 @@ func (c *Chunk) Body(ctx context.Context, arena *cache.Arena, p *Page, checkCRC 
 
 // decrypt opens a page's body. Arrow encrypts a version 2 page whole, and parquet-java leaves its
 // levels in clear before the module.
-func (c *Chunk) decrypt(arena *cache.Arena, p *Page, body []byte) ([]byte, error) {
+func (c *Chunk) decrypt(arena *buffer.Arena, p *Page, body []byte) ([]byte, error) {
 	module := crypt.DataPage
 	if p.Index == NotData {
 		module = crypt.DictionaryPage
@@ -115,10 +115,10 @@ func (c *Chunk) decrypt(arena *cache.Arena, p *Page, body []byte) ([]byte, error
 }
 
 // Data returns a page's body after decompression. The caller must not change it.
-func (c *Chunk) Data(ctx context.Context, arena *cache.Arena, p *Page, checkCRC bool) ([]byte, error) {
+func (c *Chunk) Data(ctx context.Context, arena *buffer.Arena, p *Page, checkCRC bool) ([]byte, error) {
 	bodyArena := arena
 	if Compressed(&p.PageHeader, c.Codec) {
-		bodyArena = new(cache.Arena)
+		bodyArena = new(buffer.Arena)
 		defer bodyArena.Recycle()
 	}
 	body, err := c.Body(ctx, bodyArena, p, checkCRC)
@@ -139,7 +139,7 @@ func Compressed(h *meta.PageHeader, id meta.Codec) bool {
 }
 
 // Expand decompresses a page's body into arena. If it is not Compressed, it is returned itself.
-func Expand(arena *cache.Arena, h *meta.PageHeader, id meta.Codec, body []byte) (data []byte, err error) {
+func Expand(arena *buffer.Arena, h *meta.PageHeader, id meta.Codec, body []byte) (data []byte, err error) {
 	if !Compressed(h, id) {
 		return body, nil
 	}

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"pqfs/decode/meta"
+	"pqfs/decode/format/meta"
 )
 
 // table is what is known so far of a chunk's pages.

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"unicode/utf8"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/fault"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/source"
 )
 
@@ -83,7 +83,7 @@ func readTail(ctx context.Context, object source.Object) (t Trailer, err error) 
 }
 
 func (t *Trailer) load(ctx context.Context, object source.Object) error {
-	t.Stored = cache.Buffer(int(object.Size() - TailSize - t.Offset))
+	t.Stored = buffer.Get(int(object.Size() - TailSize - t.Offset))
 	return object.ReadAt(ctx, t.Stored, t.Offset)
 }
 

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"pqfs/decode/meta"
+	"pqfs/decode/format/meta"
 )
 
 // Leaf is the schema element of a column.

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"pqfs/decode/cache"
+	"pqfs/decode/base/cache"
 	"pqfs/decode/file"
-	"pqfs/decode/thrift"
+	"pqfs/decode/format/thrift"
 )
 
 // Must fails the test by panic on an error.

@@ -1,7 +1,7 @@
 package record
 
 import (
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/text"
 )
 

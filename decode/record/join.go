@@ -4,7 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
-	"pqfs/decode/cache"
+	"pqfs/decode/base/buffer"
 	"pqfs/decode/text"
 )
 
@@ -20,7 +20,7 @@ func newJoiner(names []string, style text.Style) (j joiner) {
 	}
 	j.prefixes, j.fixed = make([][]byte, len(names)), len("{}\n")
 	for i, name := range names {
-		j.prefixes[i] = slices.Grow(jsonPrefix(i, name), cache.Padding)
+		j.prefixes[i] = slices.Grow(jsonPrefix(i, name), buffer.Padding)
 		j.fixed += len(j.prefixes[i])
 	}
 	return j
@@ -42,7 +42,7 @@ func (j joiner) join(dst []byte, fields []*text.Cells, rows int) []byte {
 			strips[i].prefix, strips[i].prefixSize = text.Start(j.prefixes[i]), uintptr(len(j.prefixes[i]))
 		}
 	}
-	dst = slices.Grow(dst, size+cache.Padding)
+	dst = slices.Grow(dst, size+buffer.Padding)
 	if j.prefixes != nil {
 		return dst[:joinJSON(text.Start(dst), uintptr(len(dst)), strips, rows)]
 	}

@@ -4,8 +4,8 @@ package record
 import (
 	"strconv"
 
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 )
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 )
 

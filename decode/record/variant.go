@@ -7,9 +7,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 )
 

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"pqfs/decode/cache"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 	"pqfs/decode/column"
-	"pqfs/decode/fault"
 	"pqfs/decode/file"
-	"pqfs/decode/parallel"
 	"pqfs/decode/text"
 )
 
@@ -25,7 +25,7 @@ type Writer struct {
 	styles []text.Style // for each column
 	flat   []bool       // for each column: it is a field by itself
 	joiner joiner
-	pieces cache.Pool[piece]
+	pieces buffer.Pool[piece]
 }
 
 // piece is the scratch memory for one call of Append.

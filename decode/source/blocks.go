@@ -5,7 +5,7 @@ import (
 	"io"
 	"sync"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pqfs/decode/parallel"
+	"pqfs/decode/base/parallel"
 )
 
 // Parallelism is how many small reads of different files are worth having in flight.

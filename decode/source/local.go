@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 )
 
 type local struct {

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 )
 
 // reply is a server's answer to a request for a range.

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 )
 
 // Location is a place that may hold a file or a folder. Making one reads nothing.

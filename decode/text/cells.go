@@ -8,8 +8,9 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/encoding"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/format/encoding"
+	"pqfs/decode/value"
 )
 
 // Cells is a run of spelt values, each followed by a line feed. Data is therefore a CSV column.
@@ -45,11 +46,11 @@ func (c *Cells) AddNull(style Style) {
 }
 
 // Pad gives Data the spare capacity that Copy may read. Call it before c is a source of Gather.
-func (c *Cells) Pad() { c.Data = slices.Grow(c.Data, cache.Padding) }
+func (c *Cells) Pad() { c.Data = slices.Grow(c.Data, buffer.Padding) }
 
 // reserve makes room for count cells of size bytes in all, and returns their bounds to be filled.
 func (c *Cells) reserve(count, size int) []uint32 {
-	c.Data = slices.Grow(c.Data, size+cache.Padding)
+	c.Data = slices.Grow(c.Data, size+buffer.Padding)
 	c.Bounds = slices.Grow(c.Bounds, count)[:len(c.Bounds)+count]
 	return c.Bounds[len(c.Bounds)-count:]
 }
@@ -183,8 +184,8 @@ func (c *Cells) addVerbatim(v *encoding.Values, quoted bool) (shortest int) {
 	if quoted {
 		quote = 1
 	}
-	if cap(v.Data)-len(v.Data) < cache.Padding {
-		v.Data = slices.Grow(v.Data, cache.Padding)
+	if cap(v.Data)-len(v.Data) < buffer.Padding {
+		v.Data = slices.Grow(v.Data, buffer.Padding)
 	}
 	bounds := c.reserve(v.Len, v.Size()+3*v.Len)
 	out, end := Start(c.Data), uintptr(len(c.Data))
@@ -214,7 +215,7 @@ func (f Format) standsAsItIs(cells []byte, count int, style Style) bool {
 	case containsAny(cells, ",\"\r") || bytes.Count(cells, []byte{'\n'}) != count:
 		return false
 	}
-	return style == CSV && f.class == utf8Text || Greppable(cells)
+	return style == CSV && f.class == utf8Text || value.IsText(cells)
 }
 
 // controls counts the bytes below a space.

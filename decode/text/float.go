@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"sync/atomic"
+
+	"pqfs/decode/value"
 )
 
 // AppendFloat appends the shortest digits that read back as v.
@@ -114,66 +116,25 @@ func appendShortest(dst []byte, v float64, size int) []byte {
 	return dst
 }
 
-// Float reads a FLOAT16, a FLOAT or a DOUBLE.
-func Float(raw []byte) float64 {
-	switch len(raw) {
-	case 2:
-		return halfValue(binary.LittleEndian.Uint16(raw))
-	case 4:
-		return float64(math.Float32frombits(binary.LittleEndian.Uint32(raw)))
-	}
-	return math.Float64frombits(binary.LittleEndian.Uint64(raw))
-}
-
-const (
-	halfSign     = 0x8000
-	halfInfinity = 0x7C00
-)
-
-func halfValue(half uint16) float64 {
-	var size float64
-	switch magnitude := half &^ halfSign; {
-	case magnitude > halfInfinity:
-		size = math.NaN()
-	case magnitude == halfInfinity:
-		size = math.Inf(1)
-	case magnitude < 1<<10:
-		size = math.Ldexp(float64(magnitude), -24)
-	default:
-		size = math.Ldexp(float64(magnitude&0x3FF|1<<10), int(magnitude>>10)-25)
-	}
-	return math.Copysign(size, float64(int16(half)))
-}
-
-// NearestHalf rounds v, which is not NaN, to a FLOAT16.
-func NearestHalf(v float64) uint16 {
-	sign, size := uint16(math.Float64bits(v)>>48)&halfSign, math.Abs(v)
-	if size >= 65520 {
-		return sign | halfInfinity
-	}
-	_, exponent := math.Frexp(max(size, 0x1p-14))
-	return sign | (uint16(exponent+13)<<10 + uint16(math.RoundToEven(math.Ldexp(size, 11-exponent))))
-}
-
 // shortHalves remembers, for each FLOAT16 met, the double that has its shortest digits.
-var shortHalves [halfInfinity]atomic.Uint64
+var shortHalves [value.HalfInfinity]atomic.Uint64
 
 func appendFloat16(dst, raw []byte) []byte {
 	half := binary.LittleEndian.Uint16(raw)
-	magnitude := half &^ halfSign
-	if magnitude == 0 || magnitude >= halfInfinity {
-		return AppendFloat(dst, halfValue(half))
+	magnitude := half &^ value.HalfSign
+	if magnitude == 0 || magnitude >= value.HalfInfinity {
+		return AppendFloat(dst, value.FromHalf(half))
 	}
 	short := shortHalves[magnitude].Load()
 	if short == 0 {
 		short = math.Float64bits(shortestHalf(magnitude))
 		shortHalves[magnitude].Store(short)
 	}
-	return AppendFloat(dst, math.Float64frombits(short|uint64(half&halfSign)<<48))
+	return AppendFloat(dst, math.Float64frombits(short|uint64(half&value.HalfSign)<<48))
 }
 
 func shortestHalf(half uint16) float64 {
-	exact := halfValue(half)
+	exact := value.FromHalf(half)
 	for places := -4; ; places++ {
 		// Above a power of two the gaps are wider, so the nearest digits may miss and the next hit.
 		nearest := math.RoundToEven(exact * math.Pow10(places))
@@ -182,7 +143,7 @@ func shortestHalf(half uint16) float64 {
 			if places < 0 {
 				candidate = digits * math.Pow10(-places)
 			}
-			if NearestHalf(candidate) == half {
+			if value.NearestHalf(candidate) == half {
 				return candidate
 			}
 		}

@@ -2,14 +2,12 @@
 package text
 
 import (
-	"bytes"
-	"encoding/binary"
 	"encoding/hex"
 	"math"
-	"unicode/utf8"
 
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/value"
 )
 
 // Style is where a value's text is going.
@@ -52,11 +50,11 @@ func For(t schema.Type) Format {
 	case t.Kind == meta.Decimal && t.IsBytes():
 		return Format{token, func(dst, raw []byte) []byte { return appendWideDecimal(dst, raw, t.Scale) }}
 	case t.Kind == meta.Decimal:
-		return Format{token, func(dst, raw []byte) []byte { return appendDecimal(dst, Signed(raw), t.Scale) }}
+		return Format{token, func(dst, raw []byte) []byte { return appendDecimal(dst, value.Signed(raw), t.Scale) }}
 	case t.Kind == meta.Date:
-		return Format{token, func(dst, raw []byte) []byte { return appendDate(dst, Signed(raw)) }}
+		return Format{token, func(dst, raw []byte) []byte { return appendDate(dst, value.Signed(raw)) }}
 	case t.Kind == meta.Time:
-		return Format{token, func(dst, raw []byte) []byte { return appendTime(dst, Signed(raw), t.Digits) }}
+		return Format{token, func(dst, raw []byte) []byte { return appendTime(dst, value.Signed(raw), t.Digits) }}
 	case t.Kind == meta.Timestamp:
 		return Format{token, (&calendar{digits: t.Digits, utc: t.UTC}).appendTimestamp}
 	case t.Kind == meta.Interval:
@@ -66,9 +64,9 @@ func For(t schema.Type) Format {
 	case t.Kind == meta.Float16:
 		return Format{float, appendFloat16}
 	case t.IsInteger() && t.Unsigned:
-		return Format{literal, func(dst, raw []byte) []byte { return AppendUint(dst, Unsigned(raw)) }}
+		return Format{literal, func(dst, raw []byte) []byte { return AppendUint(dst, value.Unsigned(raw)) }}
 	case t.IsInteger():
-		return Format{literal, func(dst, raw []byte) []byte { return AppendInt(dst, Signed(raw)) }}
+		return Format{literal, func(dst, raw []byte) []byte { return AppendInt(dst, value.Signed(raw)) }}
 	case t.Physical == meta.Boolean:
 		return Format{literal, appendBoolean}
 	case t.Physical == meta.Int96:
@@ -76,7 +74,7 @@ func For(t schema.Type) Format {
 	case t.Physical == meta.Float:
 		return Format{float, appendFloat32}
 	case t.Physical == meta.Double:
-		return Format{float, func(dst, raw []byte) []byte { return AppendFloat(dst, math.Float64frombits(Unsigned(raw))) }}
+		return Format{float, func(dst, raw []byte) []byte { return AppendFloat(dst, math.Float64frombits(value.Unsigned(raw))) }}
 	}
 	return Format{class: anyBytes}
 }
@@ -98,7 +96,7 @@ func (f Format) Append(dst, raw []byte, style Style) ([]byte, error) {
 		return append(f.spell(append(dst, '"'), raw), '"'), nil
 	case f.class == utf8Text && style == JSON:
 		return AppendJSONBytes(dst, raw), nil
-	case f.class == utf8Text && (style == CSV || Greppable(raw)):
+	case f.class == utf8Text && (style == CSV || value.IsText(raw)):
 		return AppendCSV(dst, raw), nil
 	case f.class == geometry:
 		var err error
@@ -118,9 +116,6 @@ func (f Format) Append(dst, raw []byte, style Style) ([]byte, error) {
 	return append(dst[:start], dst[bare:]...), nil
 }
 
-// Greppable reports whether a string can stand in values.csv as it is.
-func Greppable(raw []byte) bool { return bytes.IndexByte(raw, 0) < 0 && utf8.Valid(raw) }
-
 // AppendBound spells a statistic for JSON. Bytes that are no value of the type appear in hex.
 func AppendBound(dst []byte, t schema.Type, raw []byte) []byte {
 	if t.Holds(raw) {
@@ -137,7 +132,7 @@ func Bare(t schema.Type, raw []byte) string {
 	case !t.Holds(raw):
 	case f.spell != nil:
 		return string(f.spell(nil, raw))
-	case f.class == utf8Text && Greppable(raw):
+	case f.class == utf8Text && value.IsText(raw):
 		return string(raw)
 	case f.class == geometry:
 		if wkt, err := appendWKT(nil, raw); err == nil {
@@ -158,22 +153,6 @@ func Brief(t schema.Type, raw []byte) string {
 		return "'" + Printable(spelt) + "'"
 	}
 	return spelt
-}
-
-// Signed reads an INT32 or an INT64.
-func Signed(raw []byte) int64 {
-	if len(raw) == 4 {
-		return int64(int32(binary.LittleEndian.Uint32(raw)))
-	}
-	return int64(binary.LittleEndian.Uint64(raw))
-}
-
-// Unsigned reads an INT32 or an INT64 that is annotated as unsigned.
-func Unsigned(raw []byte) uint64 {
-	if len(raw) == 4 {
-		return uint64(binary.LittleEndian.Uint32(raw))
-	}
-	return binary.LittleEndian.Uint64(raw)
 }
 
 func appendBoolean(dst, raw []byte) []byte {

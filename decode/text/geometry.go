@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 )
 
 var shapeNames = [...]string{1: "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION"}

@@ -2,9 +2,10 @@ package text
 
 import (
 	"encoding/binary"
-	"math/big"
 	"math/bits"
 	"slices"
+
+	"pqfs/decode/value"
 )
 
 const zeros = 0x3030303030303030
@@ -72,13 +73,13 @@ func appendDecimal(dst []byte, unscaled int64, scale int) []byte {
 // appendWideDecimal spells a big-endian two's complement integer of any length.
 func appendWideDecimal(dst, raw []byte, scale int) []byte {
 	if len(raw) > 16 {
-		n := BigEndianInt(raw)
+		n := value.BigEndianInt(raw)
 		if n.Sign() < 0 {
 			dst = append(dst, '-')
 		}
 		return insertPoint(n.Abs(n).Append(dst, 10), len(dst), scale)
 	}
-	high, low := Int128(raw)
+	high, low := value.Int128(raw)
 	if high == int64(low)>>63 {
 		return appendDecimal(dst, int64(low), scale)
 	}
@@ -93,29 +94,6 @@ func appendWideDecimal(dst, raw []byte, scale int) []byte {
 		return insertPoint(AppendUint(dst, lower), len(dst), scale)
 	}
 	return insertPoint(appendPadded(AppendUint(dst, upper), lower, 19), len(dst), scale)
-}
-
-// Int128 reads a big-endian two's complement integer of up to 16 bytes.
-func Int128(raw []byte) (high int64, low uint64) {
-	if len(raw) == 16 {
-		return int64(binary.BigEndian.Uint64(raw)), binary.BigEndian.Uint64(raw[8:])
-	}
-	if len(raw) > 0 && raw[0] >= 0x80 {
-		high, low = -1, 1<<64-1
-	}
-	for _, b := range raw {
-		high, low = high<<8|int64(low>>56), low<<8|uint64(b)
-	}
-	return high, low
-}
-
-// BigEndianInt reads a two's complement integer of any length.
-func BigEndianInt(raw []byte) *big.Int {
-	n := new(big.Int).SetBytes(raw)
-	if len(raw) > 0 && raw[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(raw))))
-	}
-	return n
 }
 
 // insertPoint puts a point before the last scale of the digits in dst[start:].

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"pqfs/decode/schema"
+	"pqfs/decode/format/schema"
 )
 
 const (

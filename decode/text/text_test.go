@@ -14,10 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"pqfs/decode/encoding"
-	"pqfs/decode/fault"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/encoding"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/value"
 )
 
 func le(n int64, width int) []byte { return binary.LittleEndian.AppendUint64(nil, uint64(n))[:width] }
@@ -53,7 +54,7 @@ func TestValuesAreSpeltAsTheManualSays(t *testing.T) {
 		{of(meta.Int32, meta.Date), le(-800000, 4), "-0221-09-04", `"-0221-09-04"`},
 		{millis, le(25*3600_000, 4), "25:00:00.000", `"25:00:00.000"`},
 		{millis, le(-3600_000, 4), "-01:00:00.000", `"-01:00:00.000"`},
-		{of(meta.Int96, 0), append(le(1, 8), le(JulianEpoch, 4)...), "1970-01-01T00:00:00.000000001", `"1970-01-01T00:00:00.000000001"`},
+		{of(meta.Int96, 0), append(le(1, 8), le(value.JulianEpoch, 4)...), "1970-01-01T00:00:00.000000001", `"1970-01-01T00:00:00.000000001"`},
 		{fixed(12, meta.Logical{Kind: meta.Interval}), unhex("0e000000 03000000 a50f0000"), "P14M3DT4.005S", `"P14M3DT4.005S"`},
 		{fixed(16, meta.Logical{Kind: meta.UUID}), unhex("00112233445566778899aabbccddeeff"), "00112233-4455-6677-8899-aabbccddeeff", `"00112233-4455-6677-8899-aabbccddeeff"`},
 		{of(meta.ByteArray, meta.String), []byte{}, `""`, `""`},
@@ -98,9 +99,9 @@ func TestFloatsMatchStrconv(t *testing.T) {
 }
 
 func TestEveryFloat16ReadsBack(t *testing.T) {
-	for half := range int64(halfInfinity) {
+	for half := range int64(value.HalfInfinity) {
 		spelt := string(appendFloat16(nil, le(half, 2)))
-		if v, err := strconv.ParseFloat(spelt, 64); err != nil || NearestHalf(v) != uint16(half) || len(strings.Trim(spelt, "0.")) > 9 {
+		if v, err := strconv.ParseFloat(spelt, 64); err != nil || value.NearestHalf(v) != uint16(half) || len(strings.Trim(spelt, "0.")) > 9 {
 			t.Fatalf("%#x is spelt %s", half, spelt)
 		}
 	}
@@ -121,7 +122,7 @@ func TestIntegersDecimalsAndInstantsMatchTheStandardLibrary(t *testing.T) {
 			}
 		}
 		raw, scale := slices.Concat(le(n, 8), le(int64(random.Uint64()), 8), le(n, 8))[:random.IntN(25)], random.IntN(40)
-		want := new(big.Rat).SetFrac(BigEndianInt(raw), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
+		want := new(big.Rat).SetFrac(value.BigEndianInt(raw), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
 		if got := string(appendWideDecimal(nil, raw, scale)); got != want {
 			t.Fatalf("%x at scale %d: got %s, want %s", raw, scale, got, want)
 		}
@@ -150,7 +151,7 @@ func TestBlocksOfStringsReadBack(t *testing.T) {
 					if want, _ := format.Append(nil, v.At(i), style); string(cells.At(i)) != string(want) {
 						t.Fatalf("style %d: got %q, want %q", style, cells.At(i), want)
 					}
-					if kind == meta.String && round < 40 && Greppable(v.At(i)) {
+					if kind == meta.String && round < 40 && value.IsText(v.At(i)) {
 						checkReadsBack(t, style, cells.At(i), string(v.At(i)))
 					}
 				}

@@ -1,16 +1,10 @@
 package text
 
-import "encoding/binary"
+import (
+	"encoding/binary"
 
-const secondsPerDay = 86400
-
-func floorDivide(n, by int64) (quotient, rest int64) {
-	quotient, rest = n/by, n%by
-	if rest < 0 {
-		return quotient - 1, rest + by
-	}
-	return quotient, rest
-}
+	"pqfs/decode/value"
+)
 
 // pairs holds the two digits of each number below 100.
 var pairs = func() (table [128]uint64) {
@@ -77,11 +71,11 @@ type calendar struct {
 
 func (c *calendar) appendInstant(dst []byte, seconds, fraction int64) []byte {
 	ofDay := seconds - c.midnight
-	if uint64(ofDay) < secondsPerDay && c.size > 0 {
+	if uint64(ofDay) < value.SecondsPerDay && c.size > 0 {
 		dst = append(dst, c.date[:]...)[:len(dst)+c.size]
 	} else {
 		var days int64
-		days, ofDay = floorDivide(seconds, secondsPerDay)
+		days, ofDay = value.FloorDivide(seconds, value.SecondsPerDay)
 		start := len(dst)
 		dst = append(appendDate(dst, days), 'T')
 		if c.midnight, c.size = seconds-ofDay, 0; len(dst)-start <= len(c.date) {
@@ -99,38 +93,22 @@ func (c *calendar) appendTimestamp(dst, raw []byte) []byte {
 	var seconds, fraction int64
 	switch ticks := int64(binary.LittleEndian.Uint64(raw)); c.digits { // constants divide faster
 	case 3:
-		seconds, fraction = floorDivide(ticks, 1e3)
+		seconds, fraction = value.FloorDivide(ticks, 1e3)
 	case 6:
-		seconds, fraction = floorDivide(ticks, 1e6)
+		seconds, fraction = value.FloorDivide(ticks, 1e6)
 	default:
-		seconds, fraction = floorDivide(ticks, 1e9)
+		seconds, fraction = value.FloorDivide(ticks, 1e9)
 	}
 	return c.appendInstant(dst, seconds, fraction)
 }
 
-// JulianEpoch is the day number that an INT96 gives 1970-01-01.
-const JulianEpoch = 2440588
-
-// Int96 returns the seconds since 1970 and the nanoseconds of a legacy timestamp.
-func Int96(raw []byte) (seconds, nanos int64) {
-	seconds, nanos = floorDivide(int64(binary.LittleEndian.Uint64(raw)), 1e9)
-	seconds += (Signed(raw[8:12]) - JulianEpoch) * secondsPerDay
-	// Spark computes the day in 64-bit microseconds, which wrap for the latest instants.
-	const lowestSecond, lowestNano = -9223372036855, 224192000
-	if seconds < lowestSecond || seconds == lowestSecond && nanos < lowestNano {
-		carry, rest := floorDivide(nanos+1<<64%1_000_000*1000, 1e9)
-		return seconds + 1<<64/1_000_000 + carry, rest
-	}
-	return seconds, nanos
-}
-
 func (c *calendar) appendInt96(dst, raw []byte) []byte {
-	seconds, nanos := Int96(raw)
+	seconds, nanos := value.Int96(raw)
 	return c.appendInstant(dst, seconds, nanos)
 }
 
 func appendInterval(dst, raw []byte) []byte {
-	dst = AppendUint(append(dst, 'P'), Unsigned(raw[:4]))
-	dst = AppendUint(append(dst, 'M'), Unsigned(raw[4:8]))
-	return append(appendDecimal(append(dst, "DT"...), int64(Unsigned(raw[8:])), 3), 'S')
+	dst = AppendUint(append(dst, 'P'), value.Unsigned(raw[:4]))
+	dst = AppendUint(append(dst, 'M'), value.Unsigned(raw[4:8]))
+	return append(appendDecimal(append(dst, "DT"...), int64(value.Unsigned(raw[8:])), 3), 'S')
 }

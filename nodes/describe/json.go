@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/format/thrift"
 	"pqfs/decode/text"
-	"pqfs/decode/thrift"
 )
 
 // writer appends JSON with a two-space indent and one field a line.

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
-	"pqfs/decode/thrift"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/format/thrift"
 )
 
 // File is the root's metadata.json.

@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"pqfs/decode/check"
+	"pqfs/decode/analyze/check"
 )
 
 // Check is check.txt.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"pqfs/decode/layout"
+	"pqfs/decode/analyze/layout"
 )
 
 // splitKinds are the columns of the split in columns.txt.

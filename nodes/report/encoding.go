@@ -4,17 +4,17 @@ import (
 	"context"
 	"fmt"
 
-	"pqfs/decode/cache"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/column"
-	"pqfs/decode/encoding"
-	"pqfs/decode/fault"
 	"pqfs/decode/file"
+	"pqfs/decode/format/encoding"
 )
 
 // Encoding is encoding.txt. It is the decoders' own account of a page's bytes, so it is also the
 // place to see how far they get in a damaged page.
 func Encoding(ctx context.Context, c *file.Chunk, p *file.Page) ([]byte, error) {
-	var arena cache.Arena
+	var arena buffer.Arena
 	defer arena.Recycle()
 	data, err := c.Data(ctx, &arena, p, false)
 	if err != nil {

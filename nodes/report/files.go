@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"pqfs/decode/file"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 )
 
 // FilesHeader is the header of a dataset's files.csv.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"pqfs/decode/file"
-	"pqfs/decode/prune"
+	"pqfs/decode/query"
 )
 
 const (
@@ -17,16 +17,16 @@ const (
 )
 
 // fixes says, in sentences, what would let readers skip more for a filter.
-func fixes(f *file.File, plan *prune.Plan) []string {
+func fixes(f *file.File, plan *query.Plan) []string {
 	remedy := plan.Remedy
-	read := plan.Funnel[prune.Kept].RowGroups // by the best reader that loses no rows
+	read := plan.Funnel[query.Kept].RowGroups // by the best reader that loses no rows
 	for _, r := range plan.Readings {
 		if !r.MayLoseRows {
 			read = min(read, len(r.RowGroups))
 		}
 	}
 	switch {
-	case slices.ContainsFunc(plan.Readings, func(r *prune.Reading) bool { return r.MayLoseRows }):
+	case slices.ContainsFunc(plan.Readings, func(r *query.Reading) bool { return r.MayLoseRows }):
 		return []string{"Write the file again with pyarrow, DuckDB or Spark. `pqfs check` tells whether its statistics are true."}
 	case read == 0:
 		return []string{"Nothing: no row group can hold a match."}
@@ -40,14 +40,14 @@ func fixes(f *file.File, plan *prune.Plan) []string {
 	} else {
 		lines = append(lines, layoutFix(f, remedy, read, plan.Funnel[0].Bytes))
 	}
-	if remedy.OpenToNaN && slices.ContainsFunc(plan.Readings, func(r *prune.Reading) bool { return r.MayLoseNaN }) {
+	if remedy.OpenToNaN && slices.ContainsFunc(plan.Readings, func(r *query.Reading) bool { return r.MayLoseNaN }) {
 		lines = append(lines, fmt.Sprintf("Give %s an upper bound too, as with between. That rules out NaN, so Polars and pqfs skip as the others do.", column))
 	}
 	return lines
 }
 
 // layoutFix weighs sorting, and smaller row groups, against the row groups that are read today.
-func layoutFix(f *file.File, remedy prune.Remedy, read int, bytes int64) string {
+func layoutFix(f *file.File, remedy query.Remedy, read int, bytes int64) string {
 	groups := len(f.RowGroups)
 	column := remedy.Column.Folder()
 	leaves := func(groups int) string {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"pqfs/decode/file"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 	"pqfs/nodes/describe"
 )

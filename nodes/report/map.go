@@ -6,8 +6,8 @@ import (
 	_ "embed" // the page
 	"encoding/json"
 
-	"pqfs/decode/findings"
-	"pqfs/decode/layout"
+	"pqfs/decode/analyze/findings"
+	"pqfs/decode/analyze/layout"
 	"pqfs/decode/text"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"pqfs/decode/file"
-	"pqfs/decode/prune"
+	"pqfs/decode/query"
 )
 
 // Plan is plan.json, and what plan.txt is written from.
@@ -20,7 +20,7 @@ type Plan struct {
 	Obstacles []obstacle            `json:"obstacles"`
 	Fix       []string              `json:"fix"`
 
-	readings []*prune.Reading
+	readings []*query.Reading
 }
 
 type planReader struct {
@@ -33,7 +33,7 @@ type planReader struct {
 
 type planStage struct {
 	After string `json:"after"`
-	prune.Amount
+	query.Amount
 }
 
 type planGroup struct {
@@ -43,7 +43,7 @@ type planGroup struct {
 	NumRows   int64            `json:"num_rows"`
 	RowsLeft  int64            `json:"rows_left"`
 	Ranges    [][2]int64       `json:"row_ranges,omitempty"` // in the file; the last is included
-	Evidence  []prune.Evidence `json:"evidence"`
+	Evidence  []query.Evidence `json:"evidence"`
 }
 
 type planColumn struct {
@@ -63,20 +63,20 @@ type obstacle struct {
 }
 
 // NewPlan lays a plan out.
-func NewPlan(f *file.File, filter string, plan *prune.Plan) *Plan {
+func NewPlan(f *file.File, filter string, plan *query.Plan) *Plan {
 	p := &Plan{Filter: filter, RowGroups: []planGroup{}, Columns: []planColumn{}, Obstacles: []obstacle{}}
 	p.addReaders(plan.Readings)
 	p.Fix = fixes(f, plan)
 	for i, amount := range plan.Funnel {
 		after := "nothing"
 		if i > 0 {
-			after = prune.Stage(i - 1).String()
+			after = query.Stage(i - 1).String()
 		}
 		p.Funnel = append(p.Funnel, planStage{after, amount})
 	}
 	for _, v := range plan.Verdicts {
-		g := planGroup{RowGroup: v.Group, Verdict: "read", NumRows: f.RowsIn(v.Group), RowsLeft: v.Rows.Rows(), Evidence: append([]prune.Evidence{}, v.Evidence...)}
-		if v.SkippedBy != prune.Kept {
+		g := planGroup{RowGroup: v.Group, Verdict: "read", NumRows: f.RowsIn(v.Group), RowsLeft: v.Rows.Rows(), Evidence: append([]query.Evidence{}, v.Evidence...)}
+		if v.SkippedBy != query.Kept {
 			g.Verdict, g.SkippedBy = "skipped", v.SkippedBy.String()
 		} else {
 			p.addObstacles(v.Evidence)
@@ -92,7 +92,7 @@ func NewPlan(f *file.File, filter string, plan *prune.Plan) *Plan {
 	return p
 }
 
-func (p *Plan) addReaders(readings []*prune.Reading) {
+func (p *Plan) addReaders(readings []*query.Reading) {
 	p.readings = readings
 	p.Readers = map[string]planReader{}
 	for _, r := range readings {
@@ -105,7 +105,7 @@ func (p *Plan) addReaders(readings []*prune.Reading) {
 	}
 }
 
-func (p *Plan) addObstacles(evidence []prune.Evidence) {
+func (p *Plan) addObstacles(evidence []query.Evidence) {
 	for _, e := range evidence {
 		if e.Obstacle == "" {
 			continue
@@ -189,14 +189,14 @@ func (p *Plan) writeReaders(out *page) {
 	out.section("llrrl", rows)
 }
 
-func skipsBy(r *prune.Reading) string {
+func skipsBy(r *query.Reading) string {
 	means := cmp.Or(joined(r.SkipsBy, ", "), "nothing")
 	if r.UsesDictionaries && len(r.RowGroups) > 0 {
 		means += "; dictionaries may spare it more"
 	}
 	switch {
 	case r.MayLoseRows:
-		means += "; it may lose rows, as " + prune.Unproved
+		means += "; it may lose rows, as " + query.Unproved
 	case r.MayLoseNaN:
 		means += "; it leaves out any NaN in what it skips"
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/width"
 
-	"pqfs/decode/meta"
+	"pqfs/decode/format/meta"
 	"pqfs/decode/text"
 )
 

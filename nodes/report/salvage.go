@@ -3,7 +3,7 @@ package report
 import (
 	"fmt"
 
-	"pqfs/decode/salvage"
+	"pqfs/decode/analyze/salvage"
 )
 
 // Salvage is salvage.txt.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"pqfs/decode/findings"
-	"pqfs/decode/layout"
-	"pqfs/decode/meta"
-	"pqfs/decode/trust"
+	"pqfs/decode/analyze/findings"
+	"pqfs/decode/analyze/layout"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/query/trust"
 )
 
 // Skipping is skipping.txt.

@@ -3,11 +3,11 @@ package report
 import (
 	"context"
 
-	"pqfs/decode/fault"
+	"pqfs/decode/analyze/layout"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
-	"pqfs/decode/layout"
-	"pqfs/decode/meta"
-	"pqfs/decode/schema"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 )
 

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/fault"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
 )
 
 // FailedSize is shown for a file that cannot be made. It keeps its place, so that globs do not

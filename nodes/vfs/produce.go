@@ -5,8 +5,9 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"pqfs/decode/cache"
-	"pqfs/decode/fault"
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
 )
 
 // segment is one call of a Part.
@@ -17,9 +18,9 @@ type segment struct {
 }
 
 func (s *segment) Weight() int64 { return int64(cap(s.data)) }
-func (s *segment) Recycle()      { cache.Free(s.data) }
+func (s *segment) Recycle()      { buffer.Free(s.data) }
 
-const scratchSize = SegmentSize*3/2 - cache.Padding
+const scratchSize = SegmentSize*3/2 - buffer.Padding
 
 // render calls a part. A short result is moved to a buffer of its own size.
 func render(ctx context.Context, at placed) (s *segment, err error) {
@@ -27,16 +28,16 @@ func render(ctx context.Context, at placed) (s *segment, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	scratch := cache.Buffer(scratchSize)
+	scratch := buffer.Get(scratchSize)
 	s = &segment{}
 	if s.data, s.next, err = at.part(ctx, scratch[:0], at.from); err != nil {
 		return nil, err
 	}
 	if len(s.data) < scratchSize/2 {
-		s.data = append(cache.Buffer(len(s.data))[:0], s.data...)
+		s.data = append(buffer.Get(len(s.data))[:0], s.data...)
 	}
 	if cap(s.data) != cap(scratch) {
-		cache.Free(scratch)
+		buffer.Free(scratch)
 	}
 	return s, nil
 }

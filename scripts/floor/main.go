@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"pqfs/decode/cache"
+	"pqfs/decode/base/cache"
 	"pqfs/fs"
 	"pqfs/nodes/vfs"
 )

@@ -1,0 +1,117 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"pqfs/decode/analyze/layout"
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/file"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/query/trust"
+)
+
+const rootPath = path("metadata.json")
+
+// result is what checking a run of chunks gives.
+type result struct {
+	Report
+	claims []layout.Region
+}
+
+// File checks a file. Progress is told the stored size of each page as it is done. An error means
+// that the source could not be read, and says nothing of the file.
+func File(ctx context.Context, f *file.File, progress func(bytes int64)) (*Report, error) {
+	r := New()
+	if err := r.footer(ctx, f); err != nil {
+		return nil, err
+	}
+	summaries, err := r.chunks(ctx, f, progress)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.rowGroups(ctx, f, summaries); err != nil {
+		return nil, err
+	}
+	if r.PagesWithoutCRC > 0 {
+		why := fmt.Sprintf("%d of %d pages have no CRC stored, so damage that still decodes cannot be seen", r.PagesWithoutCRC, r.Pages)
+		r.Untested = append(r.Untested, Item{Path: "rowgroups", Kind: NoCRC, Truth: why})
+	}
+	return r, f.Source.Confirm(ctx)
+}
+
+// chunks checks every chunk, and returns their summaries by row group and column.
+func (r *Report) chunks(ctx context.Context, f *file.File, progress func(bytes int64)) ([]summary, error) {
+	columns := len(f.Schema.Columns)
+	rules := make([]trust.Rules, columns)
+	for i, c := range f.Schema.Columns {
+		rules[i] = trust.NewRules(f, c)
+	}
+	summaries := make([]summary, len(f.RowGroups)*columns)
+	run := max(len(summaries)/256, 1)
+	results := make([]result, (len(summaries)+run-1)/run)
+	err := parallel.Each(len(results), min(f.Workers(), 4*runtime.NumCPU()), func(i int) error {
+		c := &chunkCheck{result: &results[i], progress: progress}
+		for n := i * run; n < min((i+1)*run, len(summaries)); n++ {
+			f.ParseChunk(&c.chunk, n/columns, n%columns)
+			c.rules = rules[n%columns]
+			if err := c.run(ctx); err != nil {
+				return err
+			}
+			summaries[n] = c.summary
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var claims []layout.Region
+	for i := range results {
+		r.merge(&results[i].Report)
+		claims = append(claims, results[i].claims...)
+	}
+	r.overlaps(f, claims)
+	return summaries, nil
+}
+
+func (r *Report) footer(ctx context.Context, f *file.File) error {
+	head := make([]byte, file.MagicSize)
+	if err := f.Source.ReadAt(ctx, head, 0); err != nil {
+		return err
+	}
+	if string(head) != f.Trailer.Magic() {
+		r.fault("reports/bytes.csv", "magic", "the file ends with "+f.Trailer.Magic(), fmt.Sprintf("it starts with %q", head))
+	}
+	if f.Trailer.Rebuilt {
+		r.untested("salvage.txt", "salvaged", "the footer was rebuilt, so the file's own claims are lost")
+	}
+	if f.Unverified != nil {
+		r.Failed("footer.bin", "signature", fmt.Errorf("the footer's signature: %w", f.Unverified))
+	}
+	r.required(rootPath, meta.FileMetaDataSpec, f.Raw, meta.RowGroupSpec)
+	if f.ColumnOrders != nil {
+		r.count(rootPath, "the length of column_orders", int64(len(f.ColumnOrders)), int64(len(f.Schema.Columns)))
+	}
+	for _, c := range f.Schema.Columns {
+		if c.Type.Misannotated {
+			r.note("columns/"+c.Folder()+"/metadata.json", "logical type", "the type is "+c.Annotation(),
+				"pqfs does not know that on "+c.PhysicalName()+", and shows the physical values")
+		}
+	}
+	return nil
+}
+
+func (r *Report) overlaps(f *file.File, claims []layout.Region) {
+	describe := func(region layout.Region) string {
+		place := fmt.Sprintf("the %s at %d to %d", region.Kind, region.Offset, region.Offset+region.Length)
+		if region.Column == layout.None {
+			return place
+		}
+		return fmt.Sprintf("%s (row group %d, column %s)", place, region.Group, f.Schema.Columns[region.Column].Folder())
+	}
+	_, overlaps := layout.Tile(f, claims)
+	for _, o := range overlaps {
+		r.fault("reports/bytes.csv", "overlap", describe(o.Second)+" has its own bytes", "it overlaps "+describe(o.First))
+	}
+}

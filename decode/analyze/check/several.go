@@ -1,0 +1,74 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/dataset"
+	"pqfs/decode/file"
+	"pqfs/decode/source"
+)
+
+// Outcome is the result for one of several files. Err is set if it could not be read, which says
+// nothing of its content.
+type Outcome struct {
+	Source string
+	Report *Report
+	Err    error
+	Files  int // in the whole check
+}
+
+// Run checks many files side by side.
+type Run struct {
+	Open     func(context.Context, dataset.Member) (*file.File, error)
+	Progress func(bytes int64) // is told the stored size of each page that is done
+	Done     func(Outcome)     // is called in the files' order, for one at a time
+}
+
+// Locations checks every file below some locations.
+func (r Run) Locations(ctx context.Context, locations []source.Location) error {
+	var members []dataset.Member
+	for _, location := range locations {
+		below, err := dataset.Members(ctx, location)
+		if err != nil {
+			return err
+		}
+		if len(below) == 0 {
+			below = []dataset.Member{{Location: location, Err: errors.New("the folder holds no Parquet files")}}
+		}
+		members = append(members, below...)
+	}
+	var mu sync.Mutex
+	waiting := map[int]Outcome{}
+	next := 0
+	return parallel.Each(len(members), min(source.Workers(members[0].Location), 4*runtime.NumCPU()), func(i int) error {
+		outcome := Outcome{Source: members[i].String(), Files: len(members)}
+		outcome.Report, outcome.Err = r.member(ctx, members[i])
+		mu.Lock()
+		defer mu.Unlock()
+		waiting[i] = outcome
+		for ; waiting[next].Files > 0; next++ {
+			r.Done(waiting[next])
+			delete(waiting, next)
+		}
+		return ctx.Err()
+	})
+}
+
+func (r Run) member(ctx context.Context, m dataset.Member) (*Report, error) {
+	f, err := r.Open(ctx, m)
+	if fault.Passing(err) {
+		return nil, err
+	}
+	if err != nil {
+		report := New()
+		report.Failed("metadata.json", "footer", err)
+		return report, nil
+	}
+	defer f.Space.Clear()
+	return File(ctx, f, r.Progress)
+}

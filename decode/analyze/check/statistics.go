@@ -1,0 +1,116 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/thrift"
+	"pqfs/decode/query/trust"
+	"pqfs/decode/text"
+	"pqfs/decode/value"
+)
+
+// statistics tests a chunk's or a page's.
+func (c *chunkCheck) statistics(at place, s *meta.Statistics, f *facts) {
+	if s.NullCount.Set {
+		c.nullCount(at, "null_count", s.NullCount.Value, f)
+	}
+	if s.NaNCount.Set {
+		c.count(at, "nan_count", s.NaNCount.Value, f.nans)
+	}
+	if s.Min != nil || s.Max != nil {
+		trusted := c.rules.Of(s)
+		c.bound(at, bound{"min_value", s.Min, f.least, -1, s.MinExact}, trusted, f)
+		c.bound(at, bound{"max_value", s.Max, f.greatest, 1, s.MaxExact}, trusted, f)
+	}
+	if !bytes.Equal(s.OldMin, s.Min) || !bytes.Equal(s.OldMax, s.Max) {
+		trusted := c.rules.OfDeprecated(s.OldMin, s.OldMax)
+		c.bound(at, bound{name: "min", claimed: s.OldMin, actual: f.least, side: -1}, trusted, f)
+		c.bound(at, bound{name: "max", claimed: s.OldMax, actual: f.greatest, side: 1}, trusted, f)
+	}
+}
+
+// nullCount allows for nested columns, where writers disagree on how null parents and empty lists count.
+func (c *chunkCheck) nullCount(at place, field string, claimed int64, f *facts) {
+	var quirks []int64
+	if col := c.chunk.Column; claimed != f.nulls && f.nulls > 0 && (col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0) {
+		nullLeaves := f.definitions[col.MaxDefinition-1]
+		if claimed >= nullLeaves && claimed <= f.entries || claimed == 0 && col.Repetition != meta.Optional {
+			quirks = append(quirks, claimed)
+		}
+	}
+	c.count(at, field, claimed, f.nulls, quirks...)
+}
+
+// unencodedBytes allows for Arrow, whose DELTA_BYTE_ARRAY leaves out values that are all prefix.
+func (c *chunkCheck) unencodedBytes(at place, claimed int64, f *facts) {
+	var quirks []int64
+	if claimed < f.bytes && slices.Contains(c.chunk.Encodings(), meta.DeltaByteArray) {
+		quirks = append(quirks, claimed)
+	}
+	c.count(at, "unencoded_byte_array_data_bytes", claimed, f.bytes, quirks...)
+}
+
+type bound struct {
+	name            string
+	claimed, actual []byte
+	side            int // -1 for a minimum, 1 for a maximum
+	exact           thrift.Optional[bool]
+}
+
+// bound reports a false bound as a fault if a reader may rely on it, and otherwise as a note.
+func (c *chunkCheck) bound(at place, b bound, trusted value.Bounds, f *facts) {
+	t, o := c.chunk.Column.Type, c.rules.Order
+	if b.claimed == nil || !o.Defined() || len(b.claimed) >= longestKept {
+		return
+	}
+	report := func(serious bool, truth string) {
+		claim := fmt.Sprintf("%s is %s", at.field(b.name), text.Brief(t, b.claimed))
+		if serious {
+			c.falseIndexBound = c.falseIndexBound || at.entry != nil
+			c.fault(at.String(), b.name, claim, truth)
+		} else {
+			c.note(at.String(), b.name, claim, truth)
+		}
+	}
+	actual := func() string {
+		return fmt.Sprintf("the %s value is %s", map[int]string{-1: "least", 1: "greatest"}[b.side], text.Brief(t, b.actual))
+	}
+	relied := trusted.Why == "" || trusted.Why == trust.Inverted || trusted.Why == trust.Undeclared
+	switch {
+	case b.actual == nil && f.nans == 0:
+	case !o.Fits(b.claimed):
+		report(trusted.Why == trust.WrongSize, trust.WrongSize)
+	case o.IsNaN(b.claimed):
+		if !c.totalOrder() || b.actual != nil {
+			report(c.totalOrder(), "NaN bounds nothing, so readers must ignore it")
+		}
+	case b.actual == nil:
+	case o.Compare(b.actual, b.claimed) == b.side:
+		if relied {
+			report(true, actual())
+		} else {
+			report(false, actual()+"; readers must ignore this bound, as "+trusted.Why)
+		}
+	case o.Compare(b.actual, b.claimed) != 0:
+		if b.exact.Value {
+			report(relied, "it is flagged as exact, and "+actual())
+		}
+	case c.totalOrder() && t.IsFloat() && value.Float(b.claimed) == 0 && math.Signbit(value.Float(b.claimed)) == (b.side > 0) && f.zeros[(1-b.side)/2]:
+		report(true, "in the declared total order, the other zero lies beyond it")
+	}
+}
+
+// histograms tests those that are stored. Writers leave out one that says nothing.
+func (c *chunkCheck) histograms(at place, repetitions, definitions []int64, f *facts) {
+	test := func(name string, claimed, actual []int64) {
+		if len(claimed) > 0 && f.entries > 0 && !slices.Equal(claimed, actual) {
+			c.fault(at.String(), name, fmt.Sprintf("%s is %v", at.field(name), claimed), fmt.Sprint("it should be ", actual))
+		}
+	}
+	test("repetition_level_histogram", repetitions, f.repetitions)
+	test("definition_level_histogram", definitions, f.definitions)
+}

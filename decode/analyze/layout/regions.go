@@ -1,0 +1,130 @@
+// Package layout measures where a file's bytes go, from its footer, indexes and page headers.
+package layout
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"pqfs/decode/base/fault"
+	"pqfs/decode/file"
+	"pqfs/decode/format/meta"
+)
+
+// Kind is what a region of the file holds.
+type Kind uint8
+
+// The kinds.
+const (
+	Unclaimed Kind = iota
+	Magic
+	PageHeader
+	DictionaryPage
+	DataPage
+	IndexPage
+	Unreadable // part of a chunk in which no pages could be found
+	ColumnIndex
+	OffsetIndex
+	BloomFilter
+	Footer
+	FooterLength
+	NumKinds
+)
+
+func (k Kind) String() string {
+	return [...]string{
+		"unclaimed", "magic", "page_header", "dictionary_page", "data_page", "index_page", "unreadable",
+		"column_index", "offset_index", "bloom_filter", "footer", "footer_length",
+	}[k]
+}
+
+// None is the Group, Column or Page of a region that belongs to none.
+const None = -1
+
+// Region is a run of the file's bytes.
+type Region struct {
+	Offset, Length      int64
+	Group, Column, Page int32
+	Kind                Kind
+}
+
+// Overlap is a pair of regions that claim the same bytes.
+type Overlap struct{ First, Second Region }
+
+// AppendClaims adds the regions of a chunk, given all its pages.
+func AppendClaims(ctx context.Context, regions []Region, c *file.Chunk, pages []*file.Page) ([]Region, error) {
+	if c.External() {
+		return regions, nil
+	}
+	claim := func(kind Kind, offset, length int64, page int) {
+		if end := c.File.Trailer.Offset; offset >= 0 && offset < end && length > 0 {
+			regions = append(regions, Region{offset, min(length, end-offset), int32(c.Group), int32(c.Column.Index), int32(page), kind})
+		}
+	}
+	for _, p := range pages {
+		kind := DataPage
+		switch {
+		case p.Err != nil && p.Size == 0:
+			claim(Unreadable, p.Offset, c.Start()+c.CompressedSize-p.Offset, p.Index)
+			continue
+		case p.Err != nil:
+			kind = Unreadable
+		case p.Type == meta.DictionaryPage:
+			kind = DictionaryPage
+		case p.Type == meta.IndexPage:
+			kind = IndexPage
+		}
+		claim(PageHeader, p.Offset, int64(p.HeaderSize), p.Index)
+		claim(kind, p.Offset+int64(p.HeaderSize), p.Size-int64(p.HeaderSize), p.Index)
+	}
+	bloom := c.BloomFilter
+	if bloom.Exists() && bloom.Length <= 0 { // older writers store no length
+		if header, err := c.ReadBloom(ctx); fault.Passing(err) {
+			return nil, err
+		} else if err == nil {
+			bloom.Length = header.Size
+		}
+	}
+	for i, extent := range []meta.Extent{c.ColumnIndex, c.OffsetIndex, bloom} {
+		if extent.Exists() {
+			claim(ColumnIndex+Kind(i), extent.Offset, extent.Length, None)
+		}
+	}
+	return regions, nil
+}
+
+// Tile returns regions that cover the file exactly once, in order. Where claims overlap, the one
+// that starts first keeps the bytes.
+func Tile(f *file.File, claims []Region) (tiles []Region, overlaps []Overlap) {
+	size := f.Source.Size()
+	frame := func(kind Kind, offset, length int64) {
+		claims = append(claims, Region{offset, length, None, None, None, kind})
+	}
+	if frame(Magic, 0, file.MagicSize); !f.Trailer.Rebuilt {
+		frame(Footer, f.Trailer.Offset, int64(len(f.Trailer.Stored)))
+		frame(FooterLength, size-file.TailSize, file.TailSize-file.MagicSize)
+		frame(Magic, size-file.MagicSize, file.MagicSize)
+	}
+	slices.SortFunc(claims, func(a, b Region) int {
+		if a.Offset != b.Offset {
+			return cmp.Compare(a.Offset, b.Offset)
+		}
+		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Kind, b.Kind))
+	})
+	var end int64
+	var owner Region
+	tiles = make([]Region, 0, len(claims))
+	for _, r := range append(claims, Region{Offset: size}) {
+		if r.Offset > end {
+			tiles, end = append(tiles, Region{end, r.Offset - end, None, None, None, Unclaimed}), r.Offset
+		} else if r.Offset < end {
+			overlaps = append(overlaps, Overlap{owner, r})
+		}
+		if stop := r.Offset + r.Length; stop > end {
+			owner = r
+			r.Offset, r.Length = end, stop-end
+			tiles, end = append(tiles, r), stop
+		}
+	}
+	return tiles, overlaps
+}

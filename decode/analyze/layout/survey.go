@@ -1,0 +1,218 @@
+package layout
+
+import (
+	"context"
+	"slices"
+
+	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/file"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/query/trust"
+	"pqfs/decode/value"
+)
+
+// Survey is what the reports need to know of a whole file.
+type Survey struct {
+	File    *file.File
+	Columns []Column
+	Tiles   []Region
+	Bytes   [NumKinds]int64
+}
+
+// Column is one column across all row groups.
+type Column struct {
+	*schema.Column
+	Chunks []Chunk
+	Bytes  [NumKinds]int64 // from the tiles; Footer is the column's chunks' share of it
+	Spread value.Spread    // of the chunks that hold values
+
+	Values, Compressed, Uncompressed int64
+	StatisticsBytes                  int64 // in the footer
+	Pages                            int
+	Codecs                           []meta.Codec
+	Encodings                        []meta.Encoding // of the data pages
+}
+
+// Chunk is what is kept of a chunk.
+type Chunk struct {
+	Group                            int
+	Codec                            meta.Codec
+	Values, Compressed, Uncompressed int64
+	Statistics                       meta.Statistics
+	Bounds                           value.Bounds
+	Pages, LargestPage               int
+	FallbackPage                     int // the first without the dictionary, after some with it; else 0
+	HasColumnIndex, HasBloom         bool
+	Err                              error // why some of it could not be measured
+}
+
+// HoldsValues reports whether the chunk may have values that bounds could describe.
+func (c *Chunk) HoldsValues() bool {
+	return c.Values > c.Statistics.NullCount.Value+c.Statistics.NaNCount.Value || c.Bounds.Known()
+}
+
+// Weight is roughly the survey's memory.
+func (s *Survey) Weight() int64 {
+	return int64(32*len(s.Tiles) + len(s.Columns)*(400+360*len(s.File.RowGroups)))
+}
+
+// New walks all of a file's page headers.
+func New(ctx context.Context, f *file.File) (*Survey, error) {
+	s := &Survey{File: f, Columns: make([]Column, len(f.Schema.Columns))}
+	// Each job takes neighbouring columns, whose chunks are neighbours in the file.
+	width := min(len(s.Columns)/(4*f.Workers())+1, 128)
+	claims := make([][]Region, (len(s.Columns)+width-1)/width)
+	err := parallel.Each(len(claims), f.Workers(), func(job int) (err error) {
+		columns := s.Columns[job*width : min((job+1)*width, len(s.Columns))]
+		for i := range columns {
+			columns[i] = Column{Column: f.Schema.Columns[job*width+i], Chunks: make([]Chunk, len(f.RowGroups))}
+		}
+		claims[job], err = surveyColumns(ctx, f, columns)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.Tiles, _ = Tile(f, slices.Concat(claims...))
+	for _, tile := range s.Tiles {
+		if s.Bytes[tile.Kind] += tile.Length; tile.Column != None {
+			s.Columns[tile.Column].Bytes[tile.Kind] += tile.Length
+		}
+	}
+	return s, nil
+}
+
+func surveyColumns(ctx context.Context, f *file.File, columns []Column) (claims []Region, err error) {
+	var stored file.Chunk
+	for n := range len(f.RowGroups) * len(columns) {
+		group, c := n/len(columns), &columns[n%len(columns)]
+		f.ParseChunk(&stored, group, c.Index)
+		pages, err := stored.AllPages(ctx)
+		if err == nil {
+			claims, err = AppendClaims(ctx, claims, &stored, pages)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if c.Chunks[group] = c.add(&stored, pages); fault.KindOf(c.Chunks[group].Err) == fault.Limit {
+			return nil, c.Chunks[group].Err
+		}
+	}
+	for i := range columns {
+		columns[i].spread(trust.NewRules(f, columns[i].Column))
+	}
+	return claims, nil
+}
+
+func (c *Column) spread(rules trust.Rules) {
+	var ranges []value.Bounds
+	for i := range c.Chunks {
+		chunk := &c.Chunks[i]
+		if chunk.Bounds = rules.Of(&chunk.Statistics); chunk.HoldsValues() {
+			ranges = append(ranges, chunk.Bounds)
+		}
+	}
+	c.Spread = rules.Spread(ranges)
+}
+
+func (c *Column) add(stored *file.Chunk, pages []*file.Page) Chunk {
+	chunk := Chunk{
+		Group: stored.Group, Codec: stored.Codec, Values: stored.NumValues, Compressed: stored.CompressedSize,
+		Uncompressed: stored.UncompressedSize, Statistics: stored.Statistics,
+		HasColumnIndex: stored.ColumnIndex.Exists(), HasBloom: stored.BloomFilter.Exists(),
+	}
+	usedDictionary := false
+	for _, p := range pages {
+		if p.Err != nil && chunk.Err == nil && !stored.External() {
+			chunk.Err = p.Err
+		}
+		if chunk.LargestPage = max(chunk.LargestPage, p.UncompressedSize); !p.IsData() {
+			continue
+		}
+		if usedDictionary && !p.Encoding.UsesDictionary() && chunk.FallbackPage == 0 {
+			chunk.FallbackPage = p.Index
+		}
+		chunk.Pages, usedDictionary = chunk.Pages+1, usedDictionary || p.Encoding.UsesDictionary()
+		c.Encodings = including(c.Encodings, p.Encoding)
+	}
+	if stored.RawMetaData != nil {
+		c.Codecs = including(c.Codecs, stored.Codec)
+	}
+	if !stored.File.Trailer.Rebuilt {
+		c.Bytes[Footer] += int64(len(stored.Raw))
+		c.StatisticsBytes += int64(min(stored.Statistics.Size, len(stored.Raw)))
+	}
+	c.Values, c.Pages = c.Values+chunk.Values, c.Pages+chunk.Pages
+	c.Compressed, c.Uncompressed = c.Compressed+chunk.Compressed, c.Uncompressed+chunk.Uncompressed
+	return chunk
+}
+
+func including[T ~int32](sorted []T, value T) []T {
+	if i, found := slices.BinarySearch(sorted, value); !found {
+		return slices.Insert(sorted, i, value)
+	}
+	return sorted
+}
+
+// Total is all the bytes that the column takes.
+func (c *Column) Total() (total int64) {
+	for _, bytes := range c.Bytes {
+		total += bytes
+	}
+	return total
+}
+
+// Count is the number of chunks for which has says yes.
+func (c *Column) Count(has func(*Chunk) bool) int { return len(c.Groups(has)) }
+
+// Groups lists the row groups of the chunks for which has says yes.
+func (c *Column) Groups(has func(*Chunk) bool) (groups []int) {
+	for i := range c.Chunks {
+		if has(&c.Chunks[i]) {
+			groups = append(groups, i)
+		}
+	}
+	return groups
+}
+
+// PageLookup is the share of a chunk's pages that a search for one value must read, as a mean over
+// the chunks that have a column index. It is false if none has one that can be read.
+func (c *Column) PageLookup(ctx context.Context, f *file.File) (share float64, ok bool, err error) {
+	rules, indexed := trust.NewRules(f, c.Column), 0
+	for _, group := range c.Groups(func(c *Chunk) bool { return c.HasColumnIndex }) {
+		index, err := f.NewChunk(group, c.Index).ReadColumnIndex(ctx)
+		if fault.Passing(err) {
+			return 0, false, err
+		} else if err != nil {
+			continue
+		}
+		var ranges []value.Bounds
+		for k, null := range index.NullPages {
+			if !null {
+				ranges = append(ranges, rules.Of(new(index.Entry(k))))
+			}
+		}
+		share, indexed = share+rules.Spread(ranges).Lookup, indexed+1
+	}
+	return share / float64(max(indexed, 1)), indexed > 0, nil
+}
+
+// FalsePositives returns the rate of each chunk's bloom filter, or 0 where none can be read.
+func (c *Column) FalsePositives(ctx context.Context, f *file.File) ([]float64, error) {
+	rates := make([]float64, len(c.Chunks))
+	for _, group := range c.Groups(func(c *Chunk) bool { return c.HasBloom }) {
+		bloom, err := f.NewChunk(group, c.Index).ReadBloom(ctx)
+		var bits file.BloomBits
+		if err == nil {
+			bits, err = bloom.Bits(ctx)
+		}
+		if fault.Passing(err) {
+			return nil, err
+		} else if err == nil {
+			_, rates[group] = bits.Saturation()
+		}
+	}
+	return rates, nil
+}

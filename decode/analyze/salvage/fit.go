@@ -1,0 +1,88 @@
+package salvage
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/column"
+	"pqfs/decode/file"
+	"pqfs/decode/format/encoding"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+)
+
+// fit is what a page would hold if it were of some class of column.
+type fit struct {
+	ok        bool
+	startsRow bool
+	rows      int64
+	entries   int // of the dictionary: that it has, or that it needs
+}
+
+// classes groups a schema's columns by how their pages are laid out.
+type classes struct {
+	examples []*schema.Column
+	of       []int // for each column
+	padding  int   // the zeros that the writer may put after a page's values
+}
+
+func newClasses(like *file.File) *classes {
+	c := &classes{}
+	if like == nil {
+		return c
+	}
+	if strings.HasPrefix(like.CreatedBy, "fastparquet") {
+		c.padding = 8
+	}
+	for _, col := range like.Schema.Columns {
+		class := slices.IndexFunc(c.examples, func(e *schema.Column) bool {
+			return e.Type.Physical == col.Type.Physical && e.Type.Width == col.Type.Width &&
+				e.MaxDefinition == col.MaxDefinition && e.MaxRepetition == col.MaxRepetition
+		})
+		if class < 0 {
+			class, c.examples = len(c.examples), append(c.examples, col)
+		}
+		c.of = append(c.of, class)
+	}
+	return c
+}
+
+func (c *classes) fit(h *meta.PageHeader, data []byte) []fit {
+	fits := make([]fit, len(c.examples))
+	var arena buffer.Arena
+	for i, example := range c.examples {
+		fits[i] = c.try(encoding.NewDecoder(&arena, data), h, data, example)
+		arena.Recycle()
+	}
+	return fits
+}
+
+// anyDictionary lets indices be decoded before it is known which dictionary they belong to.
+var anyDictionary = &column.Dictionary{Values: encoding.Values{Len: math.MaxInt32}}
+
+// try decodes a page as a column's. It fits only if that uses all its bytes.
+func (c *classes) try(d *encoding.Decoder, h *meta.PageHeader, data []byte, col *schema.Column) (f fit) {
+	var err error
+	if h.Type == meta.DictionaryPage {
+		_, err = column.DecodeDictionary(d, h, col)
+		f.entries = h.NumValues
+	} else {
+		var b column.Batch
+		if b, _, err = column.Decode(d, h, col, func() (*column.Dictionary, error) { return anyDictionary, nil }); err != nil {
+			return f
+		}
+		if len(b.Indices) > 0 {
+			f.entries = int(slices.Max(b.Indices)) + 1
+		}
+		f.rows = int64(b.Rows())
+		f.startsRow = len(b.Repetition) == 0 || b.Repetition[0] == 0
+	}
+	rest := data[d.Pos():]
+	low, _ := new(h.Statistics()).Stored()
+	f.ok = err == nil && (len(rest) == 0 || len(rest) == c.padding && bytes.Count(rest, []byte{0}) == len(rest)) &&
+		(low == nil || col.Type.IsBytes() || col.Type.Holds(low))
+	return f
+}

@@ -1,0 +1,3 @@
+package buffer
+
+func fresh(size, capacity int) []byte { return make([]byte, size, capacity) }

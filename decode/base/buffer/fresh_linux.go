@@ -1,0 +1,12 @@
+package buffer
+
+import "golang.org/x/sys/unix"
+
+// fresh asks for huge pages under a large buffer, which saves 511 page faults in 512.
+func fresh(size, capacity int) []byte {
+	buf := make([]byte, size, capacity)
+	if capacity >= 4<<20 {
+		_ = unix.Madvise(buf[:size], unix.MADV_HUGEPAGE) // it is only advice
+	}
+	return buf
+}

@@ -1,3 +1,0 @@
-package cache
-
-func fresh(size, capacity int) []byte { return make([]byte, size, capacity) }

@@ -1,0 +1,52 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/meta"
+)
+
+func TestEveryCodecFillsExactlyTheDeclaredSize(t *testing.T) {
+	plain := bytes.Repeat([]byte("parquet "), 20)
+	with := func(c compress.Codec, data []byte) []byte {
+		out, _ := c.Encode(nil, data)
+		return out
+	}
+	frame := func(block []byte, size int) []byte {
+		return append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(size)), uint32(len(block))), block...)
+	}
+	lz4 := with(&parquet.Lz4Raw, plain)
+	lzo := slices.Concat([]byte{byte(17 + len(plain))}, plain, []byte{0x11, 0, 0}) // one run of literals, and the end mark
+	for codec, forms := range map[meta.Codec][][]byte{
+		meta.Uncompressed: {plain},
+		meta.Snappy:       {with(&parquet.Snappy, plain)},
+		meta.Gzip:         {with(&parquet.Gzip, plain), slices.Concat(with(&parquet.Gzip, plain[:9]), with(&parquet.Gzip, plain[9:]))},
+		meta.LZO:          {lzo, frame(lzo, len(plain))},
+		meta.Brotli:       {with(&parquet.Brotli, plain)},
+		meta.LZ4:          {lz4, frame(lz4, len(plain))},
+		meta.Zstd:         {with(&parquet.Zstd, plain)},
+		meta.LZ4Raw:       {lz4},
+	} {
+		for _, stored := range forms {
+			for _, size := range []int{len(plain), len(plain) - 1, len(plain) + 1, 1<<31 - 1} {
+				var got []byte
+				err := Decompress(codec, stored, size, func() []byte { got = make([]byte, size); return got })
+				if size == len(plain) && (err != nil || !bytes.Equal(got, plain)) {
+					t.Errorf("%s: got %q, %v", codec, got, err)
+				} else if size != len(plain) && (fault.KindOf(err) != fault.Corrupt || len(got) > 1<<20) {
+					t.Errorf("%s with a false size of %d: allocated %d, %v", codec, size, len(got), err)
+				}
+			}
+		}
+	}
+	if err := Decompress(99, nil, 0, nil); fault.KindOf(err) != fault.Unsupported {
+		t.Errorf("an unknown codec: %v", err)
+	}
+}

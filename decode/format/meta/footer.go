@@ -1,0 +1,238 @@
+package meta
+
+import (
+	"fmt"
+
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/thrift"
+)
+
+// Count is an optional integer field.
+type Count = thrift.Optional[int64]
+
+// Footer is FileMetaData. Column chunks are located but not parsed, as a file may have millions.
+type Footer struct {
+	Raw          []byte
+	Version      int64
+	Schema       []SchemaElement
+	NumRows      int64
+	RowGroups    []RowGroup
+	KeyValues    []KeyValue
+	CreatedBy    string
+	ColumnOrders []ColumnOrder
+	Encryption   *Encryption // set if a plaintext footer is signed
+	Sizes        FooterSizes
+}
+
+// FooterSizes gives the bytes that the larger fields take.
+type FooterSizes struct{ Schema, KeyValues int }
+
+// KeyValue is one entry of key_value_metadata. Value is nil if absent.
+type KeyValue struct{ Key, Value []byte }
+
+// RowGroup is a row group's metadata.
+type RowGroup struct {
+	Raw                 []byte
+	NumRows             int64
+	TotalByteSize       int64
+	FileOffset          Count
+	TotalCompressedSize Count
+	Sorting             []SortingColumn
+	Ordinal             Count
+	chunkBounds         []uint32 // in Raw
+}
+
+// SortingColumn is one key of a row group's sort order.
+type SortingColumn struct {
+	Column                 int
+	Descending, NullsFirst bool
+}
+
+// NumChunks is the number of column chunks stored.
+func (g *RowGroup) NumChunks() int { return max(len(g.chunkBounds)-1, 0) }
+
+// RawChunk returns the bytes of a ColumnChunk.
+func (g *RowGroup) RawChunk(i int) []byte { return g.Raw[g.chunkBounds[i]:g.chunkBounds[i+1]] }
+
+// Encryption is an EncryptionAlgorithm with the metadata of the footer's key.
+type Encryption struct {
+	Algorithm             int // 1 is AES_GCM_V1, 2 is AES_GCM_CTR_V1
+	AADPrefix, FileUnique []byte
+	SupplyAADPrefix       bool
+	KeyMetadata           []byte
+}
+
+// ParseFooter parses the FileMetaData that starts buf.
+func ParseFooter(buf []byte) (*Footer, error) {
+	f, r := &Footer{}, thrift.NewReader(buf)
+	var signingKey []byte
+	hasRowGroups := false
+	for id := range r.Fields() {
+		start := r.Pos()
+		var err error
+		switch id {
+		case 1:
+			f.Version = r.Int()
+		case 2:
+			err = f.parseSchema(r)
+			f.Sizes.Schema = r.Pos() - start
+		case 3:
+			f.NumRows = r.Int()
+		case 4:
+			hasRowGroups = r.Kind() == thrift.List
+			err = f.parseRowGroups(r)
+		case 5:
+			f.parseKeyValues(r)
+			f.Sizes.KeyValues = r.Pos() - start
+		case 6:
+			f.CreatedBy = string(r.Bytes())
+		case 7:
+			for range r.Elements() {
+				f.ColumnOrders = append(f.ColumnOrders, ColumnOrder(unionMember(r)))
+			}
+		case 8:
+			f.Encryption = parseAlgorithm(r)
+		case 9:
+			signingKey = r.Bytes()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case r.Err() != nil:
+		return nil, r.Err()
+	case len(f.Schema) == 0 || !hasRowGroups:
+		return nil, fault.Corrupt.New("it lacks a schema or a list of row groups")
+	case f.Encryption != nil:
+		f.Encryption.KeyMetadata = signingKey
+	}
+	f.Raw = buf[:r.Pos()]
+	return f, nil
+}
+
+// The smallest structs that have their required fields. Refusing smaller ones also keeps a list
+// of empty structs from taking a hundred times its size in memory.
+const (
+	smallestSchemaElement = 3
+	smallestRowGroup      = 5
+)
+
+func (f *Footer) parseSchema(r *thrift.Reader) error {
+	for i := range r.Elements() {
+		e := parseSchemaElement(r)
+		if len(e.Raw) < smallestSchemaElement && r.Err() == nil {
+			return fault.Corrupt.New("schema element %d has no name", i)
+		}
+		f.Schema = append(f.Schema, e)
+	}
+	return nil
+}
+
+func (f *Footer) parseRowGroups(r *thrift.Reader) error {
+	for i := range r.Elements() {
+		g := parseRowGroup(r)
+		if len(g.Raw) < smallestRowGroup && r.Err() == nil {
+			return fault.Corrupt.New("row group %d lacks required fields", i)
+		}
+		f.RowGroups = append(f.RowGroups, g)
+	}
+	return nil
+}
+
+func (f *Footer) parseKeyValues(r *thrift.Reader) {
+	for range r.Elements() {
+		var entry KeyValue
+		for id := range r.Fields() {
+			switch id {
+			case 1:
+				entry.Key = r.Bytes()
+			case 2:
+				entry.Value = r.Bytes()
+			}
+		}
+		if entry.Key != nil || entry.Value != nil {
+			f.KeyValues = append(f.KeyValues, entry)
+		}
+	}
+}
+
+func parseRowGroup(r *thrift.Reader) (g RowGroup) {
+	rest, start := r.Rest(), r.Pos()
+	for id := range r.Fields() {
+		switch id {
+		case 1:
+			g.chunkBounds = nil
+			for range r.Elements() {
+				g.chunkBounds = append(g.chunkBounds, uint32(r.Pos()-start))
+			}
+			g.chunkBounds = append(g.chunkBounds, uint32(r.Pos()-start))
+		case 2:
+			g.TotalByteSize = r.Int()
+		case 3:
+			g.NumRows = r.Int()
+		case 4:
+			for range r.Elements() {
+				g.Sorting = append(g.Sorting, parseSortingColumn(r))
+			}
+		case 5:
+			g.FileOffset = r.OptionalInt()
+		case 6:
+			g.TotalCompressedSize = r.OptionalInt()
+		case 7:
+			g.Ordinal = r.OptionalInt()
+		}
+	}
+	g.Raw = consumed(r, rest)
+	return g
+}
+
+func parseSortingColumn(r *thrift.Reader) (s SortingColumn) {
+	for id := range r.Fields() {
+		switch id {
+		case 1:
+			s.Column = int(r.Int())
+		case 2:
+			s.Descending = r.Bool()
+		case 3:
+			s.NullsFirst = r.Bool()
+		}
+	}
+	return s
+}
+
+func parseAlgorithm(r *thrift.Reader) *Encryption {
+	e := &Encryption{}
+	for e.Algorithm = range r.Fields() {
+		for id := range r.Fields() {
+			switch id {
+			case 1:
+				e.AADPrefix = r.Bytes()
+			case 2:
+				e.FileUnique = r.Bytes()
+			case 3:
+				e.SupplyAADPrefix = r.Bool()
+			}
+		}
+	}
+	return e
+}
+
+// ParseFileCrypto parses the FileCryptoMetaData that starts buf, and returns its size.
+func ParseFileCrypto(buf []byte) (*Encryption, int, error) {
+	e, r := &Encryption{}, thrift.NewReader(buf)
+	var key []byte
+	for id := range r.Fields() {
+		switch id {
+		case 1:
+			e = parseAlgorithm(r)
+		case 2:
+			key = r.Bytes()
+		}
+	}
+	if r.Err() != nil {
+		return nil, 0, fmt.Errorf("FileCryptoMetaData: %w", r.Err())
+	}
+	e.KeyMetadata = key
+	return e, r.Pos(), nil
+}

@@ -1,0 +1,65 @@
+package meta
+
+import "pqfs/decode/format/thrift"
+
+// NewFooter is a FileMetaData to be written. It has only what reading pages needs.
+type NewFooter struct {
+	Version   int64
+	Schema    []SchemaElement
+	RowGroups []NewRowGroup
+}
+
+// NewRowGroup is a row group of a NewFooter.
+type NewRowGroup struct {
+	Rows   int64
+	Chunks []NewChunk
+}
+
+// NewChunk is a chunk of a NewRowGroup. Its statistics and its bloom filter are not written.
+type NewChunk struct {
+	ColumnMetaData
+	Path      []string
+	Encodings []Encoding
+}
+
+// Encode returns the footer's bytes.
+func (f NewFooter) Encode() []byte {
+	var elements, groups []any
+	var rows int64
+	for _, e := range f.Schema {
+		elements = append(elements, thrift.Encoded{Kind: thrift.Struct, Bytes: e.Raw})
+	}
+	for _, g := range f.RowGroups {
+		groups = append(groups, g.fields())
+		rows += g.Rows
+	}
+	return thrift.Fields{1: int32(f.Version), 2: elements, 3: rows, 4: groups}.Encode()
+}
+
+func (g NewRowGroup) fields() thrift.Fields {
+	var chunks []any
+	var total int64
+	for _, c := range g.Chunks {
+		chunks = append(chunks, thrift.Fields{2: int64(0), 3: c.fields()})
+		total += c.UncompressedSize
+	}
+	return thrift.Fields{1: chunks, 2: total, 3: g.Rows}
+}
+
+func (c NewChunk) fields() thrift.Fields {
+	var encodings, path []any
+	for _, e := range c.Encodings {
+		encodings = append(encodings, int32(e))
+	}
+	for _, name := range c.Path {
+		path = append(path, name)
+	}
+	fields := thrift.Fields{
+		1: int32(c.Type), 2: encodings, 3: path, 4: int32(c.Codec), 5: c.NumValues,
+		6: c.UncompressedSize, 7: c.CompressedSize, 9: c.DataPageOffset,
+	}
+	if c.DictionaryPageOffset > 0 {
+		fields[11] = c.DictionaryPageOffset
+	}
+	return fields
+}

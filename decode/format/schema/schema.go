@@ -1,0 +1,156 @@
+// Package schema builds the tree of fields from a footer's flat list, and names its columns.
+package schema
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"pqfs/decode/base/fault"
+	"pqfs/decode/format/meta"
+)
+
+// Node is a group or a leaf.
+type Node struct {
+	*meta.SchemaElement
+	Parent   *Node
+	Children []*Node
+	Column   *Column // nil for a group
+
+	// The highest levels that an entry reaches at this node.
+	MaxDefinition, MaxRepetition uint8
+}
+
+// Column is a leaf.
+type Column struct {
+	*Node
+	Index  int
+	Type   Type
+	schema *Schema
+}
+
+// Schema is the whole tree.
+type Schema struct {
+	Root    *Node
+	Columns []*Column
+	names   func() *Names
+}
+
+// New builds the tree.
+func New(elements []meta.SchemaElement) (*Schema, error) {
+	s := &Schema{}
+	s.names = sync.OnceValue(s.nameColumns)
+	b := builder{s, elements}
+	var err error
+	if s.Root, err = b.node(nil, 1); err == nil && len(b.rest) > 0 {
+		err = fault.Corrupt.New("the schema has %d elements outside its tree", len(b.rest))
+	}
+	return s, err
+}
+
+type builder struct {
+	schema *Schema
+	rest   []meta.SchemaElement
+}
+
+func (b *builder) node(parent *Node, depth int) (*Node, error) {
+	if depth > fault.MaxNesting {
+		return nil, fault.TooDeep("the schema")
+	}
+	if len(b.rest) == 0 {
+		return nil, fault.Corrupt.New("the schema's group %q has fewer children than it claims", parent.Name)
+	}
+	n := &Node{SchemaElement: &b.rest[0], Parent: parent}
+	b.rest = b.rest[1:]
+	if parent != nil {
+		n.MaxDefinition, n.MaxRepetition = parent.MaxDefinition, parent.MaxRepetition
+		switch n.Repetition {
+		case meta.Repeated:
+			n.MaxRepetition++
+			n.MaxDefinition++
+		case meta.Optional:
+			n.MaxDefinition++
+		case meta.Required:
+		default:
+			return nil, fault.Unsupported.New("unsupported repetition type %d of field %q", n.Repetition, n.Name)
+		}
+		if n.NumChildren <= 0 && n.Type.Set {
+			n.Column = &Column{n, len(b.schema.Columns), typeOf(n.SchemaElement), b.schema}
+			b.schema.Columns = append(b.schema.Columns, n.Column)
+		}
+	}
+	for range n.NumChildren {
+		child, err := b.node(n, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		n.Children = append(n.Children, child)
+	}
+	return n, nil
+}
+
+// Path lists the names from below the root down to n.
+func (n *Node) Path() (path []string) {
+	for ; n.Parent != nil; n = n.Parent {
+		path = append(path, n.Name)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// DottedPath is Path joined with dots.
+func (n *Node) DottedPath() string { return strings.Join(n.Path(), ".") }
+
+// Child returns the first child of this name, or nil.
+func (n *Node) Child(name string) *Node {
+	for _, child := range n.Children {
+		if child.Name == name {
+			return child
+		}
+	}
+	return nil
+}
+
+// IsTopLevel reports whether the column is a field by itself: in no group, and no list.
+func (c *Column) IsTopLevel() bool { return c.Parent.Parent == nil && c.MaxRepetition == 0 }
+
+// MeansEmptyList reports whether a definition level stands for an empty list and not for a null.
+func (c *Column) MeansEmptyList(definition uint8) bool {
+	for n := c.Node; n.Parent != nil; n = n.Parent {
+		if n.Repetition == meta.Repeated && n.MaxDefinition == definition+1 {
+			return true
+		}
+	}
+	return false
+}
+
+// Folder is the column's NAME in the tree. It is safe in a path and on a terminal.
+func (c *Column) Folder() string { return c.schema.names().List[c.Index] }
+
+// ByFolder finds a column by its NAME, or returns nil.
+func (s *Schema) ByFolder(name string) *Column {
+	if index, ok := s.names().Index[name]; ok {
+		return s.Columns[index]
+	}
+	return nil
+}
+
+// Names returns every column's NAME.
+func (s *Schema) Names() *Names { return s.names() }
+
+func (s *Schema) nameColumns() *Names {
+	names := &Names{}
+	for _, c := range s.Columns {
+		// Only the start of a long path is kept, so only that is built.
+		var path []byte
+		for _, part := range c.Path() {
+			if len(path) <= longestName {
+				path = append(append(path, part[:min(len(part), longestName+4)]...), '.')
+			} else {
+				path = append(path, '.')
+			}
+		}
+		names.Add(string(path[:len(path)-1]))
+	}
+	return names
+}

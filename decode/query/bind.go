@@ -1,0 +1,202 @@
+package query
+
+import (
+	"strings"
+	"sync/atomic"
+
+	"pqfs/decode/format/schema"
+	"pqfs/decode/value"
+)
+
+// Bind looks the filter's columns up in a schema, and reads each value as its column's type.
+// Its errors are fault.Invalid.
+func (f *Filter) Bind(s *schema.Schema) (Expr, error) {
+	b := &binder{source: f.source, schema: s, columns: columnsByName(s)}
+	expr := f.root.bind(b)
+	if b.err != nil {
+		return nil, b.err
+	}
+	return expr, nil
+}
+
+// binder turns syntax into an Expr. Its first error sticks.
+type binder struct {
+	source  string
+	schema  *schema.Schema
+	columns map[string]*schema.Column
+	err     error
+}
+
+func (b *binder) fail(w word, format string, args ...any) {
+	if b.err == nil {
+		b.err = badFilter(b.source, w.at, format, args...)
+	}
+}
+
+// columnsByName has every way to name a column. If two clash, the earlier of these wins: its
+// NAME, its true path, and the path of a group that has no other column.
+func columnsByName(s *schema.Schema) map[string]*schema.Column {
+	columns := make(map[string]*schema.Column, len(s.Columns))
+	add := func(name string, c *schema.Column) {
+		if columns[name] == nil {
+			columns[name] = c
+		}
+	}
+	for _, c := range s.Columns {
+		add(unescape.Replace(c.Folder()), c)
+	}
+	for _, c := range s.Columns {
+		add(c.DottedPath(), c)
+	}
+	for _, c := range s.Columns {
+		for group := c.Parent; group.Parent != nil && len(group.Children) == 1; group = group.Parent {
+			add(group.DottedPath(), c)
+		}
+	}
+	return columns
+}
+
+func (b *binder) all(parts []syntax) []Expr {
+	bound := make([]Expr, len(parts))
+	for i, part := range parts {
+		bound[i] = part.bind(b)
+	}
+	return bound
+}
+
+func (parts anyOf) bind(b *binder) Expr {
+	alternatives := b.all(parts)
+	for _, part := range alternatives {
+		if t, isTest := part.(*Test); isTest {
+			t.IsAlternative = true
+		}
+	}
+	return Or(alternatives)
+}
+
+func (parts allOf) bind(b *binder) Expr { return And(b.all(parts)) }
+func (n negation) bind(b *binder) Expr  { return n.inner.bind(b).negated() }
+
+func (c *comparison) bind(b *binder) Expr {
+	if b.err != nil {
+		return And{}
+	}
+	column := b.columns[c.column.text]
+	if column == nil {
+		nearest := schema.Nearest(c.column.text, b.schema.Names().List)
+		b.fail(c.column, "there is no column %q; the nearest is %q", c.column.text, nearest)
+		return And{}
+	}
+	switch c.operator {
+	case NotEqual, NotIn, NotBetween, IsNotNull:
+		return b.test(c, column, c.operator.opposite()).opposite()
+	default:
+		return b.test(c, column, c.operator)
+	}
+}
+
+// test takes an operator that has no "not" in it.
+func (b *binder) test(c *comparison, column *schema.Column, operator Operator) *Test {
+	none := Set{order: value.OrderOf(column.Type)}
+	t := &Test{Column: column, Text: abridged(c.text), Operator: operator, last: new(atomic.Pointer[tested])}
+	switch operator {
+	case IsNull:
+		t.True = none
+		t.False = none.complement()
+		t.NullTrue = true
+	case Between:
+		atLeast, below := b.compare(column, AtLeast, c.values[:1])
+		atMost, above := b.compare(column, AtMost, c.values[1:])
+		t.True = atLeast.intersection(atMost)
+		t.False = below.union(above)
+	default:
+		t.True, t.False = b.compare(column, operator, c.values)
+	}
+	return t
+}
+
+// abridged cuts the text of a long list, which a plan repeats for each row group.
+func abridged(text string) string {
+	const longest = 100
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "..."
+}
+
+// compare returns the values for which a comparison is true with any of the literals, and those
+// for which it is false with all. A comparison with null is neither.
+func (b *binder) compare(column *schema.Column, operator Operator, literals []word) (yes, no Set) {
+	none := Set{order: value.OrderOf(column.Type)}
+	matches := []Set{none}
+	hasNull := false
+	for _, literal := range literals {
+		if literal.isNull() {
+			hasNull = true
+		} else {
+			matches = append(matches, b.matching(column, operator, literal))
+		}
+	}
+	yes = unionOf(matches)
+	if hasNull {
+		return yes, none
+	}
+	return yes, yes.complement()
+}
+
+// matching returns the values for which a comparison with one literal is true.
+func (b *binder) matching(column *schema.Column, operator Operator, literal word) Set {
+	o := value.OrderOf(column.Type)
+	b.refuseColumn(literal)
+	floor, exact, err := value.Floor(column.Type, literal.text)
+	if err != nil {
+		b.fail(literal, "%q is not %v, as column %s needs", literal.text, err, column.Folder())
+		return Set{order: o}
+	}
+	below := Set{order: o}
+	upTo := Set{order: o}
+	if floor != nil {
+		below.cuts = []cut{{}, {floor, !exact}}
+		upTo.cuts = []cut{{}, {floor, true}}
+	}
+	if !o.Defined() && operator != Equal && operator != In {
+		b.fail(literal, "the type of column %s has no order: use = or in", column.Folder())
+	}
+	switch operator {
+	case Less:
+		return below
+	case AtMost:
+		return upTo
+	case Greater:
+		return upTo.complement()
+	case AtLeast:
+		return below.complement()
+	default:
+		equal := upTo.intersection(below.complement())
+		if value.HasTwoReadings(column.Type, literal.text) {
+			typed := []byte(literal.text)
+			return equal.union(Set{o, []cut{{typed, false}, {typed, true}}})
+		}
+		return equal
+	}
+}
+
+// refuseColumn fails on a value that was probably meant as a column, or as a further test.
+func (b *binder) refuseColumn(literal word) {
+	if literal.quote == "'" {
+		return
+	}
+	if b.columns[literal.text] != nil && !isSQLConstant(literal.text) {
+		b.fail(literal, "%s is a column, and a filter compares only with values; write %s for the text",
+			literal.text, singleQuoted(literal.text))
+	}
+	if literal.quote != "" {
+		return
+	}
+	parts := strings.FieldsFunc(literal.text, func(r rune) bool { return r == '&' || r == '|' })
+	for i, part := range parts {
+		if end := strings.IndexAny(part, "=!<>"); i > 0 && end > 0 && b.columns[part[:end]] != nil {
+			b.fail(literal, "%s", holdsOperator(literal.text))
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package query
+
+import (
+	"sync/atomic"
+
+	"pqfs/decode/format/schema"
+	"pqfs/decode/value"
+)
+
+// Expr is a filter bound to a file's columns, with every NOT pushed down to its tests. It is one
+// of And, Or and *Test.
+type Expr interface {
+	// Tests lists the tests, from left to right.
+	Tests() []*Test
+	negated() Expr
+}
+
+// And matches a row if all its parts do.
+type And []Expr
+
+// Or matches a row if any of its parts does.
+type Or []Expr
+
+// Operator is the kind of a test. Each stands next to its opposite.
+type Operator uint8
+
+// The operators.
+const (
+	Equal Operator = iota
+	NotEqual
+	Less
+	AtLeast
+	Greater
+	AtMost
+	In
+	NotIn
+	Between
+	NotBetween
+	IsNull
+	IsNotNull
+)
+
+func (o Operator) opposite() Operator { return o ^ 1 }
+
+// Test is one comparison of a column. As in SQL, an entry may be neither true nor false.
+type Test struct {
+	Column   *schema.Column
+	Text     string // as it was typed
+	Operator Operator
+
+	True, False         Set  // the values for which it is so
+	NullTrue, NullFalse bool // and for a null; an empty list is always false
+
+	// None makes a row match if the test is false for all its entries, and not if true for any.
+	// It stands for NOT on a repeated column.
+	None bool
+
+	// InNegatedGroup is set below a NOT that stands before brackets. Some readers do not look there.
+	InNegatedGroup bool
+	// IsAlternative is set on a part of an OR. Some readers are less exact there.
+	IsAlternative bool
+
+	last *atomic.Pointer[tested]
+}
+
+// Tests lists the tests of all parts.
+func (e And) Tests() []*Test { return testsOf(e) }
+
+// Tests lists the tests of all parts.
+func (e Or) Tests() []*Test { return testsOf(e) }
+
+// Tests lists the test itself.
+func (t *Test) Tests() []*Test { return []*Test{t} }
+
+func testsOf(parts []Expr) (tests []*Test) {
+	for _, part := range parts {
+		tests = append(tests, part.Tests()...)
+	}
+	return tests
+}
+
+// opposite negates the test of each entry.
+func (t *Test) opposite() *Test {
+	o := *t
+	o.Operator = t.Operator.opposite()
+	o.True, o.False = t.False, t.True
+	o.NullTrue, o.NullFalse = t.NullFalse, t.NullTrue
+	return &o
+}
+
+func (e And) negated() Expr { return Or(negateAll(e)) }
+func (e Or) negated() Expr  { return And(negateAll(e)) }
+
+func (t *Test) negated() Expr {
+	test := *t
+	test.Text = "not " + t.Text
+	if t.Column.MaxRepetition == 0 {
+		return test.opposite()
+	}
+	test.None = !t.None
+	return &test
+}
+
+func negateAll(parts []Expr) []Expr {
+	negated := make([]Expr, len(parts))
+	for i, part := range parts {
+		negated[i] = part.negated()
+		if test, ok := negated[i].(*Test); ok {
+			test.InNegatedGroup = true
+		}
+	}
+	return negated
+}
+
+// Allowed returns the values that a column can have in a matching row, and whether it can be null.
+func Allowed(e Expr, column *schema.Column) (values Set, null bool) {
+	none := Set{order: value.OrderOf(column.Type)}
+	switch e := e.(type) {
+	case And:
+		values, null = none.complement(), true
+		for _, part := range e {
+			partValues, partNull := Allowed(part, column)
+			values = values.intersection(partValues)
+			null = null && partNull
+		}
+		return values, null
+	case Or:
+		sets := []Set{none}
+		for _, part := range e {
+			partValues, partNull := Allowed(part, column)
+			sets = append(sets, partValues)
+			null = null || partNull
+		}
+		return unionOf(sets), null
+	case *Test:
+		if e.Column == column && column.MaxRepetition == 0 {
+			return e.True, e.NullTrue
+		}
+	}
+	return none.complement(), true
+}

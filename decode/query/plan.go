@@ -1,0 +1,151 @@
+package query
+
+import (
+	"context"
+	"sync"
+
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/file"
+	"pqfs/decode/format/schema"
+)
+
+// Amount is how much of a file is left to read. Bytes are those of pages, as stored.
+type Amount struct {
+	RowGroups int   `json:"row_groups"`
+	Pages     int   `json:"pages"`
+	Rows      int64 `json:"rows"`
+	Bytes     int64 `json:"bytes"`
+}
+
+func (a *Amount) add(b Amount) {
+	a.RowGroups += b.RowGroups
+	a.Pages += b.Pages
+	a.Rows += b.Rows
+	a.Bytes += b.Bytes
+}
+
+// Plan is what a filter leaves of a whole file: to pqfs, and to other readers.
+type Plan struct {
+	Funnel   [Kept + 1]Amount // before each stage, and after the last
+	Verdicts []*Verdict
+	Columns  []ColumnPlan
+	Readings []*Reading
+	Remedy   Remedy
+}
+
+// ColumnPlan is one column's share.
+type ColumnPlan struct {
+	Column      *schema.Column
+	Whole, Left Amount
+}
+
+// NewPlan judges a filter, and adds up what is left.
+func NewPlan(ctx context.Context, f *file.File, e Expr) (*Plan, error) {
+	verdicts, err := policy{sight: provedSight, explains: true}.judgeAll(ctx, f, e)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Verdicts: verdicts}
+	if plan.Readings, err = readings(ctx, f, e, verdicts); err != nil {
+		return nil, err
+	}
+	if plan.Remedy, err = findRemedy(ctx, f, e); err != nil {
+		return nil, err
+	}
+	for _, c := range f.Schema.Columns {
+		plan.Columns = append(plan.Columns, ColumnPlan{Column: c})
+	}
+	for _, v := range verdicts {
+		plan.add(v, Amount{RowGroups: 1, Rows: f.RowsIn(v.Group)}, Amount{RowGroups: 1, Rows: v.Rows.Rows()})
+	}
+	var mu sync.Mutex
+	columns := len(plan.Columns)
+	return plan, parallel.Each(len(verdicts)*columns, f.Workers(), func(i int) error {
+		return plan.addChunk(ctx, f.NewChunk(i/columns, i%columns), &mu)
+	})
+}
+
+func (p *Plan) add(v *Verdict, whole, left Amount) {
+	for stage := Statistics; stage <= min(v.SkippedBy, PageIndex); stage++ {
+		p.Funnel[stage].add(whole)
+	}
+	p.Funnel[Kept].add(v.ifKept(left))
+}
+
+func (v *Verdict) ifKept(amount Amount) Amount {
+	if v.SkippedBy != Kept {
+		return Amount{}
+	}
+	return amount
+}
+
+// addChunk measures a chunk, and then adds it to the totals under mu.
+func (p *Plan) addChunk(ctx context.Context, c *file.Chunk, mu *sync.Mutex) (err error) {
+	whole := Amount{Bytes: c.CompressedSize}
+	if c.Err == nil {
+		if whole.Pages, err = c.Count(ctx); err != nil {
+			return err
+		}
+	}
+	v := p.Verdicts[c.Group]
+	left, err := v.left(ctx, c, whole)
+	if err != nil {
+		return err
+	}
+	read := make([]Amount, len(p.Readings))
+	for i, r := range p.Readings {
+		if read[i], err = r.verdicts[c.Group].left(ctx, c, whole); err != nil {
+			return err
+		}
+	}
+
+	mu.Lock()
+	defer mu.Unlock()
+	p.add(v, whole, left)
+	p.Columns[c.Column.Index].Whole.add(whole)
+	p.Columns[c.Column.Index].Left.add(left)
+	for i, r := range p.Readings {
+		r.Bytes += read[i].Bytes
+	}
+	return nil
+}
+
+// left returns what the verdict leaves of a chunk of this size.
+func (v *Verdict) left(ctx context.Context, c *file.Chunk, whole Amount) (Amount, error) {
+	if v.SkippedBy != Kept || v.Rows.Rows() == c.Rows() || c.Err != nil {
+		return v.ifKept(whole), nil
+	}
+	kept, err := v.Pages(ctx, c)
+	left := Amount{Pages: len(kept)}
+	for _, p := range kept {
+		left.Bytes += p.Size
+	}
+	if dictionary, _ := c.LocateDictionary(ctx); dictionary != nil && len(kept) > 0 {
+		left.Bytes += dictionary.Size
+	}
+	return left, err
+}
+
+// Pages returns the data pages of a chunk that hold rows which are left.
+func (v *Verdict) Pages(ctx context.Context, c *file.Chunk) (kept []*file.Page, err error) {
+	for k := 0; v.SkippedBy == Kept; k++ {
+		p, err := c.Locate(ctx, k)
+		if p == nil {
+			return kept, err
+		}
+		if v.Leaves(p) {
+			kept = append(kept, p)
+		}
+	}
+	return nil, nil
+}
+
+// Leaves reports whether a page may hold rows which are left. A dictionary does.
+func (v *Verdict) Leaves(p *file.Page) bool {
+	return p.FirstRow == file.Unknown || p.Rows == file.Unknown || v.Rows.Meets(p.FirstRow, p.FirstRow+p.Rows)
+}
+
+// Within returns the verdict on the rows from from up to to.
+func (v *Verdict) Within(from, to int64) *Verdict {
+	return &Verdict{Group: v.Group, SkippedBy: v.SkippedBy, Rows: v.Rows.intersection(Spans{{from, to}})}
+}
