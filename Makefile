@@ -60,6 +60,7 @@ prove: pqfs $(PEERS) $(PEERS)-rust
 bench: $(PEERS)
 	$(BUILD) -o build/bin/ ./cmd/pqfs ./scripts/floor ./scripts/slowstore
 	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/bench.py build/bench $(BENCH)
+	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/memory.py build/bench/memory
 
 # It profiles the inputs that `make bench` has written.
 pgo:

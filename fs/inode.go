@@ -10,6 +10,7 @@ import (
 	"github.com/hanwen/go-fuse/v2/fuse"
 
 	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 	"pqfs/nodes/vfs"
 )
 
@@ -30,8 +31,9 @@ type inode struct {
 	prev, next *inode // among the members of within
 	pushes     []*inode
 
-	version vfs.Version // of within, for a folder that is no snapshot itself
-	earlier []listing   // for a snapshot: what a listing that began before a change goes on with
+	version vfs.Version   // of within, for a folder that is no snapshot itself
+	finding parallel.Lock // held while it is looked up again, so that racing readers open a source once
+	earlier []listing     // for a snapshot: what a listing that began before a change goes on with
 }
 
 type edge struct {
@@ -172,12 +174,15 @@ func (in *inode) scope() *scope {
 
 // resolve returns a folder's node, and looks it up again if it is out of date.
 func (s *server) resolve(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
+	if dir, current := s.bound(in); dir != nil {
+		return dir, current, nil
+	}
+	if err := in.finding.Lock(ctx); err != nil {
+		return nil, nil, err
+	}
+	defer in.finding.Unlock()
 	for try := 0; ; try++ {
-		s.mu.Lock()
-		dir, _ := in.node.(vfs.Dir)
-		current := in.scope()
-		s.mu.Unlock()
-		if dir != nil {
+		if dir, current := s.bound(in); dir != nil {
 			return dir, current, nil
 		}
 		node, within, err := s.lookAgain(ctx, in)
@@ -192,6 +197,14 @@ func (s *server) resolve(ctx context.Context, in *inode) (vfs.Dir, *scope, error
 			return nil, nil, err
 		}
 	}
+}
+
+// bound returns a folder's node, or nil if that is out of date.
+func (s *server) bound(in *inode) (vfs.Dir, *scope) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	dir, _ := in.node.(vfs.Dir)
+	return dir, in.scope()
 }
 
 // rebind gives a folder the node that its name has now, or nil, if that is of the same version.

@@ -13,11 +13,12 @@ import (
 
 const (
 	watchInterval = 200 * time.Millisecond
+	idleTicks     = 10
 
 	// The kernel keeps what it has looked up for as long as it has memory to spare, so these
 	// bound ours. What is let go is looked up again when it is next used.
 	mostWatched = 512
-	mostWeight  = 96 << 20
+	mostWeight  = 48 << 20
 	mostInodes  = 160_000
 )
 
@@ -161,6 +162,9 @@ func (s *server) maintain(done <-chan struct{}) {
 			return
 		case <-ticker.C:
 			s.review(true)
+			if s.quietTicks.Add(1)%idleTicks == 0 {
+				s.tree.Idle()
+			}
 		case <-s.wake:
 			s.review(false)
 		}

@@ -2,10 +2,10 @@ package nodes
 
 import (
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 
+	"pqfs/decode/base/cache"
 	"pqfs/decode/base/parallel"
 	"pqfs/nodes/vfs"
 )
@@ -27,9 +27,8 @@ type ahead struct {
 	source *parquet
 	orders []order
 
-	// turn guards walks. Its holder may wait for the source, so waiting for it can be cancelled.
-	turn  chan struct{}
-	walks []*walk // the most recent first
+	turn  parallel.Lock // guards walks
+	walks []*walk       // the most recent first
 
 	mu       sync.Mutex
 	prepared map[spot]*vfs.File
@@ -58,7 +57,9 @@ type expected struct {
 }
 
 func (a *ahead) init(p *parquet) {
-	a.source, a.orders, a.turn, a.prepared = p, newOrders(p), make(chan struct{}, 1), map[spot]*vfs.File{}
+	a.source = p
+	a.orders = newOrders(p)
+	a.prepared = map[spot]*vfs.File{}
 }
 
 // file returns a page's values.csv.
@@ -81,12 +82,10 @@ func (a *ahead) newFile(at spot, cost vfs.Cost) *vfs.File {
 
 // touch notes that a reader has asked for a page.
 func (a *ahead) touch(ctx context.Context, at spot) {
-	select {
-	case a.turn <- struct{}{}:
-		defer func() { <-a.turn }()
-	case <-ctx.Done():
+	if a.turn.Lock(ctx) != nil {
 		return
 	}
+	defer a.turn.Unlock()
 	i := slices.IndexFunc(a.walks, func(w *walk) bool { return w.last == at || a.advance(w, at) })
 	if i < 0 {
 		i = slices.IndexFunc(a.walks, func(w *walk) bool { return a.step(ctx, w, at) })
@@ -153,7 +152,7 @@ func (a *ahead) fill(ctx context.Context, w *walk) {
 		text += e.text
 	}
 	// Huge pages get one ahead for each processor, as far as the cache has room.
-	for len(w.window) < pages && (text < budget || len(w.window) < runtime.NumCPU() && text < a.source.Space.Budget()/4) {
+	for len(w.window) < pages && (text < budget || len(w.window) < parallel.Processors() && text < a.source.Space.Budget()/4) {
 		next, ok := w.orders[0].next(ctx, w.end())
 		for _, o := range w.orders[1:] {
 			ok = ok && o.leadsTo(ctx, w.end(), next)
@@ -184,18 +183,11 @@ func (a *ahead) prepare(at spot, cost vfs.Cost) bool {
 		return false
 	}
 	a.prepared[at] = a.newFile(at, cost)
-	if a.jobs = append(a.jobs, job{at, a.prepared[at]}); a.workers < a.mostWorkers() {
+	if a.jobs = append(a.jobs, job{at, a.prepared[at]}); a.workers < parallel.Decoders(a.source.Source.Remote()) {
 		a.workers++
 		go a.work()
 	}
 	return true
-}
-
-func (a *ahead) mostWorkers() int {
-	if a.source.Source.Remote() {
-		return 4 * runtime.NumCPU()
-	}
-	return runtime.NumCPU()
 }
 
 func (a *ahead) textSize(ctx context.Context, at spot) int64 {
@@ -222,6 +214,6 @@ func (a *ahead) work() {
 		next := a.jobs[0].file
 		a.jobs = a.jobs[1:]
 		a.mu.Unlock()
-		_, _ = next.Prepare(context.Background()) // an error is the reader's to meet
+		_, _ = next.Prepare(cache.Optional(context.Background())) // an error is the reader's to meet
 	}
 }

@@ -27,19 +27,20 @@ func (t *Tree) folder(location source.Location, folder *source.Folder) vfs.Dir {
 		}
 	}
 	var latest atomic.Pointer[summary]
-	return vfs.Plus{
-		Dir: vfs.Named(names, func(i int) vfs.Node { return t.newPlace(folder.Entries[i]) }),
-		Extra: []vfs.Entry{{Name: summaryName, Unlisted: true, Node: func() vfs.Node {
-			s := latest.Load()
-			if s == nil || s.outdated(location) {
-				s = &summary{}
-				latest.Store(s)
-			}
-			f := &vfs.File{Space: t.space, Fresh: true}
-			f.Content = vfs.Large(func(ctx context.Context) ([]byte, error) { return s.text(ctx, t, location) })
-			return f
-		}}},
+	fresh := func(_ context.Context, name string) (vfs.Node, error) {
+		if name != summaryName {
+			return nil, vfs.ErrNotFound
+		}
+		s := latest.Load()
+		if s == nil || s.outdated(location) {
+			s = &summary{}
+			latest.Store(s)
+		}
+		content := vfs.Large(func(ctx context.Context) ([]byte, error) { return s.text(ctx, t, location) })
+		return &vfs.File{Content: content, Space: t.space, Fresh: true}, nil
 	}
+	members := vfs.Named(names, func(i int) vfs.Node { return t.newPlace(folder.Entries[i]) })
+	return vfs.Plus{Dir: &vfs.Open{Dir: members, Other: fresh}, Extra: []vfs.Entry{{Name: summaryName, Unlisted: true}}}
 }
 
 const summaryName = "files.csv"
@@ -47,7 +48,7 @@ const summaryName = "files.csv"
 // summary is files.csv at one time. It depends on every file below, which would cost too much to
 // watch, so it is made anew for a lookup that comes a little later.
 type summary struct {
-	lines once[[]byte]
+	lines parallel.Once[[]byte]
 	made  atomic.Pointer[time.Time]
 }
 
@@ -61,7 +62,7 @@ func (s *summary) outdated(location source.Location) bool {
 }
 
 func (s *summary) text(ctx context.Context, t *Tree, location source.Location) ([]byte, error) {
-	return s.lines.get(func() ([]byte, error) {
+	return s.lines.Get(ctx, func() ([]byte, error) {
 		members, err := dataset.Members(ctx, location)
 		if err != nil {
 			return nil, err

@@ -2,8 +2,11 @@ package nodes
 
 import (
 	"context"
+	"errors"
+	"io"
 	"iter"
 
+	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
 	"pqfs/decode/query"
 	"pqfs/decode/record"
@@ -16,90 +19,171 @@ const (
 	pieceText   = vfs.SegmentSize / 2 // small enough for the processor's cache
 	partText    = 4 << 20             // large enough that few pages are shared between parts
 	fewestRows  = 512                 // in a piece, so that a wide file's columns are not revisited too often
-	largestText = 16 << 20
-	hugeRow     = 128 << 20 // such rows are written one after another, as each needs several times its size
-	chunkText   = 2 << 10   // what opening a chunk costs, in bytes of text that take as long
+	largestText = 16 << 20            // of a piece, even so
+	chunkText   = 2 << 10             // what opening a chunk costs, in bytes of text that take as long
+
+	// usualColumn is about the memory of one column's page and dictionary, by writers' defaults.
+	usualColumn = 2 << 20
 )
 
-// rowsPart writes some runs of rows. A position is a run, and a number of its rows done.
-type rowsPart struct {
+// export is a file of rows, or one part of it. It is only an address: what a filter leaves is in the cache.
+type export struct {
+	*parquet
 	writer *record.Writer
-	only   *query.Matcher // if not all rows are wanted
-	hold   *column.Hold
+	rows   query.Span // in the file
+	filter *filtered  // nil if all these rows are wanted
 	pace   record.Pace
-	runs   []rowRun
 }
 
-type rowRun struct {
-	group               int
-	from, to, pieceRows int64
-}
-
-// export returns the parts of a file of rows, given by row group and in order.
-func (p *parquet) export(style text.Style, only *query.Matcher, rows iter.Seq2[int, column.Rows]) vfs.Parts {
-	if p.noRows != nil {
-		return vfs.Failed(p.noRows)
-	}
-	writer := p.writers[style]()
-	return vfs.Headed(writer.Header(), func(yield func(vfs.Part, error) bool) {
-		next, parts, size := rowsPart{writer: writer, only: only, hold: new(column.Hold)}, 0, int64(0)
-		for group, span := range rows {
-			rowSize := writer.RowSize(group)
-			pieceRows := max(pieceText/rowSize, min(fewestRows, largestText/rowSize), 1)
-			partRows := max(partText/rowSize/pieceRows, 1) * pieceRows
-			for from := span.From; from < span.To; from += partRows {
-				if size >= partText/2 && rowSize < hugeRow {
-					if !yield(next.write, nil) {
-						return
-					}
-					parts, size = parts+1, 0
-					next.runs, next.pace = nil, record.Pace(parts%2)
-				}
-				run := rowRun{group, from, min(from+partRows, span.To), pieceRows}
-				next.runs, size = append(next.runs, run), size+(run.to-run.from)*rowSize+chunkText*int64(len(p.Schema.Columns))
-			}
+// rowsFile is the file of some rows, or of those among them that match a filter.
+func (p *parquet) rowsFile(style text.Style, rows query.Span, filter *filtered) *vfs.File {
+	return p.heavy(func(ctx context.Context, r *vfs.Reading) vfs.Parts {
+		if p.noRows != nil {
+			return vfs.Failed(p.noRows)
 		}
-		if len(next.runs) == 0 {
-			return
+		e := export{parquet: p, writer: p.writers[style](), rows: rows, filter: filter}
+		left, err := filter.rowsLeft(ctx, &r.Hold)
+		if err != nil {
+			return vfs.Failed(err)
 		}
-		if parts == 0 { // nothing runs beside it
-			if run := next.runs[0]; len(next.runs) == 1 && run.to-run.from <= run.pieceRows && only == nil {
-				next.hold = nil
-			}
-			next.pace = record.Parallel
-		}
-		yield(next.write, nil)
+		return vfs.Headed(e.writer.Header(), e.parts(left))
 	})
 }
 
-func (p rowsPart) write(ctx context.Context, dst []byte, from int64) (_ []byte, _ int64, err error) {
-	i, done := int(from>>32), int64(uint32(from))
-	for start := len(dst); i < len(p.runs); {
-		if len(dst)-start >= pieceText/2 {
-			return dst, int64(i)<<32 | done, nil
-		}
-		run := p.runs[i]
-		var end int64
-		if dst, end, err = p.piece(ctx, dst, run.group, column.Rows{From: run.from + done, To: min(run.from+done+run.pieceRows, run.to)}); err != nil {
-			return nil, 0, err
-		}
-		if done = end - run.from; end == run.to {
-			i, done = i+1, 0
-		}
-	}
-	return dst, vfs.End, nil
+// rowRun is some rows of one row group.
+type rowRun struct {
+	query.Span // in the file
+	group      int
 }
 
-// piece writes the wanted ones of some rows, or of the first of them, and returns how far it got.
-func (p rowsPart) piece(ctx context.Context, dst []byte, group int, rows column.Rows) (_ []byte, end int64, err error) {
-	if p.only != nil {
-		if rows, err = p.only.Match(ctx, group, rows, p.hold); err != nil || rows.Len() == 0 {
-			return dst, rows.To, err
+// runs yields the rows that are left from a row on, each run within one row group.
+func (e export) runs(left query.Spans, from int64) iter.Seq[rowRun] {
+	return func(yield func(rowRun) bool) {
+		for span := range left.Within(query.Span{From: from, To: e.rows.To}) {
+			for span.From < span.To {
+				group := e.GroupOf(span.From)
+				end := min(span.To, e.FirstRow(group+1))
+				if !yield(rowRun{query.Span{From: span.From, To: end}, group}) {
+					return
+				}
+				span.From = end
+			}
 		}
 	}
-	dst, written, err := p.writer.Append(ctx, dst, group, rows, p.hold, p.pace)
-	if written < rows.Len() {
-		return dst, rows.At(written), err
+}
+
+// pieceRows is how many of a row group's rows are written at once.
+func (e export) pieceRows(group int) int64 {
+	rowSize := e.writer.RowSize(group)
+	// Where a page of each column is too much to hold, some are decoded again for each piece.
+	pagesInUse := min(e.RowGroups[group].TotalByteSize, int64(len(e.Schema.Columns))*usualColumn)
+	if pagesInUse > e.Space.Budget()+cache.WorkRoom {
+		return max(largestText/rowSize, 1)
 	}
-	return dst, rows.To, err
+	return max(pieceText/rowSize, min(fewestRows, largestText/rowSize), 1)
+}
+
+// parts cuts the rows into parts of about equal work.
+func (e export) parts(left query.Spans) vfs.Parts {
+	return func(yield func(vfs.Part, error) bool) {
+		part := e
+		var size int64 // of the part's text
+		count := 0
+		for run := range e.runs(left, e.rows.From) {
+			rowSize := e.writer.RowSize(run.group)
+			pieceRows := e.pieceRows(run.group)
+			partRows := max(partText/rowSize/pieceRows, 1) * pieceRows
+			for from := run.From; from < run.To; from += partRows {
+				if size >= partText/2 {
+					if !yield(part.write, nil) {
+						return
+					}
+					count++
+					size = 0
+					part.rows.From = from
+					part.pace = record.Pace(count % 2)
+				}
+				part.rows.To = min(from+partRows, run.To)
+				size += (part.rows.To-from)*rowSize + chunkText*int64(len(e.Schema.Columns))
+			}
+		}
+		if count == 0 { // nothing runs beside it
+			part.pace = record.Parallel
+		}
+		if size > 0 {
+			yield(part.write, nil)
+		}
+	}
+}
+
+// write is a part. A position's entry is the number of rows done or passed over.
+func (e export) write(ctx context.Context, r *vfs.Reading, dst []byte, from vfs.Position) ([]byte, vfs.Position, error) {
+	left, err := e.filter.rowsLeft(ctx, &r.Hold)
+	if err != nil {
+		return nil, vfs.End, err
+	}
+	s := rowsSegment{export: e, reading: r, out: dst, row: e.rows.From + from.Entry, piece: from.Piece}
+	full := len(dst) + pieceText/2
+	for run := range e.runs(left, s.row) {
+		for s.row = run.From; s.row < run.To; {
+			if len(s.out) >= full {
+				return s.out, vfs.Position{Entry: s.row - e.rows.From, Piece: s.piece}, nil
+			}
+			if err := s.writeNext(ctx, run); err != nil {
+				return nil, vfs.End, err
+			}
+		}
+	}
+	return s.out, vfs.End, nil
+}
+
+// rowsSegment is a segment of an export being written.
+type rowsSegment struct {
+	export
+	reading *vfs.Reading
+	out     []byte
+	row     int64 // the next, in the file
+	piece   int   // how many pieces of that row are done, if it is a long one
+}
+
+// writeNext writes the wanted ones of a run's next rows, or the next piece of a long row.
+func (s *rowsSegment) writeNext(ctx context.Context, run rowRun) (err error) {
+	first := s.FirstRow(run.group)
+	if s.piece > 0 {
+		return s.writeLong(ctx, run.group)
+	}
+	rows := column.Rows{From: s.row - first, To: min(s.row+s.pieceRows(run.group), run.To) - first}
+	if s.filter != nil {
+		matcher := query.Matcher{File: s.File, Expr: s.filter.expr}
+		if rows, err = matcher.Match(ctx, run.group, rows, &s.reading.Hold); err != nil {
+			return err
+		}
+	}
+	written := 0
+	if rows.Len() > 0 {
+		s.out, written, err = s.writer.Append(ctx, s.out, run.group, rows, &s.reading.Hold, s.pace)
+	}
+	s.row = first + rows.To
+	if written < rows.Len() {
+		s.row = first + rows.At(written)
+	}
+	if errors.Is(err, record.ErrLongRow) {
+		return s.writeLong(ctx, run.group)
+	}
+	return err
+}
+
+func (s *rowsSegment) writeLong(ctx context.Context, group int) (err error) {
+	row := s.row - s.FirstRow(group)
+	long := vfs.LongText{ID: s.row, Write: func(ctx context.Context, w io.Writer) error {
+		return s.writer.WriteLong(ctx, w, group, row, &s.reading.Hold)
+	}}
+	var more bool
+	s.out, more, err = s.reading.AppendPiece(ctx, s.out, long, s.piece)
+	s.piece++
+	if !more {
+		s.piece = 0
+		s.row++
+	}
+	return err
 }

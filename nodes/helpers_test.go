@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	. "pqfs/decode/pqtest"
+	"pqfs/nodes/describe"
 	"pqfs/nodes/vfs"
 )
 
@@ -71,7 +72,7 @@ func (v *view) wants(at, want string) {
 
 func (v *view) fails(at, reason string) {
 	v.t.Helper()
-	if _, err := v.try(at); err == nil || !strings.Contains(err.Error(), reason) {
+	if _, err := v.try(at); err == nil || !strings.Contains(describe.Error(err), reason) {
 		v.t.Errorf("%s: got %v, want an error with %q", at, err, reason)
 	}
 }

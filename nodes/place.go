@@ -3,11 +3,11 @@ package nodes
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 	"pqfs/decode/file"
 	"pqfs/decode/source"
 	"pqfs/nodes/describe"
@@ -17,9 +17,8 @@ import (
 // place is the folder for one version of a location: a Parquet file, or a folder of them.
 type place struct {
 	source.Entry
-	tree    *Tree
-	opening chan struct{} // a lock
-	opened  atomic.Pointer[opened]
+	tree   *Tree
+	opened parallel.Once[*opened]
 }
 
 type opened struct {
@@ -31,17 +30,7 @@ type opened struct {
 }
 
 func (t *Tree) newPlace(entry source.Entry) *place {
-	return &place{Entry: entry, tree: t, opening: make(chan struct{}, 1)}
-}
-
-// current returns p, or a new place if p is out of date.
-func (p *place) current(ctx context.Context) *place {
-	if !p.Stale() {
-		return p
-	}
-	next := p.tree.newPlace(p.Entry)
-	_ = next.problem(ctx) // for its time of modification; it shows the error itself
-	return next
+	return &place{Entry: entry, tree: t}
 }
 
 // problem opens the place, and returns why it shows less than it should.
@@ -54,18 +43,11 @@ func (p *place) problem(ctx context.Context) error {
 }
 
 func (p *place) open(ctx context.Context) (*opened, error) {
-	if o := p.opened.Load(); o != nil {
-		return o, nil
-	}
-	select {
-	case p.opening <- struct{}{}:
-		defer func() { <-p.opening }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if o := p.opened.Load(); o != nil {
-		return o, nil
-	}
+	return p.opened.Get(ctx, func() (*opened, error) { return p.load(ctx) })
+}
+
+// load returns an error only if another try may do better. Otherwise the folder shows it.
+func (p *place) load(ctx context.Context) (*opened, error) {
 	o := &opened{space: p.tree.cache.NewSpace()}
 	version, err := p.Location.Open(ctx)
 	if o.err = err; err == nil {
@@ -79,13 +61,12 @@ func (p *place) open(ctx context.Context) (*opened, error) {
 	if o.Dir == nil {
 		o.Dir = brokenTable.Of(o)
 	}
-	p.opened.Store(o)
 	return o, nil
 }
 
 func (t *Tree) load(ctx context.Context, location source.Location, o *opened) error {
 	object, isFile := o.version.(source.Object)
-	if isFile { // of several callers who open a place at once, only one's is kept and later retired
+	if isFile { // a place may be opened only to be listed, and then is never retired
 		defer object.Release()
 	}
 	switch folder, _ := o.version.(*source.Folder); {
@@ -131,8 +112,11 @@ func (p *place) Lookup(ctx context.Context, name string) (vfs.Node, error) {
 	return node, err
 }
 
+func (p *place) IsDir() bool { return true }
+
 func (p *place) Stale() bool {
-	switch o := p.opened.Load(); {
+	o, _ := p.opened.Peek()
+	switch {
 	case o == nil:
 		return false
 	case o.version == nil: // it was missing or unreadable, and is local
@@ -144,14 +128,14 @@ func (p *place) Stale() bool {
 }
 
 func (p *place) ModTime() time.Time {
-	if o := p.opened.Load(); o != nil && o.version != nil {
+	if o, _ := p.opened.Peek(); o != nil && o.version != nil {
 		return o.version.ModTime()
 	}
 	return p.Modified
 }
 
 func (p *place) Version() vfs.Version {
-	o := p.opened.Load()
+	o, _ := p.opened.Peek()
 	if o == nil || o.version == nil {
 		return vfs.Version{}
 	}
@@ -160,14 +144,14 @@ func (p *place) Version() vfs.Version {
 }
 
 func (p *place) Weight() int64 {
-	if o := p.opened.Load(); o != nil {
+	if o, _ := p.opened.Peek(); o != nil {
 		return o.weight
 	}
 	return 0
 }
 
 func (p *place) Retire() {
-	if o := p.opened.Load(); o != nil {
+	if o, _ := p.opened.Peek(); o != nil {
 		o.space.Clear()
 		if object, isFile := o.version.(source.Object); isFile {
 			object.Release()

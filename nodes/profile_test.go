@@ -7,11 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"pqfs/decode/base/buffer"
 	. "pqfs/decode/pqtest"
 )
 
 // BenchmarkShapes does the main jobs on the files that PQFS_SHAPES names, a glob, for `make pgo`.
 func BenchmarkShapes(b *testing.B) {
+	buffer.Poisoning = false
 	for _, path := range Must(filepath.Glob(os.Getenv("PQFS_SHAPES"))) {
 		if info := Must(os.Stat(path)); info.IsDir() || info.Size() > 500<<20 {
 			continue

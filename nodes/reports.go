@@ -21,11 +21,11 @@ var reportsTable = vfs.Table[*parquet]{
 	{Name: "findings.txt", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Findings) }},
 	{Name: "findings.json", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.FindingsJSON) }},
 	{Name: "check.txt", Unlisted: true, Make: func(p *parquet) vfs.Node {
-		return p.fromCheck(func(r *check.Report) ([]byte, error) { return report.Check(r), nil })
+		return p.fromCheck(func(r *check.Report) ([]byte, error) { return report.NewCheckResult(r).Text(), nil })
 	}},
 	{Name: "check.json", Unlisted: true, Make: func(p *parquet) vfs.Node {
 		return p.fromCheck(func(r *check.Report) ([]byte, error) {
-			return report.JSON(report.CheckResult{Status: r.Status(), Report: r})
+			return report.JSON(report.NewCheckResult(r))
 		})
 	}},
 	{Name: "map.html", Unlisted: true, Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Map) }},
@@ -35,22 +35,25 @@ func header(line string) func(*file.File) []byte {
 	return func(*file.File) []byte { return []byte(line) }
 }
 
-// perChunk is a report with some lines for each chunk. A position is a number of chunks done.
+// perChunk is a report with some lines for each chunk.
 func (p *parquet) perChunk(head func(*file.File) []byte, lines func(context.Context, []byte, *file.Chunk) ([]byte, error)) vfs.Node {
 	columns := len(p.Schema.Columns)
 	chunks := len(p.RowGroups) * columns
 	part := func(first, end int) vfs.Part {
-		return func(ctx context.Context, dst []byte, from int64) (_ []byte, _ int64, err error) {
+		return func(ctx context.Context, _ *vfs.Reading, dst []byte, from vfs.Position) (_ []byte, _ vfs.Position, err error) {
 			var c file.Chunk
-			n := first + int(from)
+			n := first + from.Page
 			for start := len(dst); n < end && len(dst)-start < vfs.SegmentSize && err == nil; n++ {
 				p.ParseChunk(&c, n/columns, n%columns)
 				dst, err = lines(ctx, dst, &c)
 			}
-			return dst, position(n-first, end-first), err
+			if n == end {
+				return dst, vfs.End, err
+			}
+			return dst, vfs.Position{Page: n - first}, err
 		}
 	}
-	return p.heavy(func(context.Context) vfs.Parts {
+	return p.heavy(func(context.Context, *vfs.Reading) vfs.Parts {
 		return vfs.Headed(head(p.File), func(yield func(vfs.Part, error) bool) {
 			run := min(chunks/16+1, 2048)
 			for first := 0; first < chunks && yield(part(first, min(first+run, chunks)), nil); first += run {
@@ -60,14 +63,14 @@ func (p *parquet) perChunk(head func(*file.File) []byte, lines func(context.Cont
 }
 
 // The results that several reports share.
-const (
-	surveyKey = iota
-	checkKey
+var (
+	surveyKey = cache.NewKind().Key()
+	checkKey  = cache.NewKind().Key()
 )
 
-func fromShared[T cache.Item](p *parquet, key int32, load func(context.Context) (T, error), render func(context.Context, T) ([]byte, error)) vfs.Node {
+func fromShared[T cache.Item](p *parquet, key cache.Key, load func(context.Context) (T, error), render func(context.Context, T) ([]byte, error)) vfs.Node {
 	return p.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
-		shared, pin, err := cache.Get(ctx, p.Space, cache.Key{Kind: cache.Summary, A: key}, func() (T, error) { return load(ctx) })
+		shared, pin, err := cache.Get(ctx, p.Space, key, func() (T, error) { return load(ctx) })
 		if err != nil {
 			return nil, err
 		}

@@ -3,10 +3,12 @@ package nodes
 import (
 	"context"
 
+	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/column"
 	"pqfs/decode/file"
 	"pqfs/decode/format/schema"
+	"pqfs/decode/query"
 	"pqfs/decode/text"
 	"pqfs/nodes/describe"
 	"pqfs/nodes/report"
@@ -17,8 +19,8 @@ import (
 // hundreds of thousands; what they point to lives in the cache.
 type group struct {
 	*parquet
-	index int
-	left  *narrowed // under where/: what a filter leaves of it
+	index  int
+	filter *filtered // nil unless it is under where/
 }
 
 func (p *parquet) rowGroups() vfs.Node {
@@ -29,28 +31,16 @@ var groupTable = vfs.Table[group]{
 	{Name: "metadata.json", Make: func(g group) vfs.Node {
 		return g.fromFooter(func(dst []byte) []byte { return describe.RowGroup(dst, g.File, g.index) })
 	}},
-	{Name: "rows.csv", Unlisted: true, Make: func(g group) vfs.Node { return g.rowsFile(text.CSV) }},
-	{Name: "rows.jsonl", Unlisted: true, Make: func(g group) vfs.Node { return g.rowsFile(text.JSON) }},
+	{Name: "rows.csv", Unlisted: true, Make: func(g group) vfs.Node { return g.records(text.CSV) }},
+	{Name: "rows.jsonl", Unlisted: true, Make: func(g group) vfs.Node { return g.records(text.JSON) }},
 	{Name: "columns", Make: func(g group) vfs.Node {
 		return g.byColumn(func(c *schema.Column) vfs.Node { return chunkTable.Of(chunk{g, c}) })
 	}},
 }
 
-func (g group) rowsFile(style text.Style) vfs.Node {
-	return g.heavy(func(ctx context.Context) vfs.Parts { return g.someRows(ctx, style, 0, g.RowsIn(g.index)) })
+func (g group) records(style text.Style) vfs.Node {
+	return g.rowsFile(style, query.Span{From: g.FirstRow(g.index), To: g.FirstRow(g.index + 1)}, g.filter)
 }
-
-// someRows writes the row group's rows from from up to to. Under where/, it writes those that match.
-func (g group) someRows(ctx context.Context, style text.Style, from, to int64) vfs.Parts {
-	if g.left != nil {
-		return g.left.filter.exportMatches(style, g.left.Within(from, to))
-	}
-	first := g.FirstRow(g.index)
-	return g.rowRange(style, first+from, first+to).Content(ctx)
-}
-
-// shows reports whether a page is left by the filter, if there is one.
-func (g group) shows(p *file.Page) bool { return g.left == nil || g.left.Leaves(p) }
 
 // chunk is rowgroups/N/columns/NAME.
 type chunk struct {
@@ -123,12 +113,16 @@ func (c chunk) small(render func(context.Context, []byte, *file.Chunk) ([]byte, 
 
 func (c chunk) pageList() vfs.Node {
 	return c.small(func(ctx context.Context, dst []byte, stored *file.Chunk) ([]byte, error) {
-		return report.ChunkPages(ctx, dst, stored, c.shows)
+		isShown, err := c.shownPages(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return report.ChunkPages(ctx, dst, stored, isShown)
 	})
 }
 
 func (c chunk) pages() vfs.Node {
-	if c.left != nil {
+	if c.filter != nil {
 		return c.pagesLeft()
 	}
 	return &vfs.Indexed{At: c.pageAt}
@@ -221,18 +215,38 @@ func (p page) data() vfs.Node {
 func (p page) encoding() vfs.Node { return p.fromBytes(report.Encoding) }
 
 func (p page) records(style text.Style) vfs.Node {
-	return p.heavy(func(ctx context.Context) vfs.Parts {
-		var span column.Rows
-		err := p.withPage(ctx, nil, func(page *column.Page) (finished bool, err error) {
-			span, err = page.Span(ctx)
-			return false, err
-		})
-		if err == nil && span.To > p.RowsIn(p.index) {
-			err = fault.Corrupt.New("row group %d has only %d whole rows, and the page goes on to row %d of it", p.index, p.RowsIn(p.index), span.To-1)
-		}
+	return p.heavy(func(ctx context.Context, r *vfs.Reading) vfs.Parts {
+		rows, err := p.span(ctx, &r.Hold)
 		if err != nil {
 			return vfs.Failed(err)
 		}
-		return p.someRows(ctx, style, span.From, span.To)
+		return p.rowsFile(style, rows, p.filter).Content(ctx, r)
 	})
+}
+
+// span returns the rows of the file that the page has entries of.
+func (p page) span(ctx context.Context, hold *cache.Hold) (query.Span, error) {
+	decoded, err := p.load(ctx, hold)
+	if err != nil {
+		return query.Span{}, err
+	}
+	defer decoded.Keep(hold)
+	rows, err := decoded.Span(ctx)
+	if whole := p.RowsIn(p.index); err == nil && rows.To > whole {
+		err = fault.Corrupt.New("row group %d has only %d whole rows, and the page goes on to row %d of it", p.index, whole, rows.To-1)
+	}
+	first := p.FirstRow(p.index)
+	return query.Span{From: first + rows.From, To: first + rows.To}, err
+}
+
+// load decodes the page, or the dictionary.
+func (p page) load(ctx context.Context, hold *cache.Hold) (*column.Page, error) {
+	c, err := p.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if p.k == file.NotData {
+		return column.LoadEntries(ctx, c, hold)
+	}
+	return column.LoadPage(ctx, c, p.k, hold)
 }

@@ -3,10 +3,9 @@ package nodes
 import (
 	"context"
 	_ "embed" // the README file
-	"sort"
 	"strings"
 
-	"pqfs/decode/column"
+	"pqfs/decode/query"
 	"pqfs/decode/text"
 	"pqfs/nodes/vfs"
 )
@@ -63,15 +62,5 @@ func (p *parquet) namedRows(name string) vfs.Node {
 
 // rowRange is the file of the rows from first up to end.
 func (p *parquet) rowRange(style text.Style, first, end int64) *vfs.File {
-	return p.heavy(func(context.Context) vfs.Parts {
-		return p.export(style, nil, func(yield func(int, column.Rows) bool) {
-			group := sort.Search(len(p.RowGroups), func(i int) bool { return p.FirstRow(i+1) > first })
-			for ; group < len(p.RowGroups) && p.FirstRow(group) < end; group++ {
-				start := p.FirstRow(group)
-				if !yield(group, column.Rows{From: max(first-start, 0), To: min(end-start, p.RowsIn(group))}) {
-					return
-				}
-			}
-		})
-	})
+	return p.rowsFile(style, query.Span{From: first, To: end}, nil)
 }

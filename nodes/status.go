@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"pqfs/decode/text"
+	"pqfs/nodes/describe"
 	"pqfs/nodes/vfs"
 )
 
@@ -82,4 +83,4 @@ func (f *failures) text() []byte {
 	return []byte(strings.Join(f.lines, ""))
 }
 
-func oneLine(err error) string { return text.Printable(err.Error()) }
+func oneLine(err error) string { return text.Printable(describe.Error(err)) }

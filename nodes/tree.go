@@ -9,6 +9,7 @@ import (
 
 	"pqfs/decode/analyze/check"
 	"pqfs/decode/base/cache"
+	"pqfs/decode/base/parallel"
 	"pqfs/decode/dataset"
 	"pqfs/decode/file"
 	"pqfs/decode/format/crypt"
@@ -41,7 +42,9 @@ type Tree struct {
 // New prepares the tree of sources as a user types them. Only the Like file is read.
 func New(ctx context.Context, sources []string, options Options) (*Tree, error) {
 	t := &Tree{cache: cache.New(options.CacheSize), salvage: options.Salvage || options.Like != ""}
-	t.system.Options, t.space = options.Source, t.cache.NewSpace()
+	t.space = t.cache.NewSpace()
+	t.system.Options = options.Source
+	t.system.Memory = t.space
 	t.files.Keys, t.files.IgnoreChecksums = options.Keys, options.IgnoreChecksums
 	for _, typed := range sources {
 		location, err := t.system.Locate(typed)
@@ -62,6 +65,9 @@ func New(ctx context.Context, sources []string, options Options) (*Tree, error) 
 	}
 	return t, nil
 }
+
+// Idle says that all reads are over, though some have not reached their file's end.
+func (t *Tree) Idle() { t.cache.CloseParked() }
 
 // Locations returns the sources.
 func (t *Tree) Locations() []source.Location { return t.locations }
@@ -100,6 +106,7 @@ func (t *Tree) Check(ctx context.Context, progress func(bytes int64), done func(
 type several struct {
 	vfs.Indexed
 	modified time.Time
+	lock     parallel.Lock // so that a source that has changed is opened again only once
 }
 
 func (t *Tree) several(places []*place) *several {
@@ -122,7 +129,15 @@ func (t *Tree) several(places []*place) *several {
 		if i < 0 || i >= len(places) {
 			return nil, nil
 		}
-		return places[i].current(ctx), nil
+		if err := s.lock.Lock(ctx); err != nil {
+			return nil, err
+		}
+		defer s.lock.Unlock()
+		if places[i].Stale() {
+			places[i] = t.newPlace(places[i].Entry)
+			_ = places[i].problem(ctx) // for its time of modification; it shows the error itself
+		}
+		return places[i], nil
 	}
 	return s
 }

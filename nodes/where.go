@@ -3,11 +3,11 @@ package nodes
 import (
 	"context"
 	_ "embed" // the README file
-	"strconv"
+	"math"
 	"strings"
-	"sync/atomic"
 
-	"pqfs/decode/column"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/file"
 	"pqfs/decode/query"
 	"pqfs/decode/text"
 	"pqfs/nodes/report"
@@ -34,16 +34,16 @@ func (p *parquet) where() vfs.Node {
 		if err != nil {
 			return nil, err
 		}
-		return filterTable.Of(&filtered{parquet: p, name: name, expr: expr}), nil
+		return filterTable.Of(&filtered{parquet: p, name: name, expr: expr, key: cache.NewKind().Key()}), nil
 	}}
 }
 
 // filtered is where/EXPR.
 type filtered struct {
 	*parquet
-	name     string
-	expr     query.Expr
-	verdicts once[[]*query.Verdict]
+	name string
+	expr query.Expr
+	key  cache.Key // of the rows that are left
 }
 
 var filterTable = vfs.Table[*filtered]{
@@ -58,8 +58,14 @@ var filterTable = vfs.Table[*filtered]{
 	{Name: "rows.jsonl", Unlisted: true, Make: func(f *filtered) vfs.Node { return f.matches(text.JSON) }},
 }
 
-func (f *filtered) judge(ctx context.Context) ([]*query.Verdict, error) {
-	return f.verdicts.get(func() ([]*query.Verdict, error) { return query.JudgeAll(ctx, f.File, f.expr) })
+// rowsLeft returns the rows that statistics cannot rule out. Without a filter, that is all.
+func (f *filtered) rowsLeft(ctx context.Context, hold *cache.Hold) (query.Spans, error) {
+	if f == nil {
+		return query.Spans{{From: 0, To: math.MaxInt64}}, nil
+	}
+	left, pin, err := cache.Get(ctx, f.Space, f.key, func() (query.Spans, error) { return query.RowsLeft(ctx, f.File, f.expr) })
+	hold.Keep(f.key, &pin)
+	return left, err
 }
 
 func (f *filtered) plan(render func(*report.Plan) ([]byte, error)) vfs.Node {
@@ -73,105 +79,47 @@ func (f *filtered) plan(render func(*report.Plan) ([]byte, error)) vfs.Node {
 }
 
 func (f *filtered) matches(style text.Style) vfs.Node {
-	return f.heavy(func(ctx context.Context) vfs.Parts {
-		verdicts, err := f.judge(ctx)
-		if err != nil {
-			return vfs.Failed(err)
-		}
-		return f.exportMatches(style, verdicts...)
-	})
-}
-
-// exportMatches writes the matching ones of the rows that some verdicts leave.
-func (f *filtered) exportMatches(style text.Style, verdicts ...*query.Verdict) vfs.Parts {
-	return f.export(style, &query.Matcher{File: f.File, Expr: f.expr}, func(yield func(int, column.Rows) bool) {
-		for _, v := range verdicts {
-			for _, span := range v.Rows {
-				if !yield(v.Group, column.Rows{From: span.From, To: span.To}) {
-					return
-				}
-			}
-		}
-	})
-}
-
-// narrowed is a row group under where/EXPR.
-type narrowed struct {
-	filter *filtered
-	*query.Verdict
+	return f.rowsFile(style, query.Span{To: f.Rows()}, f)
 }
 
 func (f *filtered) groupsLeft() vfs.Node {
-	return &survivors{find: func(ctx context.Context) (entries []vfs.Entry, err error) {
-		verdicts, err := f.judge(ctx)
-		for i := 0; err == nil && i < len(verdicts); i++ {
-			if verdicts[i].SkippedBy == query.Kept {
-				g := group{parquet: f.parquet, index: i, left: &narrowed{f, verdicts[i]}}
-				entries = append(entries, vfs.Entry{Name: strconv.Itoa(i), Node: groupTable.Of(g)})
+	return vfs.Subset(func(ctx context.Context) (int, func(int) vfs.Node, error) {
+		left, err := f.rowsLeft(ctx, nil)
+		return len(f.RowGroups), func(i int) vfs.Node {
+			if f.RowsIn(i) == 0 || !left.Meets(f.FirstRow(i), f.FirstRow(i+1)) {
+				return nil
 			}
-		}
-		return entries, err
-	}}
-}
-
-func (c chunk) pagesLeft() vfs.Node {
-	return &survivors{find: func(ctx context.Context) (entries []vfs.Entry, err error) {
-		stored, err := c.open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		pages, err := c.left.Pages(ctx, stored)
-		for _, p := range pages {
-			entries = append(entries, vfs.Entry{Name: strconv.Itoa(p.Index), Node: pageTable.Of(page{c, p.Index})})
-		}
-		return entries, err
-	}}
-}
-
-// survivors is a folder of some row groups or pages, under their real numbers.
-type survivors struct {
-	find  func(context.Context) ([]vfs.Entry, error)
-	found once[*vfs.Indexed]
-}
-
-func (s *survivors) dir(ctx context.Context) (*vfs.Indexed, error) {
-	return s.found.get(func() (*vfs.Indexed, error) {
-		entries, err := s.find(ctx)
-		names := make([]string, len(entries))
-		for i, e := range entries {
-			names[i] = e.Name
-		}
-		return vfs.Named(names, func(i int) vfs.Node { return entries[i].Node }), err
+			return groupTable.Of(group{parquet: f.parquet, index: i, filter: f})
+		}, err
 	})
 }
 
-func (s *survivors) List(ctx context.Context, from int) vfs.Entries {
-	dir, err := s.dir(ctx)
-	if err != nil {
-		return vfs.NoEntries(err)
+// shownPages returns a test for the row group's pages: whether the filter, if there is one, leaves them.
+func (g group) shownPages(ctx context.Context) (func(*file.Page) bool, error) {
+	if g.filter == nil {
+		return func(*file.Page) bool { return true }, nil
 	}
-	return dir.List(ctx, from)
+	left, err := g.filter.rowsLeft(ctx, nil)
+	return func(p *file.Page) bool { return left.MeetPage(p, g.FirstRow(g.index)) }, err
 }
 
-func (s *survivors) Lookup(ctx context.Context, name string) (vfs.Node, error) {
-	dir, err := s.dir(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return dir.Lookup(ctx, name)
-}
-
-// once keeps the first result that is no error. Callers who race each compute their own, so that
-// none waits on another's context.
-type once[T any] struct{ value atomic.Pointer[T] }
-
-func (o *once[T]) get(compute func() (T, error)) (T, error) {
-	if o.value.Load() == nil {
-		value, err := compute()
+func (c chunk) pagesLeft() vfs.Node {
+	return vfs.Subset(func(ctx context.Context) (int, func(int) vfs.Node, error) {
+		stored, err := c.open(ctx)
 		if err != nil {
-			return value, err
+			return 0, nil, err
 		}
-		o.value.CompareAndSwap(nil, &value)
-	}
-	return *o.value.Load(), nil
+		isShown, err := c.shownPages(ctx)
+		if err != nil {
+			return 0, nil, err
+		}
+		count, err := stored.Count(ctx)
+		return count, func(k int) vfs.Node {
+			// All pages have been found, so this waits for nothing and cannot fail.
+			if located, _ := stored.Locate(context.WithoutCancel(ctx), k); !isShown(located) {
+				return nil
+			}
+			return pageTable.Of(page{c, k})
+		}, err
+	})
 }

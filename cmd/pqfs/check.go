@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"pqfs/decode/analyze/check"
 	"pqfs/decode/text"
+	"pqfs/nodes/describe"
 	"pqfs/nodes/report"
 )
 
@@ -59,13 +61,12 @@ type checkPrinter struct {
 }
 
 func (p *checkPrinter) file(c check.Outcome) {
-	result := report.CheckResult{Source: c.Source, Status: "error", Report: check.New()}
+	result := report.NewCheckResult(cmp.Or(c.Report, &check.Report{}))
+	result.Source = c.Source
 	if c.Err != nil {
 		complain(fmt.Errorf("%s: %w", c.Source, c.Err))
-		result.Error = c.Err.Error()
-	} else {
-		result.Status = c.Report.Status()
-		result.Report = c.Report
+		result.Status = "error"
+		result.Error = describe.Error(c.Err)
 	}
 	p.several = c.Files > 1
 	p.totals.Add(result)
@@ -74,19 +75,19 @@ func (p *checkPrinter) file(c check.Outcome) {
 	case p.asJSON:
 		p.err = json.NewEncoder(os.Stdout).Encode(result)
 	case c.Err == nil:
-		_, p.err = fmt.Printf("%s: %s", text.Printable(c.Source), report.Check(p.shown(*c.Report)))
+		_, p.err = fmt.Printf("%s: %s", text.Printable(c.Source), p.shown(result).Text())
 	}
 }
 
 // shown leaves out what the summary says once, and what -q does not want.
-func (p *checkPrinter) shown(r check.Report) *check.Report {
+func (p *checkPrinter) shown(r report.CheckResult) report.CheckResult {
 	if p.several || p.quiet {
-		r.Untested = slices.DeleteFunc(slices.Clone(r.Untested), func(item check.Item) bool { return item.Kind == check.NoCRC })
+		r.Untested = slices.DeleteFunc(slices.Clone(r.Untested), func(item report.CheckItem) bool { return item.Kind == check.NoCRC })
 	}
 	if p.quiet {
 		r.Notes = nil
 	}
-	return &r
+	return r
 }
 
 // finish prints the summary, and returns the exit status.

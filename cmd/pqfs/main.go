@@ -13,6 +13,7 @@ import (
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/text"
+	"pqfs/nodes/describe"
 )
 
 // version is set by the Makefile.
@@ -31,6 +32,8 @@ func (e exit) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
 // failure is an error met while doing what was asked. Any other is one of usage.
 type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
 
 func main() { os.Exit(execute(hideArguments())) }
 
@@ -55,7 +58,7 @@ func execute(argv []string) int {
 }
 
 func complain(err error) {
-	fmt.Fprintln(os.Stderr, "pqfs:", text.Printable(withoutSecrets(err.Error())))
+	fmt.Fprintln(os.Stderr, "pqfs:", text.Printable(withoutSecrets(describe.Error(err))))
 }
 
 // action adapts a command's work, whose errors are failures.

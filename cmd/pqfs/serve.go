@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 	"pqfs/decode/source"
 	"pqfs/fs"
 	"pqfs/nodes"
@@ -38,7 +40,7 @@ type mountJob struct {
 func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	spareThreads()
+	runtime.GOMAXPROCS(parallel.Threads())
 	point, err := fs.Resolve(job.Point)
 	if err != nil {
 		return fmt.Errorf("%s: %w", job.Point, err)
@@ -61,7 +63,7 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	}
 	roots := make(chan vfs.Snapshot, 1)
 	roots <- first
-	mount, err := fs.Start(point, fs.Tree{Failed: tree.Failed, Root: func(ctx context.Context) (root vfs.Snapshot) {
+	mount, err := fs.Start(point, fs.Tree{Failed: tree.Failed, Idle: tree.Idle, Root: func(ctx context.Context) (root vfs.Snapshot) {
 		select {
 		case root = <-roots:
 		default:

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"runtime/debug"
 
 	"github.com/dustin/go-humanize"
@@ -89,14 +88,15 @@ func (s *settings) open(ctx context.Context, sources []string, mountPoint string
 // that much garbage: each collection would empty the pools of page buffers.
 var ballast []byte
 
-func tuneRuntime(cache int64) {
-	const ballastSize, overhead = 64 << 20, 192 << 20
+// tuneRuntime has the collector keep garbage within what the manual promises beyond the cache.
+func tuneRuntime(cacheSize int64) {
+	const (
+		ballastSize = 64 << 20
+		beyondCache = 256 << 20
+		outsideHeap = 48 << 20 // the program's own pages, and the collector's lag
+	)
 	ballast = make([]byte, ballastSize)
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(max(cache, 256<<20) + overhead + int64(len(ballast)))
+		debug.SetMemoryLimit(cacheSize + beyondCache - outsideHeap + int64(len(ballast)))
 	}
 }
-
-// spareThreads lets a FUSE request be answered at once while all processors are decoding. Without
-// them it would wait for a goroutine to be preempted.
-func spareThreads() { runtime.GOMAXPROCS(2*runtime.NumCPU() + 2) }

@@ -1,4 +1,8 @@
-// Package column decodes pages into entries, and reads a chunk by rows.
+// Package column decodes pages into entries, and is the one reader of pages and dictionaries.
+//
+// There are two ways to a page. LoadPage goes through the cache, for pages that several readers or
+// several pieces of an export share. A Reader goes past it, for a pass that needs each page once.
+// Either way a Batch is a view of recycled memory, and is valid only as long as its Page.
 package column
 
 import (
@@ -25,12 +29,7 @@ type Batch struct {
 }
 
 // Present is the number of entries that are values.
-func (b *Batch) Present() int {
-	if b.Dictionary != nil {
-		return len(b.Indices)
-	}
-	return b.Values.Len
-}
+func (b *Batch) Present() int { return len(b.Indices) + b.Values.Len }
 
 // Size is the total length of the values.
 func (b *Batch) Size() int {
@@ -92,8 +91,9 @@ const mostUnbacked = 1 << 26
 // Sections are the ends of the parts of a page's data.
 type Sections struct{ Repetition, Definition, Values int }
 
-// Decode decodes a data page. It calls dictionary only if the page needs one.
-func Decode(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column, dictionary func() (*Dictionary, error)) (b Batch, ends Sections, err error) {
+// Decode decodes a data page. If that has indices, it asks dictionaryLen how many entries there are to
+// point to, and leaves it to the caller to set the Dictionary.
+func Decode(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column, dictionaryLen func() (int, error)) (b Batch, ends Sections, err error) {
 	b = Batch{Column: c, Len: h.NumValues}
 	if err := checkCount(h.NumValues, d.Left()); err != nil {
 		return b, ends, err
@@ -123,10 +123,11 @@ func Decode(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column, dictionar
 	case present == 0 || d.Err() != nil: // the chunk may have no dictionary at all
 		d.Indices(0, 0)
 	default:
-		if b.Dictionary, err = dictionary(); err != nil {
+		entries, err := dictionaryLen()
+		if err != nil {
 			return b, ends, err
 		}
-		b.Indices = d.Indices(present, b.Dictionary.Len)
+		b.Indices = d.Indices(present, entries)
 	}
 	ends.Values = d.Pos()
 	return b, ends, d.Err()

@@ -27,9 +27,7 @@ func (b *Batch) AddCells(cells *text.Cells, style text.Style) error {
 		}
 	}
 	values, format := b.Values, text.For(b.Column.Type)
-	if b.Dictionary != nil && len(b.Indices) == 1 { // it may be huge
-		values = b.Dictionary.Slice(int(b.Indices[0]), int(b.Indices[0])+1)
-	} else if b.Dictionary != nil {
+	if b.Dictionary != nil {
 		values = b.Resolved(&s.arena)
 		defer s.arena.Recycle()
 	}
@@ -66,4 +64,16 @@ func (s *speller) withNulls(b *Batch, indices []int32, null int) []int32 {
 		next += step
 	}
 	return positions
+}
+
+// longValue is the size from which a value's text is written in pieces.
+const longValue = 2 << 20
+
+// Long returns the batch's value if that is all it has, and too long to be spelt in one go.
+// A Block, and a batch of a Scan, has such a value only by itself.
+func (b *Batch) Long() []byte {
+	if b.Len == 1 && b.Present() == 1 && len(b.Value(0)) > longValue {
+		return b.Value(0)
+	}
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"weak"
 
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/cache"
@@ -20,11 +19,15 @@ import (
 type Dictionary struct {
 	encoding.Values
 	longest int
+	arena   buffer.Arena
+
+	// If it is in the cache: where, so that its spelt entries count too.
+	space *cache.Space
+	key   cache.Key
 
 	uses  atomic.Int64
 	mu    sync.Mutex
 	spelt [text.NumStyles]*speltDictionary
-	grow  func(bytes int64)
 }
 
 // speltDictionary has a cell for each entry, and then one for null.
@@ -35,105 +38,102 @@ type speltDictionary struct {
 }
 
 // Weight is that of the entries.
-func (d *Dictionary) Weight() int64 { return int64(200 + cap(d.Data) + 4*len(d.Bounds)) }
+func (d *Dictionary) Weight() int64 { return 400 + d.arena.Weight() }
 
-// DecodeDictionary decodes a dictionary page.
-func DecodeDictionary(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column) (*Dictionary, error) {
+// Recycle frees the entries.
+func (d *Dictionary) Recycle() { d.arena.Recycle() }
+
+// DecodeDictionary decodes a dictionary page's entries.
+func DecodeDictionary(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column) (encoding.Values, error) {
 	if h.Encoding != meta.Plain && h.Encoding != meta.PlainDictionary {
-		return nil, fault.Unsupported.New("unsupported encoding %s for a dictionary", h.Encoding)
+		return encoding.Values{}, fault.Unsupported.New("unsupported encoding %s for a dictionary", h.Encoding)
 	}
 	if err := checkCount(h.NumValues, d.Left()); err != nil {
-		return nil, err
+		return encoding.Values{}, err
 	}
-	dictionary := &Dictionary{Values: d.Values(meta.Plain, c.Type, h.NumValues), longest: c.Type.Width}
-	if d.Err() != nil {
-		return nil, d.Err()
-	}
-	for i := 1; i < len(dictionary.Bounds); i++ {
-		dictionary.longest = max(dictionary.longest, int(dictionary.Bounds[i]-dictionary.Bounds[i-1]-dictionary.Gap))
-	}
-	return dictionary, nil
+	entries := d.Values(meta.Plain, c.Type, h.NumValues)
+	return entries, d.Err()
 }
 
-// ReadDictionary decodes a chunk's dictionary into arena, past the cache.
-func ReadDictionary(ctx context.Context, c *file.Chunk, arena *buffer.Arena, checkCRC bool) (*Dictionary, error) {
+// dictionaryPage returns the header of a dictionary that a page needs.
+func dictionaryPage(ctx context.Context, c *file.Chunk) (*file.Page, error) {
 	located, err := c.LocateDictionary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c.Prefetch(located)
-	p, err := c.Dictionary(ctx)
-	if err != nil {
-		return nil, err
-	} else if p == nil {
+	if located == nil {
 		return nil, c.Wrap(fault.Corrupt.New("a page has dictionary indices, but the chunk has no dictionary"))
 	}
-	data, err := c.Data(ctx, arena, p, checkCRC)
+	if located.Raw == nil {
+		c.Prefetch(located)
+	}
+	stored, err := c.Dictionary(ctx)
 	if err != nil {
 		return nil, err
 	}
-	dictionary, err := DecodeDictionary(encoding.NewDecoder(arena, data), &p.PageHeader, c.Column)
+	return stored, stored.Err
+}
+
+// DictionaryLen returns the number of a chunk's dictionary entries, from the header alone.
+func DictionaryLen(ctx context.Context, c *file.Chunk) (int, error) {
+	stored, err := dictionaryPage(ctx, c)
 	if err != nil {
-		return nil, c.WrapPage(p, err)
+		return 0, err
 	}
-	return dictionary, nil
+	return stored.NumValues, nil
 }
 
-func dictionaryKey(group, column int) cache.Key {
-	return cache.Key{Kind: cache.Dictionary, A: int32(group), B: int32(column)}
-}
-
-// HasDictionary reports whether LoadDictionary would decompress nothing.
-func HasDictionary(f *file.File, group, column int) bool {
-	return f.Space.Has(dictionaryKey(group, column))
-}
-
-// LoadDictionary returns a chunk's dictionary through the cache.
-func LoadDictionary(ctx context.Context, c *file.Chunk) (*Dictionary, error) {
-	state, key, space := stateOf(c), dictionaryKey(c.Group, c.Column.Index), c.File.Space
-	dictionary, pin, err := cache.Get(ctx, space, key, func() (*Dictionary, error) {
-		if last := state.dictionary.Load(); last != nil {
-			if alive := last.Value(); alive != nil { // evicted, but a page in use still has it
-				return alive, nil
-			}
-		}
-		dictionary, err := ReadDictionary(ctx, c, nil, !c.File.Options.IgnoreChecksums)
-		if err == nil {
-			dictionary.grow = func(bytes int64) { space.Grow(key, bytes) }
-			if dictionary.Weight() > 4096 {
-				state.dictionary.Store(new(weak.Make(dictionary)))
-			}
-		}
-		return dictionary, err
-	})
-	if err == nil {
-		pin.Release()
+// read fills an empty dictionary. After an error it is still empty.
+func (d *Dictionary) read(ctx context.Context, c *file.Chunk, stored *file.Page) error {
+	data, err := c.Data(ctx, &d.arena, stored, !c.File.Options.IgnoreChecksums)
+	if err != nil {
+		d.Recycle()
+		return err
 	}
-	return dictionary, err
+	d.Values, err = DecodeDictionary(encoding.NewDecoder(&d.arena, data), &stored.PageHeader, c.Column)
+	if err != nil {
+		d.Recycle()
+		return c.WrapPage(stored, err)
+	}
+	d.longest = c.Column.Type.Width
+	for i := 1; i < len(d.Bounds); i++ {
+		d.longest = max(d.longest, int(d.Bounds[i]-d.Bounds[i-1]-d.Gap))
+	}
+	return nil
 }
 
 // cells returns all entries spelt, once more values have been asked for than there are entries.
 // Until then, spelling each value by itself is less work.
 func (d *Dictionary) cells(t schema.Type, style text.Style, wanted int) *speltDictionary {
-	const largest = 64 << 20
+	const largest = 16 << 20 // its text could be several times that
 	if d.uses.Add(int64(wanted)) <= int64(d.Len) || len(d.Data) > largest {
 		return nil
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	s := d.spelt[style]
-	if s == nil {
-		s = &speltDictionary{}
-		s.Reset(make([]byte, 0, d.Size()+8*d.Len+buffer.Padding))
-		s.failed = text.For(t).AddCells(&s.Cells, &d.Values, style) != nil // perhaps on an unused entry
-		s.AddNull(style)
-		s.Pad()
-		if s.longest, d.spelt[style] = s.Longest(), s; d.grow != nil {
-			d.grow(int64(cap(s.Data) + 4*cap(s.Bounds)))
-		}
+	if d.spelt[style] == nil {
+		d.spelt[style] = d.spell(t, style)
 	}
-	if s.failed {
+	if s := d.spelt[style]; s != nil && !s.failed {
+		return s
+	}
+	return nil
+}
+
+// spell returns nil if there is no room.
+func (d *Dictionary) spell(t schema.Type, style text.Style) *speltDictionary {
+	size := d.Size() + 8*d.Len + buffer.Padding
+	if d.space != nil && !d.space.HasRoom(2*int64(size)) {
 		return nil
+	}
+	s := &speltDictionary{}
+	s.Reset(make([]byte, 0, size))
+	s.failed = text.For(t).AddCells(&s.Cells, &d.Values, style) != nil // perhaps on an unused entry
+	s.AddNull(style)
+	s.Pad()
+	s.longest = s.Longest()
+	if d.space != nil {
+		d.space.Grow(d.key, int64(cap(s.Data)+4*cap(s.Bounds)))
 	}
 	return s
 }

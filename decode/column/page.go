@@ -8,84 +8,105 @@ import (
 
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
 	"pqfs/decode/format/encoding"
+	"pqfs/decode/format/meta"
 )
 
+// rankStep is how many entries lie between the places at which the values before are counted.
 const rankStep = 1024
 
-// Page is a decoded data page.
+// Page is a decoded data page with its dictionary.
 type Page struct {
 	Batch
 	Stored *file.Page
 	Chunk  *file.Chunk
-	rows   int
-	ranks  []int32 // the values before every rankStep'th entry, if some entries are not values
-	arena  buffer.Arena
+	*decoded
+
+	// If it came from the cache, these keep it there.
+	pin, dictionaryPin cache.Pin
+}
+
+// decoded is the part of a page that the cache keeps. It does not refer to the dictionary, which
+// would otherwise stay alive, uncounted, after it has been evicted.
+type decoded struct {
+	entries Batch
+	header  *file.Page
+	rows    int
+	ranks   []int32 // the values before every rankStep'th entry, if some entries are not values
+	arena   buffer.Arena
 
 	findStarts sync.Once
 	starts     []int32
 }
 
-// Weight is that of the page's buffers.
-func (p *Page) Weight() int64 { return 400 + p.arena.Weight() + int64(len(p.Repetition)) }
+// Weight is that of the page's buffers, and of the starts that it may get.
+func (d *decoded) Weight() int64 {
+	weight := 500 + d.arena.Weight()
+	if d.entries.Repetition != nil {
+		weight += 4 * int64(d.rows)
+	}
+	return weight
+}
 
 // Recycle frees the page's buffers.
-func (p *Page) Recycle() { p.arena.Recycle() }
+func (d *decoded) Recycle() { d.arena.Recycle() }
 
-// ReadPage decodes a data page past the cache. The caller recycles it.
-func ReadPage(ctx context.Context, c *file.Chunk, stored *file.Page, checkCRC bool, dictionary func() (*Dictionary, error)) (*Page, error) {
-	p := &Page{Stored: stored, Chunk: c}
-	data, err := c.Data(ctx, &p.arena, stored, checkCRC)
-	if err != nil {
-		p.Recycle()
-		return nil, err
+// loadCost estimates the memory that decoding a page takes at its peak.
+func loadCost(c *file.Chunk, stored *file.Page) int64 {
+	const levelsAndIndex = 6
+	perEntry := levelsAndIndex
+	if stored.Encoding != meta.Plain && !stored.Encoding.UsesDictionary() {
+		perEntry += max(c.Column.Type.Width, 0)
 	}
-	var dictionaryErr error
-	p.Batch, _, err = Decode(encoding.NewDecoder(&p.arena, data), &stored.PageHeader, c.Column, func() (d *Dictionary, _ error) {
-		d, dictionaryErr = dictionary()
-		return d, dictionaryErr
-	})
-	if err != nil {
-		if p.Recycle(); dictionaryErr == nil {
-			err = c.WrapPage(stored, err)
-		}
-		return nil, err
-	}
-	if p.rows = p.Rows(); p.Definition != nil && p.Len >= rankStep {
-		p.ranks = buffer.Alloc[int32](&p.arena, p.Len/rankStep+1)
-		p.ranks[0] = 0
-		for i := 1; i < len(p.ranks); i++ {
-			p.ranks[i] = p.ranks[i-1] + int32(countLevel(p.Definition[(i-1)*rankStep:i*rankStep], c.Column.MaxDefinition))
-		}
-	}
-	return p, nil
+	return stored.Size + int64(stored.UncompressedSize) + int64(stored.NumValues)*int64(perEntry)
 }
 
-// LoadPage returns data page k, which must exist, through the cache.
-func LoadPage(ctx context.Context, c *file.Chunk, k int) (*Page, cache.Pin, error) {
-	key := cache.Key{Kind: cache.Page, A: int32(c.Group), B: int32(c.Column.Index), C: int32(k)}
-	return cache.Get(ctx, c.File.Space, key, func() (*Page, error) {
-		if c.File.Source.Remote() {
-			prefetch(ctx, c, k)
-		}
-		stored, err := c.Page(ctx, k)
-		if err != nil {
-			return nil, err
-		}
-		return ReadPage(ctx, c, stored, !c.File.Options.IgnoreChecksums, func() (*Dictionary, error) { return LoadDictionary(ctx, c) })
-	})
+// read fills an empty page. After an error it is still empty.
+func (d *decoded) read(ctx context.Context, c *file.Chunk, stored *file.Page) error {
+	d.header = stored
+	data, err := c.Data(ctx, &d.arena, stored, !c.File.Options.IgnoreChecksums)
+	if err == nil {
+		err = d.decode(ctx, c, data)
+	}
+	if err != nil {
+		d.Recycle()
+		return err
+	}
+	d.rows = d.entries.Rows()
+	d.countRanks()
+	return nil
 }
 
-// prefetch asks for a page and its dictionary side by side, before the page's header says
-// whether it needs one. Errors are left for the reads to meet.
-func prefetch(ctx context.Context, c *file.Chunk, k int) {
-	located, _ := c.Locate(ctx, k)
-	if stateOf(c).prefetched.CompareAndSwap(false, true) {
-		dictionary, _ := c.LocateDictionary(ctx)
-		c.Prefetch(dictionary)
+func (d *decoded) decode(ctx context.Context, c *file.Chunk, data []byte) (err error) {
+	var dictionaryErr error // it names its own place
+	dictionaryLen := func() (entries int, _ error) {
+		entries, dictionaryErr = DictionaryLen(ctx, c)
+		return entries, dictionaryErr
 	}
-	c.Prefetch(located)
+	d.entries, _, err = Decode(encoding.NewDecoder(&d.arena, data), &d.header.PageHeader, c.Column, dictionaryLen)
+	if err != nil && dictionaryErr == nil {
+		return c.WrapPage(d.header, err)
+	}
+	return err
+}
+
+func (d *decoded) countRanks() {
+	b := &d.entries
+	if b.Definition == nil || b.Len < rankStep {
+		return
+	}
+	d.ranks = buffer.Alloc[int32](&d.arena, b.Len/rankStep+1)
+	d.ranks[0] = 0
+	for i := 1; i < len(d.ranks); i++ {
+		levels := b.Definition[(i-1)*rankStep : i*rankStep]
+		d.ranks[i] = d.ranks[i-1] + int32(countLevel(levels, b.Column.MaxDefinition))
+	}
+}
+
+func (d *decoded) page(c *file.Chunk) Page {
+	return Page{Batch: d.entries, Stored: d.header, Chunk: c, decoded: d}
 }
 
 // rank is the number of values before an entry.
@@ -122,10 +143,10 @@ func (p *Page) Slice(from, to int) Batch {
 	return b
 }
 
-// Block returns the next entries from from: as many as stay in the processor's cache once spelt.
-func (p *Page) Block(from int) Batch {
+// Block returns the first of the entries from from to to: as many as stay in the processor's cache once spelt.
+func (p *Page) Block(from, to int) Batch {
 	const mostEntries, mostBytes = 4096, 256 << 10
-	for count := min(p.Len-from, mostEntries); ; count /= 2 {
+	for count := min(to-from, mostEntries); ; count /= 2 {
 		if b := p.Slice(from, from+count); count <= 1 || b.MostSize() <= mostBytes {
 			return b
 		}
@@ -196,4 +217,12 @@ func (p *Page) start(n int64) int {
 		p.starts = starts
 	})
 	return int(p.starts[n])
+}
+
+// checkStart refuses entries before the chunk's first row.
+func (p *Page) checkStart(rowsBefore int64) error {
+	if rowsBefore == 0 && p.start(0) > 0 {
+		return p.Chunk.WrapPage(p.Stored, fault.Corrupt.New("the chunk starts in the middle of a row"))
+	}
+	return nil
 }

@@ -4,13 +4,14 @@ import (
 	"context"
 
 	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
 )
 
 // ScanColumn is Scan for a chunk by its place. One that is small and wanted whole is decoded past
 // the cache, whose bookkeeping would cost more than the decoding.
-func ScanColumn(ctx context.Context, f *file.File, group, column int, rows Rows, hold *Hold, visit func(*Batch) error) error {
+func ScanColumn(ctx context.Context, f *file.File, group, column int, rows Rows, hold *cache.Hold, visit func(*Batch) error) error {
 	const small = 64 << 10
 	if rows.Picked == nil && rows.From == 0 && rows.To == f.RowsIn(group) {
 		once := chunkScans.Get()
@@ -27,53 +28,44 @@ func ScanColumn(ctx context.Context, f *file.File, group, column int, rows Rows,
 }
 
 type chunkScan struct {
-	chunk file.Chunk
-	arena buffer.Arena
+	chunk  file.Chunk
+	reader Reader
 }
 
 var chunkScans buffer.Pool[chunkScan]
 
 func (s *chunkScan) scan(ctx context.Context, visit func(*Batch) error) error {
-	defer s.arena.Recycle()
-	c, checkCRC := &s.chunk, !s.chunk.File.Options.IgnoreChecksums
-	var dictionary *Dictionary
-	readDictionary := func() (_ *Dictionary, err error) {
-		if dictionary == nil {
-			dictionary, err = ReadDictionary(ctx, c, &s.arena, checkCRC)
-		}
-		return dictionary, err
+	c := &s.chunk
+	if err := s.reader.Open(ctx, c, nil); err != nil {
+		return err
 	}
-	for k, done := 0, int64(0); done < c.Rows() || c.Column.MaxRepetition > 0; k++ {
+	defer s.reader.Close()
+	var done int64
+	// A row of a repeated column may go on in a page that starts no other.
+	for k := 0; done < c.Rows() || c.Column.MaxRepetition > 0; k++ {
 		stored, err := c.Page(ctx, k)
-		if stored == nil && (err != nil || done == c.Rows()) {
+		switch {
+		case err != nil || stored == nil && done == c.Rows():
 			return err
-		} else if stored == nil {
+		case stored == nil:
 			return tooFewRows(c, done)
 		}
-		page, err := ReadPage(ctx, c, stored, checkCRC, readDictionary)
+		page, err := s.reader.Read(ctx, stored)
 		if err != nil {
 			return err
 		}
-		b := page.Slice(0, page.start(c.Rows()-done))
-		if err = page.checkStart(done); err == nil {
-			err = visit(&b)
-		}
-		done += int64(b.Rows())
-		if page.Recycle(); err != nil || b.Len < page.Len {
+		if err := page.checkStart(done); err != nil {
 			return err
 		}
+		end := page.start(c.Rows() - done)
+		if err := page.visitRun(0, end, visit); err != nil || end < page.Len {
+			return err
+		}
+		done += int64(page.rows)
 	}
 	return nil
 }
 
 func tooFewRows(c *file.Chunk, rows int64) error {
 	return c.Wrap(fault.Corrupt.New("its pages hold %d rows, and the row group claims %d", rows, c.Rows()))
-}
-
-// checkStart refuses entries before the chunk's first row.
-func (p *Page) checkStart(rowsBefore int64) error {
-	if rowsBefore == 0 && p.start(0) > 0 {
-		return p.Chunk.WrapPage(p.Stored, fault.Corrupt.New("the chunk starts in the middle of a row"))
-	}
-	return nil
 }

@@ -22,12 +22,13 @@ type Chunk struct {
 	// Err is why the chunk's pages cannot be read. Its metadata may still be there.
 	Err error
 
-	// Decoded is where the decoder of pages keeps what it has learnt about the chunk.
-	Decoded atomic.Value
+	// Counted is what decoding has shown of the pages' rows.
+	Counted RowCounts
 
-	cipher      *crypt.Cipher
-	columnIndex atomic.Pointer[meta.ColumnIndex]
-	table       table
+	dictionaryAsked atomic.Bool
+	cipher          *crypt.Cipher
+	columnIndex     atomic.Pointer[meta.ColumnIndex]
+	table           table
 }
 
 // Chunk returns a chunk that is shared through the cache.
@@ -48,9 +49,9 @@ func (f *File) Chunk(ctx context.Context, group, column int) (*Chunk, error) {
 	return c, err
 }
 
-func chunkKey(group, column int) cache.Key {
-	return cache.Key{Kind: cache.Chunk, A: int32(group), B: int32(column)}
-}
+var chunkKind = cache.NewKind()
+
+func chunkKey(group, column int) cache.Key { return chunkKind.Key(group, column) }
 
 // Weight is that of a chunk with few pages. The page table adds to it as it grows.
 func (c *Chunk) Weight() int64 { return 1500 + min(max(c.CompressedSize, 0), smallChunk) }
@@ -122,13 +123,8 @@ func (c *Chunk) decryptMetaData() (err error) {
 
 // Wrap puts a chunk's place before an error.
 func (f *File) Wrap(group, column int, err error) error {
-	return fmt.Errorf("row group %d, column %s: %w", group, f.Schema.Columns[column].Folder(), err)
+	return fmt.Errorf("row group %d, column %s: %w", group, f.Schema.Columns[column].Label(), err)
 }
 
 // Wrap puts the chunk's place before an error.
 func (c *Chunk) Wrap(err error) error { return c.File.Wrap(c.Group, c.Column.Index, err) }
-
-// Path is the chunk's folder in the tree.
-func (c *Chunk) Path() string {
-	return fmt.Sprintf("rowgroups/%d/columns/%s", c.Group, c.Column.Folder())
-}

@@ -184,9 +184,9 @@ func (f *File) refuseShifted(ctx context.Context) error {
 		return err
 	}
 	if before.Length > 0 {
-		return fault.Corrupt.New("two or more files are joined end to end, the last from offset %d; --salvage reads each by its own footer", shift)
+		return fault.SalvageFiles.For(fault.Corrupt.New("two or more files are joined end to end, the last from offset %d", shift))
 	}
-	return fault.Corrupt.New("%d other bytes come before a whole file; --salvage reads it by its own footer", shift)
+	return fault.SalvageFile.For(fault.Corrupt.New("%d other bytes come before a whole file", shift))
 }
 
 // diagnoseUnfinished says why an object that starts as Parquet does not end so.
@@ -205,8 +205,8 @@ func diagnoseUnfinished(ctx context.Context, object source.Object) error {
 		first, err = LastEmbedded(ctx, object, first.Offset, first.Offset)
 	}
 	if first.Length == 0 {
-		return cmp.Or(err, fault.Corrupt.New("cut short or still being written: it starts as Parquet but has no footer; %s", salvageHint))
+		return cmp.Or(err, fault.SalvagePages.For(fault.Corrupt.New("cut short or still being written: it starts as Parquet but has no footer")))
 	}
-	return fault.Corrupt.New("%d bytes follow a whole file, which ends at offset %d; --salvage reads it by its own footer",
-		object.Size()-whole.End(), whole.End())
+	return fault.SalvageFile.For(fault.Corrupt.New("%d bytes follow a whole file, which ends at offset %d",
+		object.Size()-whole.End(), whole.End()))
 }

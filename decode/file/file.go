@@ -4,12 +4,13 @@ package file
 import (
 	"context"
 	"fmt"
-	"runtime"
+	"sort"
 	"sync/atomic"
 
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 	"pqfs/decode/format/crypt"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
@@ -70,7 +71,7 @@ func New(object source.Object, trailer Trailer, space *cache.Space, options *Opt
 		return nil, err
 	}
 	if f.Footer, err = meta.ParseFooter(plain); err != nil {
-		return nil, fmt.Errorf("the footer at offset %d is unreadable: %w; %s", trailer.Offset, err, salvageHint)
+		return nil, fault.SalvagePages.For(fmt.Errorf("the footer at offset %d is unreadable: %w", trailer.Offset, err))
 	}
 	if err := f.verifyFooter(plain); err != nil {
 		return nil, err
@@ -109,11 +110,11 @@ func (f *File) Weight() int64 {
 }
 
 // Workers is how many goroutines a pass over the file's metadata should use.
-func (f *File) Workers() int {
-	if f.Source.Remote() {
-		return source.Parallelism
-	}
-	return runtime.NumCPU()
+func (f *File) Workers() int { return parallel.Fetchers(f.Source.Remote()) }
+
+// GroupOf returns the row group that has a row, or their number if there is no such row.
+func (f *File) GroupOf(row int64) int {
+	return sort.Search(len(f.RowGroups), func(group int) bool { return f.FirstRow(group+1) > row })
 }
 
 // ColumnOrder returns the order that the footer declares for a column's bounds.

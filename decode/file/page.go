@@ -44,7 +44,7 @@ func (p *Page) Name() string {
 
 // WrapPage puts a page's place before an error.
 func (c *Chunk) WrapPage(p *Page, err error) error {
-	return fmt.Errorf("row group %d, column %s, %s at offset %d: %w", c.Group, c.Column.Folder(), p.Name(), p.Offset, err)
+	return fmt.Errorf("row group %d, column %s, %s at offset %d: %w", c.Group, c.Column.Label(), p.Name(), p.Offset, err)
 }
 
 // Stored returns a page's header and body as they are in the file. The caller must not change them.
@@ -70,7 +70,7 @@ func (c *Chunk) CheckCRC(p *Page, stored []byte) error {
 		return nil
 	}
 	if sum := crc32.ChecksumIEEE(stored[p.HeaderSize:]); sum != p.CRC.Value {
-		return c.WrapPage(p, fault.Corrupt.New("checksum mismatch: the header's CRC is %08x, and the bytes' %08x; --ignore-checksums reads the page anyway", p.CRC.Value, sum))
+		return c.WrapPage(p, fault.IgnoreChecksums.For(fault.Corrupt.New("checksum mismatch: the header's CRC is %08x, and the bytes' %08x", p.CRC.Value, sum)))
 	}
 	return nil
 }

@@ -3,16 +3,15 @@ package file
 import (
 	"context"
 	"sort"
-	"sync"
 	"sync/atomic"
 
+	"pqfs/decode/base/parallel"
 	"pqfs/decode/format/meta"
 )
 
 // table is what is known so far of a chunk's pages.
 type table struct {
-	mu   sync.Mutex
-	busy chan struct{} // non-nil while a caller extends the table
+	lock parallel.Lock // guards all but whole
 
 	pages      []*Page // from a remote offset index, an entry has no header until one is asked for
 	dictionary *Page
@@ -23,50 +22,14 @@ type table struct {
 	whole atomic.Pointer[[]byte] // all the bytes of a small chunk
 }
 
-// lock is a mutex whose wait can be cancelled, as the holder may be waiting for the network.
-func (t *table) lock(ctx context.Context) error {
-	for {
-		t.mu.Lock()
-		busy := t.busy
-		switch busy {
-		case nil:
-			t.busy = uncontended
-		case uncontended:
-			busy = make(chan struct{})
-			t.busy = busy
-		}
-		t.mu.Unlock()
-		if busy == nil {
-			return nil
-		}
-		select {
-		case <-busy:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-// uncontended stands in for a channel until somebody has to wait.
-var uncontended = make(chan struct{})
-
-func (t *table) unlock() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.busy != uncontended {
-		close(t.busy)
-	}
-	t.busy = nil
-}
-
 // extend finds pages until enough says so or none are left, and then calls use, under the lock.
 // Its errors are passing ones: damage is recorded in the pages.
 func (c *Chunk) extend(ctx context.Context, enough func(*table) bool, use func(*table) error) error {
 	t := &c.table
-	if err := t.lock(ctx); err != nil {
+	if err := t.lock.Lock(ctx); err != nil {
 		return err
 	}
-	defer t.unlock()
+	defer t.lock.Unlock()
 	before := t.walk.weight
 	defer func() {
 		if grown := t.walk.weight - before; t.cached && t.walk.weight > 1000 && grown > 0 {
@@ -174,6 +137,20 @@ func (c *Chunk) Prefetch(p *Page) {
 	if p != nil {
 		c.File.Source.Prefetch(p.Offset, p.Size)
 	}
+}
+
+// PrefetchWithDictionary asks a remote source for data page k and the dictionary side by side, before
+// the page's header says whether it needs one. Errors are left for the reads to meet.
+func (c *Chunk) PrefetchWithDictionary(ctx context.Context, k int) {
+	if !c.File.Source.Remote() {
+		return
+	}
+	located, _ := c.Locate(ctx, k)
+	if c.dictionaryAsked.CompareAndSwap(false, true) {
+		dictionary, _ := c.LocateDictionary(ctx)
+		c.Prefetch(dictionary)
+	}
+	c.Prefetch(located)
 }
 
 // IsData reports whether pqfs knows the page to hold levels and values.

@@ -2,8 +2,8 @@ package query
 
 import (
 	"strings"
-	"sync/atomic"
 
+	"pqfs/decode/base/cache"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/value"
 )
@@ -43,7 +43,7 @@ func columnsByName(s *schema.Schema) map[string]*schema.Column {
 		}
 	}
 	for _, c := range s.Columns {
-		add(unescape.Replace(c.Folder()), c)
+		add(unescape.Replace(c.Label()), c)
 	}
 	for _, c := range s.Columns {
 		add(c.DottedPath(), c)
@@ -98,7 +98,7 @@ func (c *comparison) bind(b *binder) Expr {
 // test takes an operator that has no "not" in it.
 func (b *binder) test(c *comparison, column *schema.Column, operator Operator) *Test {
 	none := Set{order: value.OrderOf(column.Type)}
-	t := &Test{Column: column, Text: abridged(c.text), Operator: operator, last: new(atomic.Pointer[tested])}
+	t := &Test{Column: column, Text: abridged(c.text), Operator: operator, kind: cache.NewKind()}
 	switch operator {
 	case IsNull:
 		t.True = none
@@ -150,7 +150,7 @@ func (b *binder) matching(column *schema.Column, operator Operator, literal word
 	b.refuseColumn(literal)
 	floor, exact, err := value.Floor(column.Type, literal.text)
 	if err != nil {
-		b.fail(literal, "%q is not %v, as column %s needs", literal.text, err, column.Folder())
+		b.fail(literal, "%q is not %v, as column %s needs", literal.text, err, column.Label())
 		return Set{order: o}
 	}
 	below := Set{order: o}
@@ -160,7 +160,7 @@ func (b *binder) matching(column *schema.Column, operator Operator, literal word
 		upTo.cuts = []cut{{}, {floor, true}}
 	}
 	if !o.Defined() && operator != Equal && operator != In {
-		b.fail(literal, "the type of column %s has no order: use = or in", column.Folder())
+		b.fail(literal, "the type of column %s has no order: use = or in", column.Label())
 	}
 	switch operator {
 	case Less:

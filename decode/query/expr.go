@@ -1,8 +1,7 @@
 package query
 
 import (
-	"sync/atomic"
-
+	"pqfs/decode/base/cache"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/value"
 )
@@ -60,7 +59,7 @@ type Test struct {
 	// IsAlternative is set on a part of an OR. Some readers are less exact there.
 	IsAlternative bool
 
-	last *atomic.Pointer[tested]
+	kind cache.Kind // of its outcomes for dictionaries
 }
 
 // Tests lists the tests of all parts.

@@ -40,9 +40,20 @@ type Evidence struct {
 	Obstacle string `json:"obstacle,omitempty"`
 }
 
-// JudgeAll returns what pqfs must read of each row group.
-func JudgeAll(ctx context.Context, f *file.File, e Expr) ([]*Verdict, error) {
-	return policy{sight: provedSight}.judgeAll(ctx, f, e)
+// RowsLeft returns the rows of the whole file that pqfs must read.
+func RowsLeft(ctx context.Context, f *file.File, e Expr) (Spans, error) {
+	verdicts, err := policy{sight: provedSight}.judgeAll(ctx, f, e)
+	if err != nil {
+		return nil, err
+	}
+	var left Spans
+	for _, v := range verdicts {
+		first := f.FirstRow(v.Group)
+		for _, span := range v.Rows {
+			left = left.add(Span{first + span.From, first + span.To})
+		}
+	}
+	return left, nil
 }
 
 func (p policy) judgeAll(ctx context.Context, f *file.File, e Expr) ([]*Verdict, error) {

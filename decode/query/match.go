@@ -5,9 +5,9 @@ import (
 	"context"
 	"math"
 	"sort"
-	"weak"
 
 	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
 	"pqfs/decode/file"
 	"pqfs/decode/format/encoding"
@@ -22,11 +22,11 @@ type Matcher struct {
 
 // Match narrows rows of a row group to those that match. Each part of an AND reads only the pages
 // that hold rows which the parts before it have left.
-func (m Matcher) Match(ctx context.Context, group int, rows column.Rows, hold *column.Hold) (column.Rows, error) {
+func (m Matcher) Match(ctx context.Context, group int, rows column.Rows, hold *cache.Hold) (column.Rows, error) {
 	return m.narrow(ctx, m.Expr, group, rows, hold)
 }
 
-func (m Matcher) narrow(ctx context.Context, e Expr, group int, rows column.Rows, hold *column.Hold) (_ column.Rows, err error) {
+func (m Matcher) narrow(ctx context.Context, e Expr, group int, rows column.Rows, hold *cache.Hold) (_ column.Rows, err error) {
 	switch e := e.(type) {
 	case And:
 		for i := 0; i < len(e) && rows.Len() > 0 && err == nil; i++ {
@@ -50,22 +50,32 @@ func (m Matcher) narrow(ctx context.Context, e Expr, group int, rows column.Rows
 		if err != nil {
 			return rows, err
 		}
-		var arena buffer.Arena
-		defer arena.Recycle()
-		hits := arena.Bytes(rows.Len())[:0]
-		err = column.Scan(ctx, c, rows, hold, func(b *column.Batch) error {
-			hits = e.appendRows(hits, b, &arena)
-			return nil
-		})
-		if err != nil {
-			return rows, err
-		}
-		for i := 0; e.None && i < len(hits); i++ {
-			hits[i] ^= 1
-		}
-		return keep(rows, hits), nil
+		return e.narrow(ctx, c, rows, hold)
 	}
 	return rows, nil
+}
+
+// narrow looks for rows with an entry that is true or, for None, drops those with one that is not false.
+func (t *Test) narrow(ctx context.Context, c *file.Chunk, rows column.Rows, hold *cache.Hold) (column.Rows, error) {
+	s := chunkSearch{Test: t, chunk: c, hold: hold, set: t.True, onNull: t.NullTrue}
+	if t.None {
+		s.set = t.False.complement()
+		s.onNull = !t.NullFalse
+	}
+	var arena buffer.Arena
+	defer arena.Recycle()
+	hits := arena.Bytes(rows.Len())[:0]
+	err := column.Scan(ctx, c, rows, hold, func(b *column.Batch) (err error) {
+		hits, err = s.appendRows(ctx, hits, b)
+		return err
+	})
+	if err != nil {
+		return rows, err
+	}
+	for i := 0; t.None && i < len(hits); i++ {
+		hits[i] ^= 1
+	}
+	return keep(rows, hits), nil
 }
 
 // keep returns the rows whose hit is 1.
@@ -85,24 +95,35 @@ func keep(rows column.Rows, hits []uint8) column.Rows {
 	return column.Rows{From: rows.From, To: rows.To, Picked: picked[:count]}
 }
 
-// appendRows adds, for each row, whether an entry is true or, for None, whether one is not false.
-func (t *Test) appendRows(hits []uint8, b *column.Batch, arena *buffer.Arena) []uint8 {
-	set, onNull := t.True, t.NullTrue
-	if t.None {
-		set, onNull = t.False.complement(), !t.NullFalse
-	}
+// chunkSearch looks for the entries of one chunk that are in a set.
+type chunkSearch struct {
+	*Test
+	chunk  *file.Chunk
+	hold   *cache.Hold
+	set    Set
+	onNull bool // whether a null is found too
+}
+
+// appendRows adds, for each row, whether it has such an entry.
+func (s *chunkSearch) appendRows(ctx context.Context, hits []uint8, b *column.Batch) ([]uint8, error) {
+	var arena buffer.Arena
+	defer arena.Recycle()
 	values := arena.Bytes(b.Present())
-	switch d := b.Dictionary; {
-	case d == nil:
-		t.test(set, values, &b.Values)
-	case d.Len > 4*len(b.Indices) && b.MostSize() < 1<<20 && !t.knows(d):
-		t.test(set, values, new(b.Resolved(arena)))
+	switch {
+	case b.Dictionary == nil:
+		s.test(s.set, values, &b.Values)
+	case b.Dictionary.Len > 4*len(b.Indices) && b.Long() == nil && !s.chunk.File.Space.Has(s.entriesKey()):
+		s.test(s.set, values, new(b.Resolved(&arena))) // too few to be worth testing every entry
 	default:
-		entries := t.ofEntries(set, d)
-		for i, index := range b.Indices {
-			values[i] = entries[index]
+		if err := s.testByEntries(ctx, values, b); err != nil {
+			return nil, err
 		}
 	}
+	return appendByRow(hits, b, values, s.onNull), nil
+}
+
+// appendByRow turns the hits of a batch's values into those of its rows.
+func appendByRow(hits []uint8, b *column.Batch, values []uint8, onNull bool) []uint8 {
 	if b.Definition == nil && b.Repetition == nil {
 		return append(hits, values...)
 	}
@@ -125,25 +146,27 @@ func (t *Test) appendRows(hits []uint8, b *column.Batch, arena *buffer.Arena) []
 	return hits
 }
 
-// tested is the outcome for each entry of the dictionary that a test met last.
-type tested struct {
-	dictionary weak.Pointer[column.Dictionary]
-	hits       []uint8
-}
+// entryHits is a test's outcome for each entry of a dictionary.
+type entryHits []uint8
 
-func (t *Test) knows(d *column.Dictionary) bool {
-	last := t.last.Load()
-	return last != nil && last.dictionary.Value() == d
-}
+func (h entryHits) Weight() int64 { return int64(len(h)) }
 
-func (t *Test) ofEntries(set Set, d *column.Dictionary) []uint8 {
-	if last := t.last.Load(); last != nil && last.dictionary.Value() == d {
-		return last.hits
+func (s *chunkSearch) entriesKey() cache.Key { return s.kind.Key(s.chunk.Group) }
+
+func (s *chunkSearch) testByEntries(ctx context.Context, hits []uint8, b *column.Batch) error {
+	entries, pin, err := cache.Get(ctx, s.chunk.File.Space, s.entriesKey(), func() (entryHits, error) {
+		entries := make(entryHits, b.Dictionary.Len)
+		s.test(s.set, entries, &b.Dictionary.Values)
+		return entries, nil
+	})
+	if err != nil {
+		return err
 	}
-	hits := make([]uint8, d.Len)
-	t.test(set, hits, &d.Values)
-	t.last.Store(&tested{weak.Make(d), hits})
-	return hits
+	defer s.hold.Keep(s.kind.Key(), &pin)
+	for i, index := range b.Indices {
+		hits[i] = entries[index]
+	}
+	return nil
 }
 
 func (t *Test) test(set Set, hits []uint8, v *encoding.Values) {

@@ -263,7 +263,7 @@ func (p *parser) value(inList bool) word {
 	switch {
 	case p.symbol("'"):
 		return p.quoted("'")
-	case p.symbol(`"`): // as values.csv quotes it
+	case p.symbol(`"`): // as CSV quotes it
 		return p.quoted(`"`)
 	}
 	start := p.pos

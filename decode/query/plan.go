@@ -115,7 +115,7 @@ func (v *Verdict) left(ctx context.Context, c *file.Chunk, whole Amount) (Amount
 	if v.SkippedBy != Kept || v.Rows.Rows() == c.Rows() || c.Err != nil {
 		return v.ifKept(whole), nil
 	}
-	kept, err := v.Pages(ctx, c)
+	kept, err := v.pages(ctx, c)
 	left := Amount{Pages: len(kept)}
 	for _, p := range kept {
 		left.Bytes += p.Size
@@ -126,26 +126,15 @@ func (v *Verdict) left(ctx context.Context, c *file.Chunk, whole Amount) (Amount
 	return left, err
 }
 
-// Pages returns the data pages of a chunk that hold rows which are left.
-func (v *Verdict) Pages(ctx context.Context, c *file.Chunk) (kept []*file.Page, err error) {
-	for k := 0; v.SkippedBy == Kept; k++ {
+// pages returns the data pages of a chunk that hold rows which are left.
+func (v *Verdict) pages(ctx context.Context, c *file.Chunk) (kept []*file.Page, err error) {
+	for k := 0; ; k++ {
 		p, err := c.Locate(ctx, k)
 		if p == nil {
 			return kept, err
 		}
-		if v.Leaves(p) {
+		if v.Rows.MeetPage(p, 0) {
 			kept = append(kept, p)
 		}
 	}
-	return nil, nil
-}
-
-// Leaves reports whether a page may hold rows which are left. A dictionary does.
-func (v *Verdict) Leaves(p *file.Page) bool {
-	return p.FirstRow == file.Unknown || p.Rows == file.Unknown || v.Rows.Meets(p.FirstRow, p.FirstRow+p.Rows)
-}
-
-// Within returns the verdict on the rows from from up to to.
-func (v *Verdict) Within(from, to int64) *Verdict {
-	return &Verdict{Group: v.Group, SkippedBy: v.SkippedBy, Rows: v.Rows.intersection(Spans{{from, to}})}
 }

@@ -34,11 +34,15 @@ func matches(t *testing.T, f *file.File, expr string, skipping bool) (rows []int
 	if err != nil {
 		t.Fatalf("%s: %v", expr, err)
 	}
-	verdicts := Must(query.JudgeAll(t.Context(), f, e))
+	left := Must(query.RowsLeft(t.Context(), f, e))
 	for group := range f.RowGroups {
 		spans := query.Spans{{From: 0, To: f.RowsIn(group)}}
 		if skipping {
-			spans = verdicts[group].Rows
+			spans = nil
+			first := f.FirstRow(group)
+			for span := range left.Within(query.Span{From: first, To: f.FirstRow(group + 1)}) {
+				spans = append(spans, query.Span{From: span.From - first, To: span.To - first})
+			}
 		}
 		for _, span := range spans {
 			found := Must(query.Matcher{File: f, Expr: e}.Match(t.Context(), group, column.Rows{From: span.From, To: span.To}, nil))
@@ -99,7 +103,7 @@ func TestAnyValueCanBePastedBack(t *testing.T) {
 		for _, c := range f.Schema.Columns {
 			values, rows := shown(t, f, c.Index)
 			for i := 0; i < len(values); i += 1 + 7*(c.Index%9)%5 {
-				expr := c.Folder() + "=" + pasted(values[i])
+				expr := c.Label() + "=" + pasted(values[i])
 				if got, _ := matches(t, f, expr, true); !slices.Contains(got, rows[i]) {
 					t.Fatalf("%s: %s does not find row %d", name, expr, rows[i])
 				}
@@ -118,7 +122,7 @@ func TestSkippingNeverLosesAMatch(t *testing.T) {
 		var expression func(depth int) string
 		expression = func(depth int) string {
 			c := random.IntN(len(values))
-			name, value := f.Schema.Columns[c].Folder(), func() string { return pasted(values[c][random.IntN(len(values[c]))]) }
+			name, value := f.Schema.Columns[c].Label(), func() string { return pasted(values[c][random.IntN(len(values[c]))]) }
 			switch form := random.IntN(7 + 3*depth); {
 			case form == 0:
 				return name + []string{" is null", " IS NOT NULL"}[random.IntN(2)]

@@ -2,11 +2,14 @@ package query
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sort"
+
+	"pqfs/decode/file"
 )
 
-// Span is the rows of a row group from From up to To.
+// Span is the rows from From up to To, in a row group or in the file.
 type Span struct{ From, To int64 }
 
 // Spans are in order, and do not touch.
@@ -61,3 +64,26 @@ func (s Spans) intersection(other Spans) (result Spans) {
 
 // cover reports whether s has all the rows of other.
 func (s Spans) cover(other Spans) bool { return s.intersection(other).Rows() == other.Rows() }
+
+// Weight is the spans' memory.
+func (s Spans) Weight() int64 { return 16 * int64(cap(s)) }
+
+// Within yields the parts of s that lie in a span.
+func (s Spans) Within(limits Span) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		first := sort.Search(len(s), func(i int) bool { return s[i].To > limits.From })
+		for _, span := range s[first:] {
+			part := Span{max(span.From, limits.From), min(span.To, limits.To)}
+			if part.From >= part.To || !yield(part) {
+				return
+			}
+		}
+	}
+}
+
+// MeetPage reports whether a page may hold any of the rows, given the number of its row group's first.
+// A dictionary does.
+func (s Spans) MeetPage(p *file.Page, groupStart int64) bool {
+	from := groupStart + p.FirstRow
+	return p.FirstRow == file.Unknown || p.Rows == file.Unknown || s.Meets(from, from+p.Rows)
+}

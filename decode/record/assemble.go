@@ -1,7 +1,11 @@
 package record
 
 import (
+	"io"
+	"slices"
+
 	"pqfs/decode/base/fault"
+	"pqfs/decode/column"
 	"pqfs/decode/text"
 )
 
@@ -10,12 +14,33 @@ type cursor struct {
 	text.Cells
 	repetition, definition []uint8
 	at                     int
+
+	// These are set only for a long row, whose entries come a batch at a time.
+	refill func() bool // replaces the entries with the next ones, if there are any
+	long   *longCell   // stands in for the cell of the batch's only entry
 }
+
+func (c *cursor) clear() {
+	c.Reset(c.Data[:0])
+	c.repetition = c.repetition[:0]
+	c.definition = c.definition[:0]
+	c.at = 0
+	c.long = nil
+}
+
+func (c *cursor) addLevels(b *column.Batch) {
+	c.repetition = appendLevels(c.repetition, b.Repetition, b.Len, 0)
+	c.definition = appendLevels(c.definition, b.Definition, b.Len, b.Column.MaxDefinition)
+}
+
+// hasEntry reports whether the cursor stands on an entry.
+func (c *cursor) hasEntry() bool { return c.at < len(c.repetition) || c.refill != nil && c.refill() }
 
 // assembler writes nested values as JSON. Its first error sticks.
 type assembler struct {
 	columns []cursor
 	out     []byte
+	sink    io.Writer // for a long row: takes out whenever there is a piece of it
 	err     error
 	names   variantNames
 	formats [len(primitives)]*text.Format // of variants' primitives, as they are met
@@ -36,30 +61,43 @@ func (a *assembler) fail(err error) {
 // reaches reports whether the next entry below s has at least this definition level.
 func (a *assembler) reaches(s *shape, definition uint8) bool {
 	c := &a.columns[s.first]
-	return c.at < len(c.definition) && c.definition[c.at] >= definition
+	return c.hasEntry() && c.definition[c.at] >= definition
 }
 
 // repeats reports whether the list s has another element.
 func (a *assembler) repeats(s *shape) bool {
 	c := &a.columns[s.first]
-	return c.at < len(c.repetition) && c.repetition[c.at] == s.repetition && a.err == nil
+	return c.hasEntry() && c.repetition[c.at] == s.repetition && a.err == nil
 }
 
 // next consumes a column's entry, which must have the repetition level that the others imply.
 func (a *assembler) next(column int, repetition uint8) []byte {
 	c := &a.columns[column]
-	if c.at >= len(c.repetition) || c.repetition[c.at] != repetition {
+	if !c.hasEntry() || c.repetition[c.at] != repetition {
 		a.fail(errLevels)
 		return nil
 	}
 	c.at++
+	if c.long != nil {
+		return c.long.raw
+	}
 	return c.At(c.at - 1)
+}
+
+// writeCell consumes a column's entry, and writes it.
+func (a *assembler) writeCell(column int, repetition uint8) {
+	cell := a.next(column, repetition)
+	if long := a.columns[column].long; long != nil {
+		a.writeLong(*long)
+	} else {
+		a.out = append(a.out, cell...)
+	}
 }
 
 // skip consumes the one entry that each column has for a null or an empty list.
 func (a *assembler) skip(s *shape, repetition uint8) {
 	for column := s.first; column < s.end; column++ {
-		if c := &a.columns[column]; c.at < len(c.definition) && c.definition[c.at] >= s.definition {
+		if c := &a.columns[column]; c.hasEntry() && c.definition[c.at] >= s.definition {
 			a.fail(errLevels)
 		}
 		a.next(column, repetition)
@@ -69,8 +107,7 @@ func (a *assembler) skip(s *shape, repetition uint8) {
 func (a *assembler) write(s *shape, repetition uint8) {
 	switch s.kind {
 	case leaf:
-		cell := a.next(s.first, repetition)
-		a.out = append(a.out, cell...)
+		a.writeCell(s.first, repetition)
 	case nullable:
 		if a.reaches(s, s.definition) {
 			a.write(s.children[0], repetition)
@@ -99,9 +136,31 @@ func (a *assembler) writeList(s *shape, repetition uint8, element func(repetitio
 	if !a.reaches(s, s.definition) {
 		a.skip(s, repetition)
 	} else {
-		for element(repetition); a.repeats(s); element(s.repetition) {
-			a.out = append(a.out, ',')
+		element(repetition)
+		for a.repeats(s) {
+			a.comma()
+			element(s.repetition)
 		}
 	}
 	a.out = append(a.out, ']')
+}
+
+// comma separates two elements or members, which is where a long row's text can be passed on.
+func (a *assembler) comma() {
+	a.out = append(a.out, ',')
+	if a.sink != nil && len(a.out) >= longRowPiece {
+		a.flush()
+	}
+}
+
+func appendLevels(dst, levels []uint8, count int, usual uint8) []uint8 {
+	if levels != nil {
+		return append(dst, levels...)
+	}
+	dst = slices.Grow(dst, count)
+	added := dst[len(dst) : len(dst)+count]
+	for i := range added {
+		added[i] = usual
+	}
+	return dst[:len(dst)+count]
 }

@@ -1,13 +1,15 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
+	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
-	"pqfs/decode/text"
 )
 
 // VariantCheck is what is wrong with one top-level field's variants.
@@ -18,8 +20,12 @@ type VariantCheck struct {
 
 // CheckVariants assembles those of a row group's fields that hold variants and have only sound columns.
 func (w *Writer) CheckVariants(ctx context.Context, group int, isSound func(column int) bool) (found []VariantCheck) {
-	p := &piece{nested: make([]text.Cells, len(w.fields))}
-	p.assembler = assembler{columns: make([]cursor, len(w.styles)), strict: true}
+	var hold cache.Hold
+	defer hold.Close()
+	p := &piece{}
+	defer p.releaseMemory()
+	p.prepare(w, group, &hold)
+	p.strict = true
 	for index, field := range w.fields {
 		sound := true
 		for i := field.first; i < field.end; i++ {
@@ -29,34 +35,42 @@ func (w *Writer) CheckVariants(ctx context.Context, group int, isSound func(colu
 			continue
 		}
 		p.unsorted = ""
-		result := VariantCheck{Err: w.assembleAll(ctx, p, index, group)}
+		result := VariantCheck{Err: p.assembleAll(ctx, index)}
 		if p.unsorted != "" {
-			result.Unsorted = fmt.Sprintf("in field %q, %s", w.names[index], p.unsorted)
+			result.Unsorted = fmt.Sprintf("in field %q, %s", w.fieldNames[index], p.unsorted)
 		}
 		found = append(found, result)
 	}
 	return found
 }
 
-func (w *Writer) assembleAll(ctx context.Context, p *piece, index, group int) (err error) {
-	var hold column.Hold
-	field, end := w.fields[index], w.file.RowsIn(group)
-	step := int64(4096)
-	for from := int64(0); from < end && err == nil; {
-		rows := column.Rows{From: from, To: min(from+step, end)}
-		p.size.Store(0)
-		for i := field.first; i < field.end && err == nil; i++ {
-			err = w.gather(ctx, p, i, group, rows, &hold)
+// assembleAll makes a field's text for every row of the row group, and drops it.
+func (p *piece) assembleAll(ctx context.Context, index int) error {
+	const step = 4096
+	field := p.fields[index]
+	build := func(rows column.Rows) error {
+		for i := field.first; i < field.end; i++ {
+			if err := p.gather(ctx, i, rows); err != nil {
+				return err
+			}
 		}
-		if errors.Is(err, errLargePiece) {
-			step = max(step/8, 1)
-			err = nil
-		} else if err == nil {
-			from = rows.To
-			err = w.assemble(p, index, group, rows)
-		}
+		return p.assemble(index, rows)
 	}
-	return err
+	end := p.file.RowsIn(p.group)
+	for from := int64(0); from < end; {
+		rows, err := p.fill(column.Rows{From: from, To: min(from+step, end)}, build)
+		if errors.Is(err, ErrLongRow) {
+			l := &longRow{Writer: p.Writer, group: p.group, row: from, hold: p.hold}
+			l.assembler = assembler{columns: make([]cursor, len(p.columns)), sink: io.Discard, strict: true}
+			err = l.field(ctx, index)
+			p.unsorted = cmp.Or(p.unsorted, l.unsorted)
+		}
+		if err != nil {
+			return err
+		}
+		from = rows.To
+	}
+	return nil
 }
 
 func (s *shape) hasVariant() bool {

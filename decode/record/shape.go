@@ -1,4 +1,9 @@
 // Package record assembles a file's columns into rows, as CSV or JSON Lines.
+//
+// Rows are written a piece at a time. Each column's entries for the piece are spelt as cells, in one
+// tight loop for each type. An assembler then walks a nested field's shape, taking cells as the levels
+// say, and a joiner copies the fields' cells into lines. A piece's text is bounded, and a single row
+// past that bound is streamed instead.
 package record
 
 import (

@@ -106,6 +106,11 @@ func (a *assembler) writeOrNull(v *variantShape, repetition uint8) {
 	}
 }
 
+// isPresent reports whether writeShredded would write anything.
+func (a *assembler) isPresent(v *variantShape) bool {
+	return v.value != nil && a.reaches(v.value, v.value.definition) || v.typed != nil && a.reaches(v.typed, v.typed.definition)
+}
+
 // writeShredded follows VariantShredding.md. It writes nothing for a missing value.
 func (a *assembler) writeShredded(v *variantShape, repetition uint8) (present bool) {
 	if a.fail(v.invalid); a.err != nil {
@@ -132,8 +137,7 @@ func (a *assembler) writeShredded(v *variantShape, repetition uint8) (present bo
 	case v.element != nil:
 		a.writeList(v.elements, repetition, func(repetition uint8) { a.writeOrNull(v.element, repetition) })
 	default:
-		cell := a.next(v.typed.first, repetition)
-		a.out = append(a.out, cell...)
+		a.writeCell(v.typed.first, repetition)
 	}
 	return true
 }
@@ -151,7 +155,7 @@ func (a *assembler) writeShreddedObject(v *variantShape, encoded []byte, hasValu
 		rest = r.container(encoded)
 	}
 	a.out = append(a.out, '{')
-	start, done := len(a.out), 0
+	var written, done int // members in all, and of the rest
 	writeRest := func(before *variantShape) {
 		for ; done < rest.count && a.err == nil; done++ {
 			name := r.name(rest, done)
@@ -163,16 +167,18 @@ func (a *assembler) writeShreddedObject(v *variantShape, encoded []byte, hasValu
 			}); shredded {
 				a.fail(invalidVariant("the shredded field %q is in value too", name))
 			}
-			a.writeKey(start, name)
+			a.writeKey(written, name)
+			written++
 			r.value(r.item(rest, done), 2)
 		}
 	}
 	for _, field := range v.fields {
 		writeRest(field)
-		mark := len(a.out)
-		if a.writeKey(start, []byte(field.name)); !a.writeShredded(field, repetition) {
-			a.out = a.out[:mark]
+		if a.isPresent(field) {
+			a.writeKey(written, []byte(field.name))
+			written++
 		}
+		a.writeShredded(field, repetition)
 	}
 	writeRest(nil)
 	a.out = append(a.out, '}')

@@ -3,7 +3,6 @@ package record
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -190,16 +189,18 @@ func (r *variantReader) name(c container, i int) []byte {
 	return name
 }
 
-// writeKey starts a member of the object whose first member would be at start.
-func (a *assembler) writeKey(start int, name []byte) {
-	if len(a.out) > start {
-		a.out = append(a.out, ',')
+// writeKey starts a member of an object that has so many before it.
+func (a *assembler) writeKey(before int, name []byte) {
+	if before > 0 {
+		a.comma()
 	}
 	if !utf8.Valid(name) {
 		a.fail(invalidVariant("the field name %q is not UTF-8", name))
 	}
-	if a.out = append(text.AppendJSON(a.out, name), ':'); len(a.out) > math.MaxInt32 {
-		a.fail(errLongRow)
+	a.out = append(text.AppendJSON(a.out, name), ':')
+	// Names are stored once, so their text is not bounded by the values' size.
+	if a.sink == nil && len(a.out) > 2*mostPieceBytes {
+		a.fail(errLargePiece)
 	}
 }
 
@@ -219,8 +220,8 @@ func (r *variantReader) value(raw []byte, depth int) {
 	case raw[0]&3 == variantObject:
 		c := r.container(raw)
 		r.out = append(r.out, '{')
-		for i, start := 0, len(r.out); i < c.count && r.err == nil; i++ {
-			r.writeKey(start, r.name(c, i))
+		for i := 0; i < c.count && r.err == nil; i++ {
+			r.writeKey(i, r.name(c, i))
 			r.value(r.item(c, i), depth+1)
 		}
 		r.out = append(r.out, '}')
@@ -229,7 +230,7 @@ func (r *variantReader) value(raw []byte, depth int) {
 		r.out = append(r.out, '[')
 		for i := 0; i < c.count && r.err == nil; i++ {
 			if i > 0 {
-				r.out = append(r.out, ',')
+				r.comma()
 			}
 			r.value(r.item(c, i), depth+1)
 		}
@@ -243,6 +244,10 @@ func (r *variantReader) spell(format text.Format, raw []byte, size int) {
 		return
 	}
 	r.budget -= size
+	if r.sink != nil && size > longRowPiece {
+		r.writeLong(longCell{raw: raw[:size], format: format, style: text.JSON})
+		return
+	}
 	r.out, _ = format.Append(r.out, raw[:size], text.JSON) // only geometries fail
 }
 

@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"sync/atomic"
 
 	"pqfs/decode/base/buffer"
-	"pqfs/decode/base/fault"
-	"pqfs/decode/base/parallel"
+	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
 	"pqfs/decode/file"
 	"pqfs/decode/text"
@@ -18,28 +14,21 @@ import (
 
 // Writer writes a file's rows in one style: text.CSV or text.JSON. It is safe for concurrent use.
 type Writer struct {
-	file   *file.File
-	style  text.Style
-	names  []string
-	fields []*shape
-	styles []text.Style // for each column
-	flat   []bool       // for each column: it is a field by itself
-	joiner joiner
-	pieces buffer.Pool[piece]
-}
-
-// piece is the scratch memory for one call of Append.
-type piece struct {
-	assembler
-	nested []text.Cells
-	cells  []*text.Cells // for each field
-	size   atomic.Int64
+	file       *file.File
+	style      text.Style
+	fieldNames []string
+	fields     []*shape
+	styles     []text.Style // for each column
+	flat       []bool       // for each column: it is a field by itself
+	entryCost  []int64      // for each column: the text round an entry, at most
+	joiner     joiner
+	pieces     buffer.Pool[piece]
 }
 
 // NewWriter plans a file's rows.
 func NewWriter(f *file.File, style text.Style) *Writer {
 	columns := len(f.Schema.Columns)
-	w := &Writer{file: f, style: style, names: fieldNames(f.Schema.Root), flat: make([]bool, columns)}
+	w := &Writer{file: f, style: style, fieldNames: fieldNames(f.Schema.Root), flat: make([]bool, columns)}
 	p := planner{styles: make([]text.Style, columns)}
 	for _, n := range f.Schema.Root.Children {
 		field := p.field(n)
@@ -47,7 +36,14 @@ func NewWriter(f *file.File, style text.Style) *Writer {
 			p.styles[field.first], w.flat[field.first] = style, true
 		}
 	}
-	w.styles, w.joiner = p.styles, newJoiner(w.names, style)
+	w.styles = p.styles
+	w.joiner = newJoiner(w.fieldNames, style)
+	w.entryCost = make([]int64, columns)
+	for i, c := range f.Schema.Columns {
+		for n := c.Node; n.Parent != nil && (style == text.JSON || !w.flat[i]); n = n.Parent {
+			w.entryCost[i] += int64(len(n.Name) + len(`"":,`))
+		}
+	}
 	return w
 }
 
@@ -56,7 +52,7 @@ func (w *Writer) Header() (header []byte) {
 	if w.style == text.JSON {
 		return nil
 	}
-	for i, name := range w.names {
+	for i, name := range w.fieldNames {
 		if i > 0 {
 			header = append(header, ',')
 		}
@@ -82,35 +78,18 @@ const (
 	Parallel
 )
 
-// mostPieceBytes bounds the values of one call of Append, unless it is for a single row.
-const mostPieceBytes = 32 << 20
-
-var (
-	errLargePiece = errors.New("too many rows at once")
-	errLongRow    = fault.Limit.New("a row's text is past the limit of 2 GiB")
-)
+// ErrLongRow means that the first of the selected rows is for WriteLong.
+var ErrLongRow = errors.New("a row is too long to hold")
 
 // Append writes the first of the selected rows, at least one, and returns how many.
-func (w *Writer) Append(ctx context.Context, dst []byte, group int, rows column.Rows, hold *column.Hold, pace Pace) ([]byte, int, error) {
+func (w *Writer) Append(ctx context.Context, dst []byte, group int, rows column.Rows, hold *cache.Hold, pace Pace) ([]byte, int, error) {
 	p := w.pieces.Get()
 	defer w.pieces.Put(p)
-	if p.columns == nil {
-		p.columns, p.nested, p.cells = make([]cursor, len(w.styles)), make([]text.Cells, len(w.fields)), make([]*text.Cells, len(w.fields))
-	}
-	err := w.gatherAll(ctx, p, group, rows, hold, pace)
-	for errors.Is(err, errLargePiece) {
-		rows, _ = rows.Split(max(rows.Len()/8, 1))
-		err = w.gatherAll(ctx, p, group, rows, hold, pace)
-	}
-	for i := 0; i < len(w.fields) && err == nil; i++ {
-		if field := w.fields[i]; field.kind == leaf {
-			p.cells[i] = &p.columns[field.first].Cells
-		} else {
-			p.cells[i], err = &p.nested[i], w.assemble(p, i, group, rows)
-		}
-	}
+	defer p.releaseMemory()
+	p.prepare(w, group, hold)
+	rows, err := p.fill(rows, func(rows column.Rows) error { return p.allFields(ctx, rows, pace) })
 	if err != nil {
-		return nil, 0, err
+		return dst, 0, err
 	}
 	if w.style == text.CSV && len(p.cells) == 1 {
 		return append(dst, p.cells[0].Data...), rows.Len(), nil
@@ -118,96 +97,7 @@ func (w *Writer) Append(ctx context.Context, dst []byte, group int, rows column.
 	return w.joiner.join(dst, p.cells, rows.Len()), rows.Len(), nil
 }
 
-func (w *Writer) gatherAll(ctx context.Context, p *piece, group int, rows column.Rows, hold *column.Hold, pace Pace) error {
-	p.size.Store(0)
-	workers, count := 1, len(p.columns)
-	if pace == Parallel || w.file.Source.Remote() {
-		workers = w.file.Workers()
-	}
-	return parallel.Each(count, workers, func(i int) error {
-		if pace == Backward {
-			i = count - 1 - i
-		}
-		return w.gather(ctx, p, i, group, rows, hold)
-	})
-}
-
-// gather fills a column's cursor with the selected rows' entries.
-func (w *Writer) gather(ctx context.Context, p *piece, index, group int, rows column.Rows, hold *column.Hold) error {
-	c := &p.columns[index]
-	c.Reset(c.Data[:0])
-	c.repetition, c.definition, c.at = c.repetition[:0], c.definition[:0], 0
-	var size int64
-	return column.ScanColumn(ctx, w.file, group, index, rows, hold, func(b *column.Batch) error {
-		added := int64(b.MostSize() + b.Len)
-		if size += added; p.size.Add(added) > mostPieceBytes && rows.Len() > 1 {
-			return errLargePiece
-		} else if size > math.MaxInt32 {
-			return w.file.Wrap(group, index, errLongRow)
-		}
-		if !w.flat[index] {
-			c.repetition = appendLevels(c.repetition, b.Repetition, b.Len, 0)
-			c.definition = appendLevels(c.definition, b.Definition, b.Len, b.Column.MaxDefinition)
-		}
-		if err := b.AddCells(&c.Cells, w.styles[index]); err != nil {
-			return w.file.Wrap(group, index, err)
-		} else if len(c.Data) > math.MaxInt32 {
-			return w.file.Wrap(group, index, errLongRow)
-		}
-		return nil
-	})
-}
-
-func appendLevels(dst, levels []uint8, count int, usual uint8) []uint8 {
-	if levels != nil {
-		return append(dst, levels...)
-	}
-	dst = slices.Grow(dst, count)
-	added := dst[len(dst) : len(dst)+count]
-	for i := range added {
-		added[i] = usual
-	}
-	return dst[:len(dst)+count]
-}
-
-// assemble makes a cell for each row of a nested field.
-func (w *Writer) assemble(p *piece, index, group int, rows column.Rows) error {
-	field, cells, a := w.fields[index], &p.nested[index], &p.assembler
-	size := 0
-	for i := field.first; i < field.end; i++ {
-		size += len(a.columns[i].Data)
-	}
-	cells.Reset(slices.Grow(cells.Data[:0], size+size/64)) // growing by steps would copy a huge value again
-	scratch := a.out
-	if w.style == text.CSV {
-		a.out = slices.Grow(a.out[:0], size+size/64)
-	}
-	a.err = nil
-	n := 0
-	for ; n < rows.Len() && a.err == nil; n++ {
-		switch {
-		case w.style == text.JSON:
-			a.out = cells.Data
-			a.write(field, 0)
-			cells.Data, a.out = a.out, scratch
-		case field.kind == nullable && !a.reaches(field, field.definition):
-			a.skip(field, 0)
-		default:
-			a.out = a.out[:0]
-			a.write(field, 0)
-			cells.Data = text.AppendCSV(cells.Data, a.out)
-		}
-		if cells.End(); len(cells.Data) > math.MaxInt32 {
-			a.fail(errLongRow)
-		}
-	}
-	for i := field.first; i < field.end; i++ {
-		if a.columns[i].at != a.columns[i].Len() {
-			a.fail(errLevels)
-		}
-	}
-	if a.err != nil {
-		return fmt.Errorf("row group %d, field %q, row %d: %w", group, w.names[index], w.file.FirstRow(group)+rows.At(n-1), a.err)
-	}
-	return nil
+// wrap puts a field's place before an error.
+func (w *Writer) wrap(group, field int, row int64, err error) error {
+	return fmt.Errorf("row group %d, field %q, row %d: %w", group, w.fieldNames[field], w.file.FirstRow(group)+row, err)
 }

@@ -5,16 +5,21 @@ import (
 	"io"
 	"sync"
 
+	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
 )
 
 const (
 	blockSize     = 32 << 10
-	largestExtent = 4 << 20  // of one request
-	extentBudget  = 96 << 20 // for all remote objects together
-	aheadBudget   = 32 << 20 // for all the sequential readers of one object
-	mostAhead     = 8 << 20  // for one of them
+	largestExtent = 4 << 20 // of one request
+	mostAhead     = 8 << 20 // for one sequential reader
 )
+
+// extentBudget is how many fetched bytes are kept, for all remote objects together.
+func (s *System) extentBudget() int64 { return min(cache.WorkRoom/2+s.Memory.Budget()/4, 96<<20) }
+
+// aheadBudget is how many are fetched ahead, for all the sequential readers of one object.
+func (s *System) aheadBudget() int64 { return s.extentBudget() / 3 }
 
 // extent is a run of whole blocks, fetched or being fetched.
 type extent struct {
@@ -23,13 +28,14 @@ type extent struct {
 	data   []byte
 	err    error
 	done   chan struct{}
+	charge cache.Charge
 }
 
 // extents holds what has been fetched, oldest first. Its lock also guards each object's blocks.
 type extents struct {
 	mu    sync.Mutex
 	queue []*extent
-	bytes int
+	bytes int64
 }
 
 // blocks is what one object has fetched, and where its sequential readers are.
@@ -124,7 +130,8 @@ func (o *remote) readAhead(offset, end int64) {
 	}
 	delete(streaks, first)
 	s.reads, s.bytes = s.reads+1, s.bytes+(last-first)*blockSize
-	if len(streaks) >= aheadBudget/blockSize/4 {
+	aheadBudget := o.system.aheadBudget()
+	if int64(len(streaks)) >= aheadBudget/blockSize/4 {
 		clear(streaks)
 	}
 	window := min(4*s.bytes, mostAhead, aheadBudget/int64(min(len(streaks)+1, 64)))
@@ -142,12 +149,11 @@ func (o *remote) startFetch(offset, end int64) *extent {
 		o.blocks.fetched[block] = e
 	}
 	all := &o.system.extents
-	all.queue, all.bytes = append(all.queue, e), all.bytes+len(e.data)
-	for all.bytes > extentBudget {
-		oldest := all.queue[0]
-		oldest.forget()
-		all.queue[0] = nil
-		all.queue, all.bytes = all.queue[1:], all.bytes-len(oldest.data)
+	e.charge = o.system.Memory.Charge(end - offset)
+	all.queue = append(all.queue, e)
+	all.bytes += end - offset
+	for all.bytes > o.system.extentBudget() {
+		all.dropOldest()
 	}
 	go func() {
 		defer close(e.done)
@@ -159,6 +165,15 @@ func (o *remote) startFetch(offset, end int64) *extent {
 		}
 	}()
 	return e
+}
+
+func (all *extents) dropOldest() {
+	oldest := all.queue[0]
+	oldest.forget()
+	oldest.charge.Release()
+	all.queue[0] = nil
+	all.queue = all.queue[1:]
+	all.bytes -= int64(len(oldest.data))
 }
 
 func (e *extent) forget() {

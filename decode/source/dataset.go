@@ -3,22 +3,24 @@ package source
 import (
 	"context"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
 	"pqfs/decode/base/parallel"
 )
 
-// Parallelism is how many small reads of different files are worth having in flight.
-const Parallelism = 64
+// IsRemote reports whether reading a location costs round trips.
+func IsRemote(l Location) bool {
+	_, isLocal := LocalPath(l)
+	return !isLocal
+}
 
 // Workers is how many goroutines should read the footers below a location.
 func Workers(l Location) int {
-	if _, isLocal := LocalPath(l); isLocal {
-		return min(runtime.NumCPU(), mostDescriptors())
+	if IsRemote(l) {
+		return parallel.Requests
 	}
-	return Parallelism
+	return min(parallel.Processors(), mostDescriptors())
 }
 
 // candidate is a folder's member that may belong to the dataset.

@@ -5,6 +5,8 @@ import (
 	"os"
 	"sync"
 
+	"pqfs/decode/base/parallel"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -19,7 +21,7 @@ type descriptors struct {
 func mostDescriptors() int {
 	var limit unix.Rlimit
 	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // at worst, one is kept
-	return int(max(min(limit.Cur/8, 2*Parallelism), 1))
+	return int(max(min(limit.Cur/8, 2*parallel.Requests), 1))
 }
 
 func (d *descriptors) open(f *localFile) (*os.File, error) {

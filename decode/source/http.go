@@ -10,6 +10,8 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"pqfs/decode/base/parallel"
 )
 
 type httpLocation struct {
@@ -34,7 +36,10 @@ func (l *httpLocation) Open(ctx context.Context) (Version, error) {
 }
 
 func tuneTransport(t *http.Transport) {
-	t.MaxIdleConnsPerHost, t.MaxIdleConns, t.MaxConnsPerHost = 2*Parallelism, 2*Parallelism, 2*Parallelism
+	const connections = 2 * parallel.Requests
+	t.MaxIdleConnsPerHost = connections
+	t.MaxIdleConns = connections
+	t.MaxConnsPerHost = connections
 	t.DisableCompression = true
 }
 

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"pqfs/decode/base/fault"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
@@ -41,7 +43,7 @@ func (s *System) s3Client(ctx context.Context) (*s3.Client, error) {
 	if s.Anonymous {
 		settings.Credentials = aws.AnonymousCredentials{}
 	} else if _, err := settings.Credentials.Retrieve(ctx); err != nil {
-		return nil, fmt.Errorf("no AWS credentials: set AWS_PROFILE or AWS_ACCESS_KEY_ID, or pass --no-sign-request for a public bucket (%w)", err)
+		return nil, fault.SendUnsigned.For(fmt.Errorf("no AWS credentials: set AWS_PROFILE or AWS_ACCESS_KEY_ID (%w)", err))
 	}
 	s.clients.s3 = s3.NewFromConfig(settings, func(o *s3.Options) {
 		o.UsePathStyle = o.BaseEndpoint != nil // other stores seldom have a host name for each bucket

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
 )
 
@@ -87,6 +88,7 @@ type Options struct {
 // System opens sources, and counts what is read from them.
 type System struct {
 	Options
+	Memory           *cache.Space // is charged for the fetched bytes that are kept
 	Reads, BytesRead atomic.Int64
 
 	descriptors descriptors

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"math"
 
 	"pqfs/decode/base/fault"
@@ -29,6 +30,7 @@ type wkbReader struct {
 	order    binary.ByteOrder
 	err      error
 	visit    func(axis int, value float64) // if set, takes the place of the numbers' text
+	sink     io.Writer                     // if set, takes the text whenever there is a piece of it
 }
 
 func appendWKT(dst, raw []byte) ([]byte, error) {
@@ -120,6 +122,10 @@ func (r *wkbReader) list(item func()) {
 	for separator := "("; count > 0 && r.err == nil; separator, count = ", ", count-1 {
 		r.out = append(r.out, separator...)
 		item()
+		if r.sink != nil && r.err == nil && len(r.out) >= pieceSize {
+			_, r.err = r.sink.Write(r.out)
+			r.out = r.out[:0]
+		}
 	}
 	r.out = append(r.out, ')')
 }

@@ -53,30 +53,39 @@ func AppendCSV(dst, field []byte) []byte {
 	if len(field) > 0 && !needsCSVQuotes(field) {
 		return append(dst, field...)
 	}
+	return append(AppendDoubled(append(dst, '"'), field), '"')
+}
+
+// AppendDoubled appends some of a CSV field that is in quotes.
+func AppendDoubled(dst, field []byte) []byte {
 	quotes := bytes.Count(field, []byte{'"'})
-	dst = append(slices.Grow(dst, len(field)+quotes+2), '"')
+	dst = slices.Grow(dst, len(field)+quotes+1)
 	if quotes > len(field)/16 { // JSON, say: a call for each quote would cost more
 		out, n := dst[:cap(dst)], len(dst)
 		for _, b := range field {
 			out[n], out[n+1] = b, '"'
 			n += 1 + int((uint32(b^'"')-1)>>31)
 		}
-		return append(dst[:n], '"')
+		return dst[:n]
 	}
 	for ; quotes > 0; quotes-- {
 		end := bytes.IndexByte(field, '"') + 1
 		dst, field = append(append(dst, field[:end]...), '"'), field[end:]
 	}
-	return append(append(dst, field...), '"')
+	return append(dst, field...)
 }
 
 // AppendJSON appends valid UTF-8 as a JSON string.
 func AppendJSON(dst, text []byte) []byte {
-	dst = append(dst, '"')
+	return append(appendJSONEscaped(append(dst, '"'), text), '"')
+}
+
+func appendJSONEscaped(dst, text []byte) []byte {
 	for {
 		plain := plainJSON(text)
-		if dst = append(dst, text[:plain]...); plain == len(text) {
-			return append(dst, '"')
+		dst = append(dst, text[:plain]...)
+		if plain == len(text) {
+			return dst
 		}
 		if short := strings.IndexByte("\"\\\n\r\t", text[plain]); short >= 0 {
 			dst = append(dst, '\\', `"\nrt`[short])
@@ -110,8 +119,10 @@ func AppendJSONBytes(dst, raw []byte) []byte {
 	return appendHex(dst, raw)
 }
 
+const hexStart, hexEnd = `{"hex": "`, `"}`
+
 func appendHex(dst, raw []byte) []byte {
-	return append(hex.AppendEncode(append(dst, `{"hex": "`...), raw), `"}`...)
+	return append(hex.AppendEncode(append(dst, hexStart...), raw), hexEnd...)
 }
 
 func appendEscape(dst []byte, b byte) []byte {

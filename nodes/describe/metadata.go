@@ -2,8 +2,6 @@ package describe
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
@@ -58,30 +56,27 @@ func Chunk(dst []byte, c *file.Chunk) ([]byte, error) {
 
 // Column is a column's metadata.json.
 func Column(dst []byte, f *file.File, column *schema.Column) []byte {
-	var values, compressed, uncompressed int64
-	nulls, complete := thrift.Some[int64](0), true
-	codecs, encodings := map[meta.Codec]bool{}, map[meta.Encoding]bool{}
+	var totals file.Totals
+	var encodings []meta.Encoding
 	var c file.Chunk
 	for group := range f.RowGroups {
 		f.ParseChunk(&c, group, column.Index)
-		values, compressed, uncompressed = values+c.NumValues, compressed+c.CompressedSize, uncompressed+c.UncompressedSize
-		nulls.Value, nulls.Set = nulls.Value+c.Statistics.NullCount.Value, nulls.Set && c.Statistics.NullCount.Set
-		codecs[c.Codec], complete = true, complete && c.RawMetaData != nil
+		totals.Add(&c)
 		for _, e := range c.Encodings() {
-			encodings[e] = true
+			encodings = file.Including(encodings, e)
 		}
 	}
 	return document(dst, column.Type, func(w *writer) {
 		w.stored(column.Raw, meta.SchemaElementSpec, nil)
 		w.columnFacts(column)
 		list(w.key("path"), column.Path(), (*writer).string)
-		if complete { // a total that leaves a chunk out would be false
-			w.key("num_values").int(values)
-			w.count("null_count", nulls)
-			w.key("total_uncompressed_size").int(uncompressed)
-			w.key("total_compressed_size").int(compressed)
-			list(w.key("codecs"), slices.Sorted(maps.Keys(codecs)), enum)
-			list(w.key("encodings"), slices.Sorted(maps.Keys(encodings)), enum)
+		if totals.Complete() { // a total that leaves a chunk out would be false
+			w.key("num_values").int(totals.Values)
+			w.count("null_count", totals.Nulls())
+			w.key("total_uncompressed_size").int(totals.Uncompressed)
+			w.key("total_compressed_size").int(totals.Compressed)
+			list(w.key("codecs"), totals.Codecs, enum)
+			list(w.key("encodings"), encodings, enum)
 		}
 	})
 }
@@ -141,7 +136,7 @@ func Page(ctx context.Context, dst []byte, c *file.Chunk, p *file.Page) ([]byte,
 			w.key("num_rows").int(p.Rows)
 		}
 		if indexErr != nil {
-			w.key("index_error").string(indexErr.Error())
+			w.key("index_error").string(Error(indexErr))
 		} else if index != nil && p.Index < len(index.NullPages) {
 			w.key("index").nest('{', func() { w.indexEntry(index, p.Index) })
 		}

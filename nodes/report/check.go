@@ -1,13 +1,101 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 
 	"pqfs/decode/analyze/check"
+	"pqfs/decode/file"
+	"pqfs/nodes/describe"
 )
 
-// Check is check.txt.
-func Check(r *check.Report) []byte {
+// CheckResult is a report as check.json and `pqfs check --json` have it.
+type CheckResult struct {
+	Source string `json:"source,omitempty"`
+	Status string `json:"status"`
+	Error  string `json:"error,omitempty"` // why the source could not be read
+
+	Faults   []CheckItem `json:"faults"`
+	Notes    []CheckItem `json:"notes"`
+	Untested []CheckItem `json:"untested"`
+
+	Pages           int64 `json:"pages"`
+	Values          int64 `json:"values"`
+	PagesWithoutCRC int64 `json:"pages_without_crc"`
+	Incomplete      bool  `json:"incomplete"`
+}
+
+// CheckItem is one thing found, at its path in the tree. Damage has a Truth and no Claim.
+type CheckItem struct {
+	Path  string `json:"path"`
+	Kind  string `json:"kind"`
+	Claim string `json:"claim,omitempty"`
+	Truth string `json:"truth"`
+	More  int    `json:"more,omitempty"`
+}
+
+// NewCheckResult lays a report out.
+func NewCheckResult(r *check.Report) CheckResult {
+	return CheckResult{
+		Status:          r.Status(),
+		Faults:          checkItems(r.Faults),
+		Notes:           checkItems(r.Notes),
+		Untested:        checkItems(r.Untested),
+		Pages:           r.Pages,
+		Values:          r.Values,
+		PagesWithoutCRC: r.PagesWithoutCRC,
+		Incomplete:      r.Incomplete,
+	}
+}
+
+func checkItems(found []check.Item) []CheckItem {
+	items := make([]CheckItem, len(found))
+	for i, item := range found {
+		items[i] = CheckItem{Path: pathOf(item.Place), Kind: item.Kind, Claim: item.Claim, Truth: item.Truth, More: item.More}
+		if item.Err != nil {
+			items[i].Truth = describe.Error(item.Err)
+		}
+	}
+	return items
+}
+
+var partFiles = [...]string{
+	check.Metadata:    "metadata.json",
+	check.Values:      "values.csv",
+	check.ColumnIndex: "column_index.json",
+	check.OffsetIndex: "offset_index.json",
+	check.BloomFilter: "bloom_filter.json",
+	check.Records:     "rows.jsonl",
+	check.Layout:      "reports/bytes.csv",
+	check.FooterBytes: "footer.bin",
+	check.Recovery:    "salvage.txt",
+}
+
+// pathOf returns the file of the tree that shows a place.
+func pathOf(at check.Place) string {
+	var folder string
+	if at.Group != check.NoGroup {
+		folder = fmt.Sprintf("rowgroups/%d/", at.Group)
+	}
+	if at.Column != nil {
+		folder += "columns/" + at.Column.Label() + "/"
+	}
+	switch {
+	case at.Page == nil && at.Part == check.Values:
+		return "rowgroups"
+	case at.Page == nil:
+		return folder + partFiles[at.Part]
+	case at.Page.Index != file.NotData:
+		return fmt.Sprintf("%spages/%d/%s", folder, at.Page.Index, partFiles[at.Part])
+	case at.Part == check.Values:
+		return folder + "dictionary/entries.csv"
+	default:
+		return folder + "dictionary/" + partFiles[at.Part]
+	}
+}
+
+// Text is check.txt.
+func (r CheckResult) Text() []byte {
 	var p page
 	faults := 0
 	for _, item := range r.Faults {
@@ -26,7 +114,7 @@ func Check(r *check.Report) []byte {
 	return p.out
 }
 
-func (p *page) items(label string, items []check.Item) {
+func (p *page) items(label string, items []CheckItem) {
 	for _, item := range items {
 		if item.Claim == "" {
 			p.line("%s: %s: %s", label, item.Path, item.Truth)
@@ -72,12 +160,4 @@ func (t *CheckTotals) Text() []byte {
 	}
 	p.line("%s: %s", counted(t.files, "file"), strings.Join(parts, ", "))
 	return p.out
-}
-
-// CheckResult is a report as check.json and `pqfs check --json` have it.
-type CheckResult struct {
-	Source string `json:"source,omitempty"`
-	Status string `json:"status"`
-	Error  string `json:"error,omitempty"` // why the source could not be read
-	*check.Report
 }

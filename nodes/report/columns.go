@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pqfs/decode/analyze/layout"
+	"pqfs/nodes/describe"
 )
 
 // splitKinds are the columns of the split in columns.txt.
@@ -48,9 +49,9 @@ func Columns(_ context.Context, s *layout.Survey) ([]byte, error) {
 	}
 	var chunks, statistics int64
 	for _, c := range columns {
-		sizes = append(sizes, append(share(c.Folder(), c.Total()),
+		sizes = append(sizes, append(share(c.Label(), c.Total()),
 			ratio(c.Uncompressed, c.Compressed), ratio(c.Total(), c.Values), joined(c.Codecs, " "), joined(c.Encodings, " ")))
-		splits = append(splits, append([]string{c.Folder()}, split(&c.Bytes)...))
+		splits = append(splits, append([]string{c.Label()}, split(&c.Bytes)...))
 		chunks, statistics = chunks+c.Bytes[layout.Footer], statistics+c.StatisticsBytes
 	}
 	rest := footer - chunks + s.Bytes[layout.Magic] + s.Bytes[layout.FooterLength]
@@ -84,7 +85,7 @@ func (p *page) unmeasured(s *layout.Survey) {
 	for i := range s.Columns {
 		c := &s.Columns[i]
 		if groups := c.Groups(func(c *layout.Chunk) bool { return c.Err != nil }); groups != nil {
-			p.paragraph("Incomplete for %d of the chunks of %s: %v", len(groups), c.Folder(), c.Chunks[groups[0]].Err)
+			p.paragraph("Incomplete for %d of the chunks of %s: %v", len(groups), c.Label(), describe.Error(c.Chunks[groups[0]].Err))
 		}
 	}
 }

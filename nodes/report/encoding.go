@@ -75,6 +75,6 @@ func decodeAny(ctx context.Context, d *encoding.Decoder, c *file.Chunk, p *file.
 		_, err = column.DecodeDictionary(d, &p.PageHeader, c.Column)
 		return column.Sections{Values: d.Pos()}, p.NumValues, err
 	}
-	b, ends, err := column.Decode(d, &p.PageHeader, c.Column, func() (*column.Dictionary, error) { return column.LoadDictionary(ctx, c) })
+	b, ends, err := column.Decode(d, &p.PageHeader, c.Column, func() (int, error) { return column.DictionaryLen(ctx, c) })
 	return ends, b.Present(), err
 }

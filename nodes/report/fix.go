@@ -34,7 +34,7 @@ func fixes(f *file.File, plan *query.Plan) []string {
 		return []string{"No sort order would: the filter does not narrow any one column that has an order and is in no list."}
 	}
 	var lines []string
-	column := remedy.Column.Folder()
+	column := remedy.Column.Label()
 	if remedy.Unbounded {
 		lines = append(lines, fmt.Sprintf("Write statistics for %s, and sort by it. Without bounds, there is no telling how much that would leave.", column))
 	} else {
@@ -49,7 +49,7 @@ func fixes(f *file.File, plan *query.Plan) []string {
 // layoutFix weighs sorting, and smaller row groups, against the row groups that are read today.
 func layoutFix(f *file.File, remedy query.Remedy, read int, bytes int64) string {
 	groups := len(f.RowGroups)
-	column := remedy.Column.Folder()
+	column := remedy.Column.Label()
 	leaves := func(groups int) string {
 		left := remedy.GroupsLeft(groups)
 		share := float64(left) / float64(groups)

@@ -32,7 +32,7 @@ func LayoutHead(f *file.File) []byte {
 		for _, n := range group.Children {
 			path := prefix + describe.FieldName(n.Name[:min(len(n.Name), 256)])
 			if n.Column != nil {
-				path = n.Column.Folder()
+				path = n.Column.Label()
 			}
 			p.line("schema %s: %s", path, strings.Join(strings.Fields(n.Declaration("")), " "))
 			visit(n, path[:min(len(path), 256)]+".")
@@ -63,7 +63,7 @@ func (r row) rowGroup(f *file.File, group int) row {
 	for i, key := range g.Sorting {
 		name := fmt.Sprint(key.Column)
 		if key.Column >= 0 && key.Column < len(f.Schema.Columns) {
-			name = text.Printable(f.Schema.Columns[key.Column].Folder())
+			name = text.Printable(f.Schema.Columns[key.Column].Label())
 		}
 		r = r.text([...]string{", sorted by ", " then "}[min(i, 1)]).text(name)
 		r = r.text(map[bool]string{true: " descending"}[key.Descending]).text(map[bool]string{true: " nulls first"}[key.NullsFirst])
@@ -78,7 +78,7 @@ func LayoutLines(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error)
 		r = r.rowGroup(c.File, c.Group)
 	}
 	start := len(r)
-	r = r.text("row group ").int(int64(c.Group)).text(", column ").text(text.Printable(c.Column.Folder()))
+	r = r.text("row group ").int(int64(c.Group)).text(", column ").text(text.Printable(c.Column.Label()))
 	place := r[start:len(r):len(r)]
 	if c.RawMetaData == nil {
 		return r.text(": its metadata cannot be read\n"), nil

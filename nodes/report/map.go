@@ -50,7 +50,7 @@ func Map(ctx context.Context, s *layout.Survey) ([]byte, error) {
 	}
 	for i := range s.Columns {
 		c := &s.Columns[i]
-		column := mapColumn{c.Folder(), c.PhysicalName() + " " + c.Annotation(), c.Total(), joined(c.Codecs, " "), [][]any{}}
+		column := mapColumn{c.Label(), c.PhysicalName() + " " + c.Annotation(), c.Total(), joined(c.Codecs, " "), [][]any{}}
 		for n, group := range c.Groups((*layout.Chunk).HoldsValues) {
 			if b, ranks := c.Chunks[group].Bounds, c.Spread.Ranks[n]; b.Known() {
 				column.Ranges = append(column.Ranges, []any{group, ranks[0], ranks[1], text.Brief(c.Type, b.Min), text.Brief(c.Type, b.Max)})

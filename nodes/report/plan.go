@@ -87,7 +87,7 @@ func NewPlan(f *file.File, filter string, plan *query.Plan) *Plan {
 		p.RowGroups = append(p.RowGroups, g)
 	}
 	for _, c := range plan.Columns {
-		p.Columns = append(p.Columns, planColumn{c.Column.Folder(), c.Whole.Pages, c.Left.Pages, c.Whole.Bytes, c.Left.Bytes})
+		p.Columns = append(p.Columns, planColumn{c.Column.Label(), c.Whole.Pages, c.Left.Pages, c.Whole.Bytes, c.Left.Bytes})
 	}
 	return p
 }

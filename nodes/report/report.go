@@ -12,6 +12,7 @@ import (
 
 	"pqfs/decode/format/meta"
 	"pqfs/decode/text"
+	"pqfs/nodes/describe"
 )
 
 // JSON is a value with a two-space indent.
@@ -129,7 +130,7 @@ func (r row) known(n int64) row { return r.count(meta.Count{Value: n, Set: n >= 
 // sampled only the first lines would not expect.
 func (r row) end(err error) row {
 	if err != nil {
-		r = text.AppendSheetCell(r, strings.NewReplacer(",", ";", `"`, "'").Replace(err.Error()))
+		r = text.AppendSheetCell(r, strings.NewReplacer(",", ";", `"`, "'").Replace(describe.Error(err)))
 	}
 	return append(r, '\n')
 }

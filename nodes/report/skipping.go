@@ -35,13 +35,13 @@ func Skipping(ctx context.Context, s *layout.Survey) ([]byte, error) {
 			overlap = fmt.Sprintf("%d/%d", c.Spread.Overlapping, c.Spread.Known)
 		}
 		rows = append(rows, []string{
-			c.Folder(), sortOrder(s, c), overlap, fmt.Sprintf("%.0f%%", 100*c.Spread.Lookup), fmt.Sprintf("%.0f%%", 100*pages),
+			c.Label(), sortOrder(s, c), overlap, fmt.Sprintf("%.0f%%", 100*c.Spread.Lookup), fmt.Sprintf("%.0f%%", 100*pages),
 			cost(func(c *layout.Chunk) bool { return c.Statistics.Size > 1 }, c.StatisticsBytes),
 			cost(func(c *layout.Chunk) bool { return c.HasColumnIndex }, c.Bytes[layout.ColumnIndex]+c.Bytes[layout.OffsetIndex]),
 			cost(func(c *layout.Chunk) bool { return c.HasBloom }, c.Bytes[layout.BloomFilter]),
 		})
 		if unusable := c.Groups(func(c *layout.Chunk) bool { return c.Bounds.Why != "" && c.Bounds.Why != trust.NoneStored }); unusable != nil {
-			remarks.line("%s: readers must ignore the bounds in row groups %s: %s", c.Folder(), ranges(unusable), c.Chunks[unusable[0]].Bounds.Why)
+			remarks.line("%s: readers must ignore the bounds in row groups %s: %s", c.Label(), ranges(unusable), c.Chunks[unusable[0]].Bounds.Why)
 		}
 	}
 	var p page

@@ -35,7 +35,7 @@ func (r row) positive(n int64) row { return r.count(meta.Count{Value: n, Set: n 
 
 // ChunkLine adds a chunk's line of chunks.csv, from the footer alone.
 func ChunkLine(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
-	r := row(dst).cell(int64(c.Group)).name(c.Column.Folder()).word(c.Column.Type.Physical.String())
+	r := row(dst).cell(int64(c.Group)).name(c.Column.Label()).word(c.Column.Type.Physical.String())
 	if c.RawMetaData == nil {
 		r = r.text(",,,,,,,,,")
 	} else {
@@ -107,7 +107,7 @@ func ChunkPages(ctx context.Context, dst []byte, c *file.Chunk, shown func(*file
 func PageLines(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
 	r := row(dst)
 	err := eachPage(ctx, c, func(p *file.Page, s *meta.Statistics) {
-		r = r.cell(int64(c.Group)).name(c.Column.Folder()).page(c, p, s).end(p.Err)
+		r = r.cell(int64(c.Group)).name(c.Column.Label()).page(c, p, s).end(p.Err)
 	})
 	return r, err
 }
@@ -119,7 +119,7 @@ func Bytes(_ context.Context, s *layout.Survey) ([]byte, error) {
 		if r = r.cell(t.Offset).cell(t.Length).word(t.Kind.String()).known(int64(t.Group)); t.Column == layout.None {
 			r = r.word("")
 		} else {
-			r = r.name(s.Columns[t.Column].Folder())
+			r = r.name(s.Columns[t.Column].Label())
 		}
 		r = r.known(int64(t.Page))
 		r[len(r)-1] = '\n'

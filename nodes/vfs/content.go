@@ -3,31 +3,36 @@ package vfs
 import (
 	"context"
 	"iter"
-	"sync"
-	"sync/atomic"
-	"time"
+
+	"pqfs/decode/base/cache"
 )
 
 // SegmentSize is about where a Part should end a segment.
 const SegmentSize = 1 << 20
 
-// Part is a piece of a file that can be made apart from the others. A call appends one segment to
-// dst, starting at the position from, and returns the position of the next, or End.
-// Positions mean what the part likes, and the first is 0. The same call gives the same bytes.
-type Part func(ctx context.Context, dst []byte, from int64) (out []byte, next int64, err error)
+// Position is a place in a part at which a segment starts. The zero Position is the part's start.
+type Position struct {
+	Page  int   // the pages or chunks done, if the part has several
+	Entry int64 // the entries, rows or bytes done, within that
+	Piece int   // the segments done of an entry whose text is too long for one
+}
 
 // End is the position after a part's last segment.
-const End = -1
+var End = Position{Page: -1}
+
+// Part is a piece of a file that can be made apart from the others. A call appends one segment to
+// dst, and returns the position of the next. The same call gives the same bytes.
+type Part func(ctx context.Context, r *Reading, dst []byte, from Position) (out []byte, next Position, err error)
 
 // Parts yields a file's parts in order. An error ends it.
 type Parts = iter.Seq2[Part, error]
 
-// Content finds a file's parts.
-type Content func(ctx context.Context) Parts
+// Content finds a file's parts. They outlive the reading, and so must not refer to what it holds.
+type Content func(ctx context.Context, r *Reading) Parts
 
 // Whole is the content of a file that is one segment.
 func Whole(render func(ctx context.Context, dst []byte) ([]byte, error)) Content {
-	return Only(func(ctx context.Context, dst []byte, _ int64) ([]byte, int64, error) {
+	return Only(func(ctx context.Context, _ *Reading, dst []byte, _ Position) ([]byte, Position, error) {
 		out, err := render(ctx, dst)
 		return out, End, err
 	})
@@ -35,18 +40,19 @@ func Whole(render func(ctx context.Context, dst []byte) ([]byte, error)) Content
 
 // Only is the content of a file that is one part.
 func Only(part Part) Content {
-	return func(context.Context) Parts {
+	return func(context.Context, *Reading) Parts {
 		return func(yield func(Part, error) bool) { yield(part, nil) }
 	}
 }
 
 // Bytes is a part that shows bytes that are in memory.
 func Bytes(data []byte) Part {
-	return func(_ context.Context, dst []byte, from int64) ([]byte, int64, error) {
-		if int64(len(data))-from <= SegmentSize {
-			return append(dst, data[from:]...), End, nil
+	return func(_ context.Context, _ *Reading, dst []byte, from Position) ([]byte, Position, error) {
+		rest := data[from.Entry:]
+		if len(rest) <= SegmentSize {
+			return append(dst, rest...), End, nil
 		}
-		return append(dst, data[from:from+SegmentSize]...), from + SegmentSize, nil
+		return append(dst, rest[:SegmentSize]...), Position{Entry: from.Entry + SegmentSize}, nil
 	}
 }
 
@@ -58,7 +64,8 @@ func Headed(header []byte, parts Parts) Parts {
 			if !started && err == nil {
 				part = part.After(header)
 			}
-			if started = true; !yield(part, err) {
+			started = true
+			if !yield(part, err) {
 				return
 			}
 		}
@@ -70,11 +77,11 @@ func Headed(header []byte, parts Parts) Parts {
 
 // After returns the part with a header before it.
 func (part Part) After(header []byte) Part {
-	return func(ctx context.Context, dst []byte, from int64) ([]byte, int64, error) {
-		if from == 0 {
+	return func(ctx context.Context, r *Reading, dst []byte, from Position) ([]byte, Position, error) {
+		if from == (Position{}) {
 			dst = append(dst, header...)
 		}
-		return part(ctx, dst, from)
+		return part(ctx, r, dst, from)
 	}
 }
 
@@ -83,27 +90,29 @@ func Failed(err error) Parts {
 	return func(yield func(Part, error) bool) { yield(nil, err) }
 }
 
-// Large is the content of a file that can only be made in one go, and may be too large for one
-// segment. The bytes are kept while segments are being cut from them.
+// wholeText is all of a file's bytes, in the cache.
+type wholeText []byte
+
+func (t wholeText) Weight() int64 { return int64(cap(t)) }
+
+// Large is the content of a file that can only be made in one go, and may be too large for one segment.
 func Large(render func(ctx context.Context) ([]byte, error)) Content {
-	const idle = 2 * time.Second
-	var (
-		kept  atomic.Pointer[[]byte]
-		timer = sync.OnceValue(func() *time.Timer { return time.AfterFunc(idle, func() { kept.Store(nil) }) })
-	)
-	return Only(func(ctx context.Context, dst []byte, from int64) ([]byte, int64, error) {
-		data := kept.Load()
-		if data == nil {
-			made, err := render(ctx)
-			if err != nil {
-				return nil, 0, err
-			}
-			data = &made
+	key := cache.NewKind().Key()
+	return Only(func(ctx context.Context, r *Reading, dst []byte, from Position) ([]byte, Position, error) {
+		data, pin, err := cache.Get(ctx, r.space, key, func() (wholeText, error) { return render(ctx) })
+		if err != nil {
+			return nil, End, err
 		}
-		if len(*data) > SegmentSize {
-			kept.Store(data)
-			timer().Reset(idle)
+		if from.Entry > int64(len(data)) {
+			pin.Spend()
+			return nil, End, errUnstable
 		}
-		return Bytes(*data)(ctx, dst, from)
+		out, next, err := Bytes(data)(ctx, r, dst, from)
+		if next == End {
+			r.Hold.Finish(key, &pin)
+		} else {
+			r.Hold.Keep(key, &pin)
+		}
+		return out, next, err
 	})
 }

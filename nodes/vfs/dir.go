@@ -1,4 +1,9 @@
 // Package vfs defines the folders and files of a read-only tree, whatever they show.
+//
+// A folder makes its entries when they are asked for, so a node is no more than an address. A file is
+// a sequence of parts that can be made side by side, and a part is a sequence of segments that are
+// each made alone, from a position. The same position always gives the same bytes. That is why a
+// segment can be dropped at any time, and a file's size be kept without its content.
 package vfs
 
 import (
@@ -11,9 +16,9 @@ import (
 )
 
 // Node is a Dir or a *File.
-type Node any
+type Node interface{ IsDir() bool }
 
-// Entry is a name in a folder.
+// Entry is a name in a folder. An unlisted one may leave its Node to Lookup.
 type Entry struct {
 	Name     string
 	Node     Node
@@ -25,6 +30,7 @@ type Entries = iter.Seq2[Entry, error]
 
 // Dir is a folder.
 type Dir interface {
+	Node
 	// List yields the entries, unlisted ones too, after skipping the first from.
 	List(ctx context.Context, from int) Entries
 	// Lookup returns ErrNotFound if there is no such name.
@@ -82,6 +88,8 @@ type tableDir[T any] struct {
 	subject T
 }
 
+func (d *tableDir[T]) IsDir() bool { return true }
+
 func (d *tableDir[T]) exists(ctx context.Context, row *Row[T]) (bool, error) {
 	if row.If == nil {
 		return true, nil
@@ -132,6 +140,9 @@ type Indexed struct {
 	// Names gives the entries' names and the reverse. If it is nil, they are their numbers.
 	Names func() ([]string, map[string]int)
 }
+
+// IsDir is true.
+func (d *Indexed) IsDir() bool { return true }
 
 // List yields the entries in order.
 func (d *Indexed) List(ctx context.Context, from int) Entries {
@@ -240,15 +251,53 @@ func (d Plus) List(ctx context.Context, from int) Entries {
 	}
 }
 
-// Lookup tries the extra entries first. One whose Node is a func() Node is made anew each time.
+// Lookup tries the extra entries first.
 func (d Plus) Lookup(ctx context.Context, name string) (Node, error) {
 	for _, entry := range d.Extra {
-		if entry.Name == name {
-			if fresh, ok := entry.Node.(func() Node); ok {
-				return fresh(), nil
-			}
+		if entry.Name == name && entry.Node != nil {
 			return entry.Node, nil
 		}
 	}
 	return d.Dir.Lookup(ctx, name)
+}
+
+// Subset is a folder of some of the numbers below count. at returns nil for those that are left out.
+type Subset func(ctx context.Context) (count int, at func(i int) Node, err error)
+
+// IsDir is true.
+func (d Subset) IsDir() bool { return true }
+
+// List yields the entries in order.
+func (d Subset) List(ctx context.Context, from int) Entries {
+	count, at, err := d(ctx)
+	if err != nil {
+		return NoEntries(err)
+	}
+	return func(yield func(Entry, error) bool) {
+		found := 0
+		for i := range count {
+			node := at(i)
+			if node == nil {
+				continue
+			}
+			found++
+			if found > from && !yield(Entry{Name: strconv.Itoa(i), Node: node}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Lookup finds an entry by its number.
+func (d Subset) Lookup(ctx context.Context, name string) (Node, error) {
+	count, at, err := d(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if i, isNumber := Number(name); isNumber && i < int64(count) {
+		if node := at(int(i)); node != nil {
+			return node, nil
+		}
+	}
+	return nil, ErrNotFound
 }

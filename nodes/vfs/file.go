@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
-	"sort"
-	"sync"
-	"sync/atomic"
 	"syscall"
 
 	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 )
 
 // FailedSize is shown for a file that cannot be made. It keeps its place, so that globs do not
@@ -35,7 +32,7 @@ const (
 type File struct {
 	Content Content
 	Space   *cache.Space
-	// Key, if set, lets files with the same content share segments. It leaves D to the file.
+	// Key, if set, lets files with the same content share segments. It may have up to three numbers.
 	Key  cache.Key
 	Cost Cost
 	// Fresh marks a file that may differ at each lookup.
@@ -45,11 +42,12 @@ type File struct {
 	// Source, if set, is asked before a long read ends well.
 	Source Confirmer
 
-	mu       sync.Mutex
-	layout   *layout
-	lastRead atomic.Int64 // the segment, plus one
-	ahead    atomic.Int64 // the first segment that has not been started ahead of the reader
+	layout parallel.Once[layout]
+	reader reader
 }
+
+// IsDir is false.
+func (f *File) IsDir() bool { return false }
 
 // A Confirmer fails if a source has changed in a way that reading it does not show.
 type Confirmer interface {
@@ -63,23 +61,21 @@ func (f *File) confirm(ctx context.Context) error {
 	return f.Source.Confirm(ctx)
 }
 
-// layout is where a file's segments end, or why it cannot be made.
+// layout is where a file's segments end, or why it can never be made.
 type layout struct {
 	segments []placed
 	err      error
-	done     chan struct{}
 }
 
+// placed is a segment with the offset at which it ends.
 type placed struct {
-	part  Part
-	index int64 // the part's and the segment's, as a key
-	from  int64
-	end   int64
+	address
+	end int64
 }
 
 // Stream writes the file, without a pass to measure it.
 func (f *File) Stream(ctx context.Context, w io.Writer) error {
-	err := f.produce(ctx, nil, func(_ placed, data []byte) error {
+	err := f.produce(ctx, 0, func(_ address, data []byte) error {
 		_, err := w.Write(data)
 		return err
 	})
@@ -104,150 +100,32 @@ func (f *File) Prepare(ctx context.Context) (int64, error) {
 	return segments[len(segments)-1].end, err
 }
 
-var fileKeys atomic.Uint64
-
 func (f *File) measured(ctx context.Context) ([]placed, error) {
-	for {
-		f.mu.Lock()
-		l, leader := f.layout, f.layout == nil
-		if leader {
-			l = &layout{done: make(chan struct{})}
-			if f.layout = l; f.Key == (cache.Key{}) {
-				id := fileKeys.Add(1)
-				f.Key = cache.Key{Kind: cache.Text, A: int32(id), B: int32(id >> 32)}
-			}
-		}
-		f.mu.Unlock()
-		if leader {
-			f.measure(ctx, l)
-			return l.segments, l.err
-		}
-		select {
-		case <-l.done:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-		if !fault.Cancelled(l.err) {
-			return l.segments, l.err
-		}
-	}
+	l, err := f.layout.Get(ctx, func() (layout, error) { return f.measure(ctx) })
+	return l.segments, cmp.Or(err, l.err)
 }
 
-func (f *File) measure(ctx context.Context, l *layout) {
-	defer close(l.done)
-	var keep atomic.Int64
-	keep.Store(f.Space.Budget() / 2)
+// measure returns only errors that may pass. Others are part of the layout.
+func (f *File) measure(ctx context.Context) (layout, error) {
+	if f.Key == (cache.Key{}) {
+		f.Key = cache.NewKind().Key()
+	}
+	var segments []placed
 	var end int64
-	l.err = f.produce(ctx, &keep, func(at placed, data []byte) error {
-		if end += int64(len(data)); len(data) > 0 {
-			at.end = end
-			l.segments = append(l.segments, at)
+	err := f.produce(ctx, f.Space.Budget()/2, func(at address, data []byte) error {
+		if len(data) > 0 {
+			end += int64(len(data))
+			segments = append(segments, placed{at, end})
 		}
 		return nil
 	})
-	if l.err != nil {
-		l.segments = nil
+	switch {
+	case fault.Passing(err):
+		return layout{}, err
+	case err != nil:
+		return layout{err: err}, nil
 	}
-	if fault.Passing(l.err) {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.layout = nil
-	}
-}
-
-// Lease is bytes of a file that are valid until Done.
-type Lease struct {
-	Slices [][]byte
-	pins   []leased
-}
-
-type leased struct {
-	pin   cache.Pin
-	spent bool
-}
-
-// Done ends the lease. A segment that has been handed out in full is dropped: the kernel has it.
-func (l *Lease) Done() {
-	for _, p := range l.pins {
-		if p.spent {
-			p.pin.Spend()
-		} else {
-			p.pin.Release()
-		}
-	}
-	l.pins = nil
-}
-
-var errUnstable = fault.Internal.New("internal error (please report it): a file's text changed size")
-
-// Read returns up to size bytes from offset, without a copy.
-func (f *File) Read(ctx context.Context, offset int64, size int) (*Lease, error) {
-	if offset == 0 && f.Touched != nil {
-		f.Touched(ctx)
-	}
-	return f.Peek(ctx, offset, size)
-}
-
-// Peek is Read for a caller who is not a reader.
-func (f *File) Peek(ctx context.Context, offset int64, size int) (*Lease, error) {
-	segments, err := f.measured(ctx)
-	if err != nil {
-		return nil, err
-	}
-	lease, end := &Lease{}, offset+int64(size)
-	for i := sort.Search(len(segments), func(i int) bool { return segments[i].end > offset }); i < len(segments) && offset < end; i++ {
-		f.readAhead(segments, i)
-		s, pin, err := f.cached(ctx, segments[i])
-		if err != nil {
-			lease.Done()
-			return nil, err
-		}
-		start := segments[i].end - int64(len(s.data))
-		if i > 0 && start != segments[i-1].end || i == 0 && start != 0 {
-			pin.Release()
-			lease.Done()
-			return nil, errUnstable
-		}
-		data := s.data[offset-start : min(end, segments[i].end)-start]
-		lease.Slices = append(lease.Slices, data)
-		lease.pins = append(lease.pins, leased{pin, s.served.Add(int64(len(data))) >= int64(len(s.data))})
-		offset += int64(len(data))
-	}
-	if len(lease.Slices) > 0 && endsLongFile(segments, offset) {
-		if err := f.confirm(ctx); err != nil {
-			lease.Done()
-			return nil, err
-		}
-	}
-	return lease, nil
-}
-
-// endsLongFile reports whether offset is the end of a file of several parts.
-func endsLongFile(segments []placed, offset int64) bool {
-	last := segments[len(segments)-1]
-	return offset == last.end && last.index>>32 > 0
-}
-
-// readAhead makes the next segments while a reader who has moved on from one to the next is busy.
-func (f *File) readAhead(segments []placed, i int) {
-	if last := f.lastRead.Swap(int64(i) + 1); last != int64(i) || i == 0 {
-		return
-	}
-	depth := min(2*runtime.NumCPU(), int(f.Space.Budget()/(8*SegmentSize)))
-	first, end := int(f.ahead.Swap(int64(i+1+depth))), min(i+1+depth, len(segments))
-	if first <= i || first > end {
-		first = i + 1
-	}
-	for _, at := range segments[first:max(first, end)] {
-		if f.Space.Has(f.keyOf(at)) {
-			continue
-		}
-		go func() {
-			if _, pin, err := f.cached(context.Background(), at); err == nil { // else the reader will meet it
-				pin.Release()
-			}
-		}()
-	}
+	return layout{segments: segments}, nil
 }
 
 // Errno is the number that a file system should give for an error of this package.

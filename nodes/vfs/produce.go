@@ -1,169 +1,218 @@
 package vfs
 
 import (
+	"cmp"
 	"context"
-	"runtime"
+	"errors"
+	"sync"
 	"sync/atomic"
 
-	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 )
 
-// segment is one call of a Part.
-type segment struct {
-	data   []byte
-	next   int64
-	served atomic.Int64
-}
-
-func (s *segment) Weight() int64 { return int64(cap(s.data)) }
-func (s *segment) Recycle()      { buffer.Free(s.data) }
-
-const scratchSize = SegmentSize*3/2 - buffer.Padding
-
-// render calls a part. A short result is moved to a buffer of its own size.
-func render(ctx context.Context, at placed) (s *segment, err error) {
-	defer fault.Recover(&err)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	scratch := buffer.Get(scratchSize)
-	s = &segment{}
-	if s.data, s.next, err = at.part(ctx, scratch[:0], at.from); err != nil {
-		return nil, err
-	}
-	if len(s.data) < scratchSize/2 {
-		s.data = append(buffer.Get(len(s.data))[:0], s.data...)
-	}
-	if cap(s.data) != cap(scratch) {
-		buffer.Free(scratch)
-	}
-	return s, nil
-}
-
-func (f *File) keyOf(at placed) cache.Key {
-	key := f.Key
-	key.D = at.index
-	return key
-}
-
-func (f *File) cached(ctx context.Context, at placed) (*segment, cache.Pin, error) {
-	return cache.Get(ctx, f.Space, f.keyOf(at), func() (*segment, error) { return render(ctx, at) })
-}
+// segmentsAhead is how many of a part's segments may wait for the consumer, if there is room.
+const segmentsAhead = 8
 
 // made is a segment on its way to the consumer, or the error that took its place.
 type made struct {
-	at      placed
+	at      address
 	segment *segment
-	pin     cache.Pin
-	cached  bool
 	err     error
+
+	// The cache counts a segment by one of these.
+	cached bool
+	pin    cache.Pin
+	charge cache.Charge
 }
 
-func (m made) release() {
-	if m.cached {
-		m.pin.Release()
-	} else if m.segment != nil {
+func (m *made) release() {
+	m.pin.Release()
+	m.charge.Release()
+	if !m.cached && m.segment != nil {
 		m.segment.Recycle()
 	}
 }
 
-// makePart passes each of a part's segments to emit, until that says to stop. They go through the
-// cache while keep, a number of bytes, lasts.
-func (f *File) makePart(ctx context.Context, part Part, index int64, keep *atomic.Int64, emit func(made) bool) {
-	for at := (placed{part: part, index: index << 32}); at.from != End; at.index++ {
-		m := made{at: at}
-		if keep != nil && keep.Load() > 0 {
-			if m.segment, m.pin, m.err = f.cached(ctx, at); m.err == nil {
-				m.cached = true
-				keep.Add(-m.segment.Weight())
-			}
-		} else {
-			m.segment, m.err = render(ctx, at)
+// pipeline makes a file's parts side by side, and consumes their segments in order.
+//
+// Only the segment that the consumer waits for is necessary. All others are optional work, which the
+// cache refuses when it has no room, and which is then tried again once the consumer has moved on.
+type pipeline struct {
+	file    *File
+	reading *Reading
+	consume func(address, []byte) error
+	toKeep  atomic.Int64 // how many more bytes of segments go through the cache
+
+	running []chan made
+	cancel  context.CancelFunc
+	err     error
+
+	mu    sync.Mutex
+	next  address   // the numbers of the segment that the consumer waits for
+	moved sync.Cond // next has changed
+}
+
+// produce passes all of the file's segments to consume. The first toKeep bytes stay in the cache.
+func (f *File) produce(ctx context.Context, toKeep int64, consume func(address, []byte) error) (err error) {
+	defer fault.Recover(&err)
+	p := &pipeline{file: f, reading: &Reading{space: f.Space}, consume: consume}
+	defer p.reading.Close()
+	p.toKeep.Store(toKeep)
+	p.moved.L = &p.mu
+
+	// The first part waits for the second, as most files have one and need no goroutine.
+	var first Part
+	var count int
+	var listErr error
+	partsCtx := ctx
+	defer p.stop()
+	for part, err := range f.Content(ctx, p.reading) {
+		listErr = err
+		if err != nil || p.err != nil {
+			break
 		}
+		count++
+		if count == 1 {
+			first = part
+			continue
+		}
+		if count == 2 {
+			partsCtx, p.cancel = context.WithCancel(ctx)
+			p.start(partsCtx, address{part: first})
+		}
+		p.start(partsCtx, address{part: part, partNumber: count - 1})
+	}
+	if count == 1 {
+		p.makePart(ctx, address{part: first}, p.take)
+	}
+	for len(p.running) > 0 {
+		p.drainOldest()
+	}
+	return cmp.Or(p.err, listErr)
+}
+
+// stop waits for all parts, so that the reading can be closed even after a panic.
+func (p *pipeline) stop() {
+	if p.cancel == nil {
+		return
+	}
+	p.cancel()
+	p.err = cmp.Or(p.err, context.Canceled)
+	for len(p.running) > 0 {
+		p.drainOldest()
+	}
+}
+
+func (p *pipeline) start(ctx context.Context, at address) {
+	out := make(chan made, segmentsAhead)
+	p.running = append(p.running, out)
+	go func() {
+		defer close(out)
+		p.makePart(ctx, at, func(m made) bool {
+			out <- m
+			return true
+		})
+	}()
+	if len(p.running) >= parallel.Parts() {
+		p.drainOldest()
+	}
+}
+
+// makePart passes each of a part's segments to emit, until that says to stop.
+func (p *pipeline) makePart(ctx context.Context, at address, emit func(made) bool) {
+	for at.from != End {
+		m := p.makeInTurn(ctx, at)
 		if m.err != nil {
 			emit(m)
 			return
 		}
-		if at.from = m.segment.next; !emit(m) {
+		at.from = m.segment.next
+		at.segmentNumber++
+		if !emit(m) {
 			return
 		}
 	}
 }
 
-// pipeline makes parts side by side, and consumes their segments in order.
-type pipeline struct {
-	consume func(placed, []byte) error
-	running []chan made
-	err     error
+// makeInTurn makes a segment as soon as there is room for it, or it is the one that the consumer waits for.
+func (p *pipeline) makeInTurn(ctx context.Context, at address) made {
+	for {
+		next := p.awaited()
+		if next.hasNumbersOf(at) {
+			return p.makeSegment(ctx, at)
+		}
+		if m := p.makeSegment(cache.Optional(ctx), at); !errors.Is(m.err, cache.ErrNoRoom) {
+			return m
+		}
+		p.awaitOther(next)
+	}
 }
 
+func (a address) hasNumbersOf(other address) bool {
+	return a.partNumber == other.partNumber && a.segmentNumber == other.segmentNumber
+}
+
+// awaited returns the numbers of the segment that the consumer waits for.
+func (p *pipeline) awaited() address {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.next
+}
+
+// awaitOther returns once the consumer waits for another segment than the one seen.
+func (p *pipeline) awaitOther(seen address) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for p.next.hasNumbersOf(seen) {
+		p.moved.Wait()
+	}
+}
+
+func (p *pipeline) moveTo(partNumber, segmentNumber int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.next = address{partNumber: partNumber, segmentNumber: segmentNumber}
+	p.moved.Broadcast()
+}
+
+func (p *pipeline) makeSegment(ctx context.Context, at address) made {
+	m := made{at: at, cached: p.toKeep.Load() > 0}
+	if m.cached {
+		m.segment, m.pin, m.err = p.file.cached(ctx, p.reading, at)
+	} else {
+		m.segment, m.err = p.reading.render(ctx, at)
+	}
+	switch {
+	case m.err != nil:
+	case m.cached:
+		p.toKeep.Add(-m.segment.Weight())
+	default:
+		m.charge = p.file.Space.Charge(m.segment.Weight())
+	}
+	return m
+}
+
+// take consumes a segment. After an error, it only frees it.
 func (p *pipeline) take(m made) bool {
+	defer p.moveTo(m.at.partNumber, m.at.segmentNumber+1)
 	defer m.release()
 	if p.err == nil {
-		if p.err = m.err; p.err == nil {
-			p.err = p.consume(m.at, m.segment.data)
-		}
+		p.err = m.err
+	}
+	if p.err == nil {
+		p.err = p.consume(m.at, m.segment.data)
 	}
 	return p.err == nil
 }
 
-// drain consumes the oldest part. After an error, it only frees what the part has made.
-func (p *pipeline) drain(cancel func()) {
+func (p *pipeline) drainOldest() {
 	for m := range p.running[0] {
 		if !p.take(m) {
-			cancel()
+			p.cancel()
 		}
 	}
 	p.running = p.running[1:]
-}
-
-// produce passes all of the file's segments to consume.
-func (f *File) produce(ctx context.Context, keep *atomic.Int64, consume func(placed, []byte) error) (err error) {
-	defer fault.Recover(&err)
-	const segmentsAhead = 8
-	p := pipeline{consume: consume}
-	cancel := func() {}
-	start := func(part Part, index int64) {
-		if index == 0 {
-			ctx, cancel = context.WithCancel(ctx)
-		}
-		out, ctx := make(chan made, segmentsAhead), ctx
-		p.running = append(p.running, out)
-		go func() {
-			defer close(out)
-			f.makePart(ctx, part, index, keep, func(m made) bool { out <- m; return true })
-		}()
-	}
-	defer func() { cancel() }()
-
-	// The first part waits for the second, as most files have one and need no goroutine.
-	var only Part
-	var count int64
-	var listErr error
-	for part, err := range f.Content(ctx) {
-		if listErr = err; err != nil || p.err != nil {
-			break
-		}
-		if count++; count == 1 {
-			only = part
-			continue
-		} else if count == 2 {
-			start(only, 0)
-		}
-		if start(part, count-1); len(p.running) > runtime.NumCPU()+1 {
-			p.drain(cancel)
-		}
-	}
-	if count == 1 {
-		f.makePart(ctx, only, 0, keep, p.take)
-	}
-	for len(p.running) > 0 {
-		p.drain(cancel)
-	}
-	if p.err != nil {
-		return p.err
-	}
-	return listErr
+	p.moveTo(p.next.partNumber+1, 0) // only this goroutine changes next
 }

@@ -49,7 +49,7 @@ func must[T any](value T, err error) T {
 
 func main() {
 	root, point := snapshot{load(string(must(os.ReadFile(os.Args[1]))))}, must(os.MkdirTemp("", "floor-"))
-	must(fs.Start(point, fs.Tree{Root: func(context.Context) vfs.Snapshot { return root }, Failed: func(string, error) {}}, fs.Options{Source: "floor"}))
+	must(fs.Start(point, fs.Tree{Root: func(context.Context) vfs.Snapshot { return root }, Idle: func() {}, Failed: func(string, error) {}}, fs.Options{Source: "floor"}))
 	// The shell enters the mount after it has started, so this process never waits on itself.
 	command := exec.Command("sh", append([]string{"-c", `cd "$0" && exec "$@"`, point}, os.Args[2:]...)...)
 	command.Stdout, command.Stderr = os.Stdout, os.Stderr

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,24 @@ func run(t *testing.T, data []byte) *check.Report {
 	return Must(check.File(t.Context(), Open(data), func(int64) {}))
 }
 
+func spell(at check.Place) string {
+	var text string
+	if at.Group != check.NoGroup {
+		text = fmt.Sprint("group ", at.Group)
+	}
+	if at.Column != nil {
+		text += " " + at.Column.Name
+	}
+	if at.Page != nil {
+		text += " " + at.Page.Name()
+	}
+	parts := map[check.Part]string{
+		check.Metadata: "metadata", check.Values: "values", check.Layout: "layout",
+		check.ColumnIndex: "column_index", check.OffsetIndex: "offset_index", check.BloomFilter: "bloom_filter",
+	}
+	return text + " " + parts[at.Part]
+}
+
 func TestHonestFilesHaveNoFault(t *testing.T) {
 	for _, name := range []string{"indexed", "plain", "special", "pyarrow", "duckdb", "spark", "fastparquet"} {
 		if r := run(t, Read(name+".parquet")); r.Status() != "ok" || r.Values == 0 {
@@ -34,56 +53,56 @@ func TestEachKindOfFalseClaimIsCaught(t *testing.T) {
 		file, kind, path string
 		falsify          func(*Editor)
 	}{
-		{"indexed", "page", "id/pages/0/values.csv", func(e *Editor) { e.Body[firstPage(e, id)+60] ^= 1 }},
-		{"indexed", "magic", "bytes.csv", func(e *Editor) { e.Body[0] = 'X' }},
-		{"indexed", "num_rows", "metadata.json", func(e *Editor) { e.Footer[3] = int64(601) }},
-		{"indexed", "num_rows", "rowgroups/0/metadata.json", func(e *Editor) { At[Struct](e.Footer, 4, 0)[3] = int64(199) }},
-		{"indexed", "file_offset", "1/metadata.json", func(e *Editor) { At[Struct](e.Footer, 4, 1)[5] = int64(4) }},
-		{"indexed", "required field", "metadata.json", func(e *Editor) { delete(e.Footer, 1) }},
-		{"indexed", "required field", "metadata.json", func(e *Editor) { e.Footer[1] = int64(1) }},
-		{"indexed", "required field", "metadata.json", func(e *Editor) { e.Footer[5] = []any{Struct{2: "no key"}} }},
-		{"indexed", "required field", "0/metadata.json", func(e *Editor) { delete(At[Struct](e.Footer, 4, 0, 4, 0), 3) }},
-		{"indexed", "required field", "id/metadata.json", func(e *Editor) { delete(e.Chunk(id), 2) }},
-		{"indexed", "required field", "id/metadata.json", func(e *Editor) { delete(e.Meta(id), 2) }},
-		{"indexed", "required field", "id/column_index.json", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { delete(i, 4) }) }},
-		{"indexed", "range", "wide/pages/0/values.csv", func(e *Editor) { At[Struct](e.Footer, 2, wide+1, 10, 5)[2] = int32(4) }},
-		{"indexed", "num_values", "id/metadata.json", func(e *Editor) { e.Meta(id)[5] = int64(150) }},
-		{"indexed", "total_compressed_size", "id/metadata.json", func(e *Editor) { e.Meta(id)[7] = int64(99) }},
-		{"indexed", "data_page_offset", "id/metadata.json", func(e *Editor) { e.Meta(id)[9] = firstPage(e, id) + 1 }},
-		{"indexed", "overlap", "bytes.csv", func(e *Editor) { e.Chunk(big)[6], e.Chunk(big)[7] = e.Chunk(id)[6], e.Chunk(id)[7] }},
-		{"indexed", "max_value", "id/metadata.json", func(e *Editor) { statistics(e, id)[5] = Ints(198) }},
-		{"indexed", "max", "id/metadata.json", func(e *Editor) { statistics(e, id)[1] = Ints(198) }},
-		{"indexed", "min_value", "big/metadata.json", func(e *Editor) { statistics(e, big)[6] = Ints(0, -1) }},
-		{"indexed", "min_value", "wide/metadata.json", func(e *Editor) { statistics(e, wide)[6] = make([]byte, 16) }},
-		{"indexed", "max_value", "word/metadata.json", func(e *Editor) { statistics(e, word)[5], statistics(e, word)[7] = "w", false }},
-		{"indexed", "max_value", "id/metadata.json", func(e *Editor) { statistics(e, id)[5] = Ints(500) }}, // flagged as exact
-		{"indexed", "min_value", "id/metadata.json", func(e *Editor) { statistics(e, id)[6] = "x" }},
-		{"indexed", "null_count", "word/metadata.json", func(e *Editor) { statistics(e, word)[3] = int64(0) }},
-		{"indexed", "null_count", "element/metadata.json", func(e *Editor) { statistics(e, list)[3] = int64(0) }},
-		{"indexed", "nan_count", "real/metadata.json", func(e *Editor) { statistics(e, double)[9] = int64(77) }},
-		{"indexed", "encoding_stats", "id/metadata.json", func(e *Editor) { At[Struct](e.Meta(id), 13, 1)[3] = int32(9) }},
-		{"indexed", "definition_level_histogram", "element/metadata.json", func(e *Editor) { At[[]any](e.Meta(list), 16, 3)[0] = int64(0) }},
-		{"indexed", "unencoded_byte_array_data_bytes", "word/metadata.json", func(e *Editor) { At[Struct](e.Meta(word), 16)[1] = int64(1) }},
-		{"indexed", "sorting_columns", "0/metadata.json", func(e *Editor) { At[Struct](e.Footer, 4, 0, 4, 0)[2] = true }},
-		{"indexed", "bloom filter", "id/bloom_filter.json", func(e *Editor) { clear(e.Body[At[int64](e.Meta(id), 14)+20:][:64]) }},
-		{"indexed", "max_value", "id/column_index.json", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { At[[]any](i, 3)[0] = Ints(48) }) }},
-		{"indexed", "null_pages", "id/column_index.json", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { At[[]any](i, 1)[2] = true }) }},
-		{"indexed", "null_count", "id/column_index.json", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { At[[]any](i, 5)[2] = int64(1) }) }},
-		{"indexed", "boundary_order", "id/column_index.json", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { i[4] = int32(2) }) }},
-		{"indexed", "first_row_index", "id/offset_index.json", func(e *Editor) { e.Index(id, OffsetIndex, func(i Struct) { At[Struct](i, 1, 1)[3] = int64(51) }) }},
-		{"indexed", "offset", "id/offset_index.json", func(e *Editor) { e.Index(id, OffsetIndex, func(i Struct) { At[Struct](i, 1, 1)[1] = int64(51) }) }},
-		{"plain", "max_value", "id/pages/0/metadata.json", func(e *Editor) { e.Header(4, func(h Struct) { At[Struct](h, 8, 8)[5] = Ints(3) }) }},
-		{"plain", "num_nulls", "id/pages/0/metadata.json", func(e *Editor) { e.Header(4, func(h Struct) { At[Struct](h, 8)[2] = int32(3) }) }},
-		{"plain", "utf-8", "blob/pages/3/values.csv", func(e *Editor) {
+		{"indexed", "page", "id page 0 values", func(e *Editor) { e.Body[firstPage(e, id)+60] ^= 1 }},
+		{"indexed", "magic", "layout", func(e *Editor) { e.Body[0] = 'X' }},
+		{"indexed", "num_rows", "metadata", func(e *Editor) { e.Footer[3] = int64(601) }},
+		{"indexed", "num_rows", "0 metadata", func(e *Editor) { At[Struct](e.Footer, 4, 0)[3] = int64(199) }},
+		{"indexed", "file_offset", "1 metadata", func(e *Editor) { At[Struct](e.Footer, 4, 1)[5] = int64(4) }},
+		{"indexed", "required field", "metadata", func(e *Editor) { delete(e.Footer, 1) }},
+		{"indexed", "required field", "metadata", func(e *Editor) { e.Footer[1] = int64(1) }},
+		{"indexed", "required field", "metadata", func(e *Editor) { e.Footer[5] = []any{Struct{2: "no key"}} }},
+		{"indexed", "required field", "0 metadata", func(e *Editor) { delete(At[Struct](e.Footer, 4, 0, 4, 0), 3) }},
+		{"indexed", "required field", "id metadata", func(e *Editor) { delete(e.Chunk(id), 2) }},
+		{"indexed", "required field", "id metadata", func(e *Editor) { delete(e.Meta(id), 2) }},
+		{"indexed", "required field", "id column_index", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { delete(i, 4) }) }},
+		{"indexed", "range", "wide page 0 values", func(e *Editor) { At[Struct](e.Footer, 2, wide+1, 10, 5)[2] = int32(4) }},
+		{"indexed", "num_values", "id metadata", func(e *Editor) { e.Meta(id)[5] = int64(150) }},
+		{"indexed", "total_compressed_size", "id metadata", func(e *Editor) { e.Meta(id)[7] = int64(99) }},
+		{"indexed", "data_page_offset", "id metadata", func(e *Editor) { e.Meta(id)[9] = firstPage(e, id) + 1 }},
+		{"indexed", "overlap", "layout", func(e *Editor) { e.Chunk(big)[6], e.Chunk(big)[7] = e.Chunk(id)[6], e.Chunk(id)[7] }},
+		{"indexed", "max_value", "id metadata", func(e *Editor) { statistics(e, id)[5] = Ints(198) }},
+		{"indexed", "max", "id metadata", func(e *Editor) { statistics(e, id)[1] = Ints(198) }},
+		{"indexed", "min_value", "big metadata", func(e *Editor) { statistics(e, big)[6] = Ints(0, -1) }},
+		{"indexed", "min_value", "wide metadata", func(e *Editor) { statistics(e, wide)[6] = make([]byte, 16) }},
+		{"indexed", "max_value", "word metadata", func(e *Editor) { statistics(e, word)[5], statistics(e, word)[7] = "w", false }},
+		{"indexed", "max_value", "id metadata", func(e *Editor) { statistics(e, id)[5] = Ints(500) }}, // flagged as exact
+		{"indexed", "min_value", "id metadata", func(e *Editor) { statistics(e, id)[6] = "x" }},
+		{"indexed", "null_count", "word metadata", func(e *Editor) { statistics(e, word)[3] = int64(0) }},
+		{"indexed", "null_count", "element metadata", func(e *Editor) { statistics(e, list)[3] = int64(0) }},
+		{"indexed", "nan_count", "real metadata", func(e *Editor) { statistics(e, double)[9] = int64(77) }},
+		{"indexed", "encoding_stats", "id metadata", func(e *Editor) { At[Struct](e.Meta(id), 13, 1)[3] = int32(9) }},
+		{"indexed", "definition_level_histogram", "element metadata", func(e *Editor) { At[[]any](e.Meta(list), 16, 3)[0] = int64(0) }},
+		{"indexed", "unencoded_byte_array_data_bytes", "word metadata", func(e *Editor) { At[Struct](e.Meta(word), 16)[1] = int64(1) }},
+		{"indexed", "sorting_columns", "0 metadata", func(e *Editor) { At[Struct](e.Footer, 4, 0, 4, 0)[2] = true }},
+		{"indexed", "bloom filter", "id bloom_filter", func(e *Editor) { clear(e.Body[At[int64](e.Meta(id), 14)+20:][:64]) }},
+		{"indexed", "max_value", "id column_index", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { At[[]any](i, 3)[0] = Ints(48) }) }},
+		{"indexed", "null_pages", "id column_index", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { At[[]any](i, 1)[2] = true }) }},
+		{"indexed", "null_count", "id column_index", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { At[[]any](i, 5)[2] = int64(1) }) }},
+		{"indexed", "boundary_order", "id column_index", func(e *Editor) { e.Index(id, ColumnIndex, func(i Struct) { i[4] = int32(2) }) }},
+		{"indexed", "first_row_index", "id offset_index", func(e *Editor) { e.Index(id, OffsetIndex, func(i Struct) { At[Struct](i, 1, 1)[3] = int64(51) }) }},
+		{"indexed", "offset", "id offset_index", func(e *Editor) { e.Index(id, OffsetIndex, func(i Struct) { At[Struct](i, 1, 1)[1] = int64(51) }) }},
+		{"plain", "max_value", "id page 0 metadata", func(e *Editor) { e.Header(4, func(h Struct) { At[Struct](h, 8, 8)[5] = Ints(3) }) }},
+		{"plain", "num_nulls", "id page 0 metadata", func(e *Editor) { e.Header(4, func(h Struct) { At[Struct](h, 8)[2] = int32(3) }) }},
+		{"plain", "utf-8", "blob page 3 values", func(e *Editor) {
 			At[Struct](e.Footer, 2, 11)[6] = int32(0)
 			At[[]any](e.Footer, 4)[0] = At[Struct](e.Footer, 4, 2)
 		}},
-		{"plain", "range", "id/pages/2/values.csv", func(e *Editor) { At[Struct](e.Footer, 2, 1)[6] = int32(15) }},
-		{"special", "bbox", "place/metadata.json", func(e *Editor) { At[Struct](e.Meta(1), 17, 1)[2] = 4.0 }},
-		{"special", "geospatial_types", "place/metadata.json", func(e *Editor) { At[Struct](e.Meta(1), 17)[2] = []any{int32(3)} }},
+		{"plain", "range", "id page 2 values", func(e *Editor) { At[Struct](e.Footer, 2, 1)[6] = int32(15) }},
+		{"special", "bbox", "place metadata", func(e *Editor) { At[Struct](e.Meta(1), 17, 1)[2] = 4.0 }},
+		{"special", "geospatial_types", "place metadata", func(e *Editor) { At[Struct](e.Meta(1), 17)[2] = []any{int32(3)} }},
 	} {
 		r := run(t, Edit(Read(c.file+".parquet"), c.falsify))
-		if !slices.ContainsFunc(r.Faults, func(f check.Item) bool { return f.Kind == c.kind && strings.HasSuffix(f.Path, c.path) }) {
+		if !slices.ContainsFunc(r.Faults, func(f check.Item) bool { return f.Kind == c.kind && strings.HasSuffix(spell(f.Place), c.path) }) {
 			t.Errorf("no fault %q in %s: %+v", c.kind, c.path, r.Faults)
 		}
 	}
@@ -222,7 +241,7 @@ func TestVariants(t *testing.T) {
 		r := run(t, Build(1, 1, fields, []Page{DataPage(1, meta.Plain, Strings(c.metadata))}, []Page{DataPage(1, meta.Plain, Strings(c.value))}))
 		r.Notes = slices.DeleteFunc(r.Notes, func(note check.Item) bool { return note.Kind == "path_in_schema" })
 		says := func(items []check.Item, want string) bool {
-			return len(items) == 0 && want == "" || len(items) == 1 && want != "" && strings.Contains(items[0].Truth, want)
+			return len(items) == 0 && want == "" || len(items) == 1 && want != "" && strings.Contains(fmt.Sprint(items[0].Truth, items[0].Err), want)
 		}
 		if !says(r.Faults, c.fault) || !says(r.Notes, c.note) {
 			t.Errorf("%q: %+v", c.value, r)

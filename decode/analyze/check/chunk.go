@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"pqfs/decode/analyze/layout"
-	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/column"
 	"pqfs/decode/file"
@@ -22,6 +21,7 @@ type chunkCheck struct {
 	progress               func(int64)
 	chunk                  file.Chunk
 	rules                  trust.Rules
+	reader                 column.Reader
 	seen                   []bool // scratch: an entry for each of a dictionary's
 	withPrevious, withNext outliner
 	perChunk
@@ -33,67 +33,48 @@ type perChunk struct {
 	offsetIndex *meta.OffsetIndex
 	bloom       file.BloomBits
 
-	dictionary      *column.Dictionary
-	dictionaryErr   error
-	dictionaryArena buffer.Arena
-
-	total           facts
-	geometries      geometries
-	damaged         bool // a page did not decode, so the totals prove nothing
-	falseIndexBound bool // so their order proves nothing
-	summary         summary
+	dictionaryFailed bool
+	total            facts
+	geometries       geometries
+	damaged          bool // a page did not decode, so the totals prove nothing
+	falseIndexBound  bool // so their order proves nothing
+	summary          summary
 }
 
-// place is a file in the chunk's folder, or in that of one of its pages.
-type place struct {
-	chunk *file.Chunk
-	page  *file.Page
-	name  string
-	entry *file.Page // the page that an index's entry is for
+// at returns a place in the chunk, or in one of its pages.
+func (c *chunkCheck) at(page *file.Page, part Part) Place {
+	return Place{Part: part, Group: c.chunk.Group, Column: c.chunk.Column, Page: page}
 }
 
-func (p place) field(name string) string {
-	if p.entry != nil {
-		return fmt.Sprintf("%s of page %d", name, p.entry.Index)
-	}
-	return name
+// entryOf returns the place of a page's entry in one of the chunk's indexes.
+func (c *chunkCheck) entryOf(page *file.Page, index Part) Place {
+	at := c.at(nil, index)
+	at.entry = page
+	return at
 }
 
-func (p place) String() string {
-	switch {
-	case p.page == nil:
-		return p.chunk.Path() + "/" + p.name
-	case p.page.Index == file.NotData:
-		return p.chunk.Path() + "/dictionary/" + p.name
-	}
-	return fmt.Sprintf("%s/pages/%d/%s", p.chunk.Path(), p.page.Index, p.name)
-}
-
-func (c *chunkCheck) at(page *file.Page, name string) place { return place{&c.chunk, page, name, nil} }
-
-// failed records an error in the file, and passes on one that is not the file's.
-func (c *chunkCheck) failed(at place, kind string, err error) error {
+// unreadable records an error in the file, and passes on one that is not the file's.
+func (c *chunkCheck) unreadable(at Place, kind string, err error) error {
 	if err == nil || fault.Passing(err) {
 		return err
 	}
-	c.Failed(at.String(), kind, err)
+	c.failed(at, kind, err)
 	return nil
 }
 
 func (c *chunkCheck) run(ctx context.Context) error {
 	chunk := &c.chunk
 	c.perChunk = perChunk{details: chunk.Details()}
-	defer c.dictionaryArena.Recycle()
 	claimed := sizes{chunk.CompressedSize, chunk.UncompressedSize}
 	c.summary = summary{described: chunk.RawMetaData != nil, external: chunk.External(), claimed: claimed, found: claimed}
 	c.withPrevious.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index-1)
 	c.withNext.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index+1)
-	c.required(c.at(nil, "metadata.json"), meta.ColumnChunkSpec, chunk.Raw, nil)
+	c.required(c.at(nil, Metadata), meta.ColumnChunkSpec, chunk.Raw, nil)
 	if chunk.External() {
-		c.note(c.at(nil, "metadata.json").String(), "file_path", "", "the chunk's pages are in another file, which is checked on its own")
+		c.note(c.at(nil, Metadata), "file_path", "", "the chunk's pages are in another file, which is checked on its own")
 		return nil
 	} else if chunk.Err != nil {
-		return c.failed(c.at(nil, "metadata.json"), "chunk", chunk.Err)
+		return c.unreadable(c.at(nil, Metadata), "chunk", chunk.Err)
 	}
 	chunk.File.Source.Prefetch(chunk.Start(), chunk.CompressedSize)
 	pages, err := chunk.AllPages(ctx)
@@ -106,6 +87,10 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	if err := c.readIndexes(ctx, pages); err != nil {
 		return err
 	}
+	if err := c.reader.Open(ctx, chunk, pages); err != nil {
+		return err
+	}
+	defer c.reader.Close()
 	for _, p := range pages {
 		if err := c.page(ctx, p); err != nil {
 			return err
@@ -120,7 +105,7 @@ func (c *chunkCheck) run(ctx context.Context) error {
 		c.totals()
 	}
 	if c.columnIndex != nil && !c.falseIndexBound {
-		c.boundaryOrder(c.at(nil, "column_index.json"))
+		c.boundaryOrder(c.at(nil, ColumnIndex))
 	}
 	return nil
 }
@@ -130,50 +115,42 @@ func (c *chunkCheck) page(ctx context.Context, p *file.Page) error {
 	checkCRC := !c.chunk.File.Options.IgnoreChecksums
 	if p.Err != nil {
 		c.damaged = true
-		return c.failed(c.at(p, "metadata.json"), "page header", p.Err)
+		c.dictionaryFailed = c.dictionaryFailed || p.Index == file.NotData
+		return c.unreadable(c.at(p, Metadata), "page header", p.Err)
 	}
-	c.required(c.at(p, "metadata.json"), meta.PageHeaderSpec, p.Raw, nil)
+	c.required(c.at(p, Metadata), meta.PageHeaderSpec, p.Raw, nil)
 	c.Pages++
 	if !p.CRC.Set && !c.chunk.Authenticated() {
 		c.PagesWithoutCRC++
 	} else if p.CRC.Set && !checkCRC {
-		c.untested(c.at(p, "metadata.json").String(), "crc ignored", "--ignore-checksums is set")
+		c.untested(Item{Place: c.at(p, Metadata), Kind: "crc ignored", Truth: "checksums are being ignored"})
 	}
 	if c.chunk.Codec == meta.Uncompressed && !c.chunk.Encrypted {
-		c.count(c.at(p, "metadata.json"), "uncompressed_page_size", int64(p.UncompressedSize), int64(p.CompressedSize))
-	}
-	dictionary := func() (*column.Dictionary, error) {
-		if c.dictionary == nil && c.dictionaryErr == nil {
-			c.dictionary, c.dictionaryErr = column.ReadDictionary(ctx, &c.chunk, &c.dictionaryArena, checkCRC)
-		}
-		return c.dictionary, c.dictionaryErr
+		c.count(c.at(p, Metadata), "uncompressed_page_size", int64(p.UncompressedSize), int64(p.CompressedSize))
 	}
 	switch {
 	case p.Type == meta.IndexPage:
 		return nil
 	case p.Type == meta.DictionaryPage:
-		_, err := dictionary()
-		return c.failed(c.at(p, "entries.csv"), "page", err)
-	case p.Encoding.UsesDictionary() && c.dictionaryErr != nil:
+		_, err := c.reader.Dictionary(ctx)
+		c.dictionaryFailed = err != nil
+		return c.unreadable(c.at(p, Values), "page", err)
+	case p.Encoding.UsesDictionary() && c.dictionaryFailed:
 		c.damaged = true // reported once
 		return nil
-	case !p.Encoding.UsesDictionary() && c.dictionaryArena.Weight() > 64<<20:
-		c.dictionary = nil // writers do not go back to it
-		c.dictionaryArena.Recycle()
 	}
-	page, err := column.ReadPage(ctx, &c.chunk, p, checkCRC, dictionary)
+	page, err := c.reader.Read(ctx, p)
 	if err != nil {
 		c.damaged = true
-		return c.failed(c.at(p, "values.csv"), "page", err)
+		return c.unreadable(c.at(p, Values), "page", err)
 	}
-	defer page.Recycle()
 	c.dataPage(page)
 	return nil
 }
 
 func (c *chunkCheck) dataPage(page *column.Page) {
 	p, found := page.Stored, c.measure(page)
-	header := c.at(p, "metadata.json")
+	header := c.at(p, Metadata)
 	c.Values += found.entries
 	if p.Type == meta.DataPageV2 {
 		c.nullCount(header, "num_nulls", int64(p.NumNulls), &found)
@@ -181,9 +158,9 @@ func (c *chunkCheck) dataPage(page *column.Page) {
 	}
 	if page.Len > 0 && page.Repetition != nil && page.Repetition[0] > 0 {
 		if p.Index == 0 || c.offsetIndex != nil {
-			c.fault(header.String(), "row boundary", "the page starts a row", "it starts in the middle of one")
+			c.fault(header, "row boundary", "the page starts a row", "it starts in the middle of one")
 		} else if p.Type == meta.DataPageV2 {
-			c.note(header.String(), "row boundary", "a version 2 page starts a row", "it starts in the middle of one")
+			c.note(header, "row boundary", "a version 2 page starts a row", "it starts in the middle of one")
 		}
 	}
 	c.statistics(header, new(p.Statistics()), &found)
@@ -194,7 +171,7 @@ func (c *chunkCheck) dataPage(page *column.Page) {
 }
 
 func (c *chunkCheck) sizes(pages []*file.Page) {
-	chunk, at := &c.chunk, c.at(nil, "metadata.json")
+	chunk, at := &c.chunk, c.at(nil, Metadata)
 	var compressed, uncompressed, dictionaryHeader, values int64
 	var firstData *file.Page
 	for _, p := range pages {
@@ -222,7 +199,7 @@ func (c *chunkCheck) sizes(pages []*file.Page) {
 	c.count(at, "total_compressed_size", chunk.CompressedSize, compressed, compressed-dictionaryHeader)
 	c.size(at, "total_uncompressed_size", chunk.UncompressedSize, uncompressed)
 	if path := chunk.Column.Path(); !slices.Equal(c.details.Path, path) {
-		c.note(at.String(), "path_in_schema", fmt.Sprintf("path_in_schema is %q", c.details.Path), fmt.Sprintf("the schema has %q", path))
+		c.note(at, "path_in_schema", fmt.Sprintf("path_in_schema is %q", c.details.Path), fmt.Sprintf("the schema has %q", path))
 	}
 }
 
@@ -240,12 +217,12 @@ func (c *chunkCheck) encodings(pages []*file.Page) {
 		}
 		return meta.EncodingStat{PageType: page, Encoding: e}
 	}
-	at, listed := c.at(nil, "metadata.json"), c.chunk.Encodings()
+	at, listed := c.at(nil, Metadata), c.chunk.Encodings()
 	actual, claimed := map[meta.EncodingStat]int64{}, map[meta.EncodingStat]int64{}
 	for _, p := range pages {
 		key := class(p.Type, p.Encoding)
 		if actual[key]++; actual[key] == 1 && p.IsData() && !slices.ContainsFunc(listed, func(e meta.Encoding) bool { return class(p.Type, e) == key }) {
-			c.note(at.String(), "encodings", fmt.Sprintf("encodings is %v", listed), fmt.Sprintf("page %d is %s", p.Index, p.Encoding))
+			c.note(at, "encodings", fmt.Sprintf("encodings is %v", listed), fmt.Sprintf("page %d is %s", p.Index, p.Encoding))
 		}
 	}
 	for _, stat := range c.details.EncodingStats {
@@ -254,7 +231,7 @@ func (c *chunkCheck) encodings(pages []*file.Page) {
 		}
 	}
 	if c.details.EncodingStats != nil && !maps.Equal(actual, claimed) {
-		c.fault(at.String(), "encoding_stats", "encoding_stats has "+spellCounts(claimed), "the pages are "+spellCounts(actual))
+		c.fault(at, "encoding_stats", "encoding_stats has "+spellCounts(claimed), "the pages are "+spellCounts(actual))
 	}
 }
 
@@ -268,13 +245,13 @@ func spellCounts(counts map[meta.EncodingStat]int64) string {
 }
 
 func (c *chunkCheck) totals() {
-	at, total := c.at(nil, "metadata.json"), &c.total
+	at, total := c.at(nil, Metadata), &c.total
 	c.summary.decoded = true
 	c.summary.rows = total.rows
 	c.summary.outlines = outlines{c.withPrevious.sum(), c.withNext.sum()}
 	c.statistics(at, &c.chunk.Statistics, total)
 	if distinct := c.chunk.Statistics.DistinctCount; distinct.Set && distinct.Value > total.entries {
-		c.fault(at.String(), "distinct_count", fmt.Sprintf("distinct_count is %d", distinct.Value), fmt.Sprintf("the chunk has %d values", total.entries))
+		c.fault(at, "distinct_count", fmt.Sprintf("distinct_count is %d", distinct.Value), fmt.Sprintf("the chunk has %d values", total.entries))
 	}
 	if claimed := c.details.UnencodedBytes; claimed.Set && c.chunk.Type == meta.ByteArray {
 		c.unencodedBytes(at, claimed.Value, total)

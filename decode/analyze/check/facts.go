@@ -133,7 +133,7 @@ func (c *chunkCheck) distinct(page *column.Page, arena *buffer.Arena) encoding.V
 }
 
 func (c *chunkCheck) eachValue(page *column.Page, values *encoding.Values, f *facts) {
-	t, at := page.Column.Type, c.at(page.Stored, "values.csv")
+	t, at := page.Column.Type, c.at(page.Stored, Values)
 	find := func(bad func([]byte) bool) []byte {
 		for i := range values.Len {
 			if bad(values.At(i)) {
@@ -144,23 +144,23 @@ func (c *chunkCheck) eachValue(page *column.Page, values *encoding.Values, f *fa
 	}
 	if t.IsString() && !plainlyUTF8(values) {
 		if bad := find(func(v []byte) bool { return !utf8.Valid(v) }); bad != nil {
-			c.fault(at.String(), "utf-8", "the values are strings", text.Brief(t, bad)+" is not UTF-8")
+			c.fault(at, "utf-8", "the values are strings", text.Brief(t, bad)+" is not UTF-8")
 		}
 	}
 	if c.bloom != nil && t.Physical != meta.Boolean {
 		if bad := find(func(v []byte) bool { return !c.bloom.MayHold(v) }); bad != nil {
-			c.fault(c.at(nil, "bloom_filter.json").String(), "bloom filter", text.Brief(t, bad)+" is absent", fmt.Sprint("it is in page ", page.Stored.Index))
+			c.fault(c.at(nil, BloomFilter), "bloom filter", text.Brief(t, bad)+" is absent", fmt.Sprint("it is in page ", page.Stored.Index))
 		}
 	}
 	for _, extreme := range [][]byte{f.least, f.greatest} {
 		if extreme != nil && !inRange(t, extreme) {
-			c.fault(at.String(), "range", "the type is "+page.Column.Annotation(), "it holds "+text.Brief(t, extreme))
+			c.fault(at, "range", "the type is "+page.Column.Annotation(), "it holds "+text.Brief(t, extreme))
 			break
 		}
 	}
 	for i := 0; i < values.Len && t.IsGeometry(); i++ {
 		if err := c.geometries.add(values.At(i), &c.details, t.Kind == meta.Geography); err != nil {
-			c.Failed(at.String(), "geometry", err)
+			c.failed(at, "geometry", err)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"fmt"
-	"runtime"
 
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/base/parallel"
@@ -11,8 +10,6 @@ import (
 	"pqfs/decode/format/meta"
 	"pqfs/decode/query/trust"
 )
-
-const rootPath = path("metadata.json")
 
 // result is what checking a run of chunks gives.
 type result struct {
@@ -23,7 +20,7 @@ type result struct {
 // File checks a file. Progress is told the stored size of each page as it is done. An error means
 // that the source could not be read, and says nothing of the file.
 func File(ctx context.Context, f *file.File, progress func(bytes int64)) (*Report, error) {
-	r := New()
+	r := &Report{}
 	if err := r.footer(ctx, f); err != nil {
 		return nil, err
 	}
@@ -36,7 +33,7 @@ func File(ctx context.Context, f *file.File, progress func(bytes int64)) (*Repor
 	}
 	if r.PagesWithoutCRC > 0 {
 		why := fmt.Sprintf("%d of %d pages have no CRC stored, so damage that still decodes cannot be seen", r.PagesWithoutCRC, r.Pages)
-		r.Untested = append(r.Untested, Item{Path: "rowgroups", Kind: NoCRC, Truth: why})
+		r.Untested = append(r.Untested, Item{Place: inFile(Values), Kind: NoCRC, Truth: why})
 	}
 	return r, f.Source.Confirm(ctx)
 }
@@ -51,7 +48,7 @@ func (r *Report) chunks(ctx context.Context, f *file.File, progress func(bytes i
 	summaries := make([]summary, len(f.RowGroups)*columns)
 	run := max(len(summaries)/256, 1)
 	results := make([]result, (len(summaries)+run-1)/run)
-	err := parallel.Each(len(results), min(f.Workers(), 4*runtime.NumCPU()), func(i int) error {
+	err := parallel.Each(len(results), parallel.Decoders(f.Source.Remote()), func(i int) error {
 		c := &chunkCheck{result: &results[i], progress: progress}
 		for n := i * run; n < min((i+1)*run, len(summaries)); n++ {
 			f.ParseChunk(&c.chunk, n/columns, n%columns)
@@ -81,21 +78,21 @@ func (r *Report) footer(ctx context.Context, f *file.File) error {
 		return err
 	}
 	if string(head) != f.Trailer.Magic() {
-		r.fault("reports/bytes.csv", "magic", "the file ends with "+f.Trailer.Magic(), fmt.Sprintf("it starts with %q", head))
+		r.fault(inFile(Layout), "magic", "the file ends with "+f.Trailer.Magic(), fmt.Sprintf("it starts with %q", head))
 	}
 	if f.Trailer.Rebuilt {
-		r.untested("salvage.txt", "salvaged", "the footer was rebuilt, so the file's own claims are lost")
+		r.untested(Item{Place: inFile(Recovery), Kind: "salvaged", Truth: "the footer was rebuilt, so the file's own claims are lost"})
 	}
 	if f.Unverified != nil {
-		r.Failed("footer.bin", "signature", fmt.Errorf("the footer's signature: %w", f.Unverified))
+		r.failed(inFile(FooterBytes), "signature", fmt.Errorf("the footer's signature: %w", f.Unverified))
 	}
-	r.required(rootPath, meta.FileMetaDataSpec, f.Raw, meta.RowGroupSpec)
+	r.required(inFile(Metadata), meta.FileMetaDataSpec, f.Raw, meta.RowGroupSpec)
 	if f.ColumnOrders != nil {
-		r.count(rootPath, "the length of column_orders", int64(len(f.ColumnOrders)), int64(len(f.Schema.Columns)))
+		r.count(inFile(Metadata), "the length of column_orders", int64(len(f.ColumnOrders)), int64(len(f.Schema.Columns)))
 	}
 	for _, c := range f.Schema.Columns {
 		if c.Type.Misannotated {
-			r.note("columns/"+c.Folder()+"/metadata.json", "logical type", "the type is "+c.Annotation(),
+			r.note(Place{Group: NoGroup, Column: c}, "logical type", "the type is "+c.Annotation(),
 				"pqfs does not know that on "+c.PhysicalName()+", and shows the physical values")
 		}
 	}
@@ -108,10 +105,10 @@ func (r *Report) overlaps(f *file.File, claims []layout.Region) {
 		if region.Column == layout.None {
 			return place
 		}
-		return fmt.Sprintf("%s (row group %d, column %s)", place, region.Group, f.Schema.Columns[region.Column].Folder())
+		return fmt.Sprintf("%s (row group %d, column %s)", place, region.Group, f.Schema.Columns[region.Column].Label())
 	}
 	_, overlaps := layout.Tile(f, claims)
 	for _, o := range overlaps {
-		r.fault("reports/bytes.csv", "overlap", describe(o.Second)+" has its own bytes", "it overlaps "+describe(o.First))
+		r.fault(inFile(Layout), "overlap", describe(o.Second)+" has its own bytes", "it overlaps "+describe(o.First))
 	}
 }

@@ -46,15 +46,15 @@ func (g *geometries) add(raw []byte, claimed *meta.Details, spherical bool) erro
 	return err
 }
 
-func (c *chunkCheck) geospatial(at place) {
+func (c *chunkCheck) geospatial(at Place) {
 	box := c.details.Box
 	for axis, value := range c.geometries.outside {
 		if name := "xyzm"[axis]; value != nil {
 			claim := fmt.Sprintf("%c is from %v to %v", name, box[2*axis].Value, box[2*axis+1].Value)
-			c.fault(at.String(), "bbox", claim, fmt.Sprintf("a geometry has %c = %v", name, *value))
+			c.fault(at, "bbox", claim, fmt.Sprintf("a geometry has %c = %v", name, *value))
 		}
 	}
 	if unlisted := c.geometries.unlisted; unlisted != nil {
-		c.fault(at.String(), "geospatial_types", fmt.Sprint("geospatial_types is ", c.details.GeometryTypes), fmt.Sprint("the chunk also has ", unlisted))
+		c.fault(at, "geospatial_types", fmt.Sprint("geospatial_types is ", c.details.GeometryTypes), fmt.Sprint("the chunk also has ", unlisted))
 	}
 }

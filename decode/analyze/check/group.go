@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"pqfs/decode/base/fault"
@@ -41,7 +40,7 @@ type groupCheck struct {
 	file   *file.File
 	index  int
 	chunks []summary
-	at     path
+	at     Place
 	rows   int64 // as far as the chunks tell
 }
 
@@ -52,9 +51,8 @@ func (r *Report) rowGroups(ctx context.Context, f *file.File, summaries []summar
 	}
 	columns := len(f.Schema.Columns)
 	groups := make([]groupCheck, len(f.RowGroups))
-	err := parallel.Each(len(groups), runtime.NumCPU(), func(i int) error {
-		at := path(fmt.Sprintf("rowgroups/%d/metadata.json", i))
-		groups[i] = groupCheck{file: f, index: i, chunks: summaries[i*columns : (i+1)*columns], at: at}
+	err := parallel.Each(len(groups), parallel.Processors(), func(i int) error {
+		groups[i] = groupCheck{file: f, index: i, chunks: summaries[i*columns : (i+1)*columns], at: Place{Group: i}}
 		return groups[i].run(ctx, variants)
 	})
 	var rows int64
@@ -63,7 +61,7 @@ func (r *Report) rowGroups(ctx context.Context, f *file.File, summaries []summar
 		rows += groups[i].rows
 	}
 	if f.NumRows != f.Rows() {
-		r.count(rootPath, "num_rows", f.NumRows, rows)
+		r.count(inFile(Metadata), "num_rows", f.NumRows, rows)
 	}
 	return err
 }
@@ -108,14 +106,14 @@ func (g *groupCheck) rowCounts() bool {
 	g.count(g.at, "num_rows", claimed, g.rows)
 	for column, c := range g.chunks {
 		if c.decoded && c.rows != g.rows {
-			g.fault(g.chunkPath(column), "num_rows", fmt.Sprintf("the row group has %d rows", g.rows), fmt.Sprintf("the chunk has %d", c.rows))
+			g.fault(g.inChunk(column), "num_rows", fmt.Sprintf("the row group has %d rows", g.rows), fmt.Sprintf("the chunk has %d", c.rows))
 		}
 	}
 	return len(counts) <= 1 && claimed == g.rows
 }
 
-func (g *groupCheck) chunkPath(column int) string {
-	return place{chunk: g.file.NewChunk(g.index, column), name: "metadata.json"}.String()
+func (g *groupCheck) inChunk(column int) Place {
+	return Place{Group: g.index, Column: g.file.Schema.Columns[column]}
 }
 
 func (g *groupCheck) sizes() {
@@ -146,14 +144,14 @@ func (g *groupCheck) fileOffset() {
 }
 
 func (g *groupCheck) variants(ctx context.Context, writer *record.Writer) error {
-	at := fmt.Sprintf("rowgroups/%d/rows.jsonl", g.index)
+	at := Place{Part: Records, Group: g.index}
 	isSound := func(column int) bool { return g.chunks[column].decoded }
 	for _, found := range writer.CheckVariants(ctx, g.index, isSound) {
 		if fault.Passing(found.Err) {
 			return found.Err
 		}
 		if found.Err != nil {
-			g.Failed(at, "variant", found.Err)
+			g.failed(at, "variant", found.Err)
 		}
 		if found.Unsorted != "" {
 			g.note(at, "variant keys", "a variant's keys are sorted", found.Unsorted+", which a reader's search for a key may miss")

@@ -18,25 +18,25 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 		count = max(count, int64(p.Index+1))
 	}
 	allFound := !slices.ContainsFunc(pages, func(p *file.Page) bool { return p.Size == 0 })
-	fits := func(at place, listed int) bool {
+	fits := func(at Place, listed int) bool {
 		if allFound {
 			c.count(at, "the number of pages", int64(listed), count)
 		}
 		return int64(listed) == count || !allFound && int64(listed) > count
 	}
 
-	at := c.at(nil, "offset_index.json")
+	at := c.at(nil, OffsetIndex)
 	offsets, err := c.chunk.ReadOffsetIndex(ctx)
-	if err := c.failed(at, "offset index", err); err != nil {
+	if err := c.unreadable(at, "offset index", err); err != nil {
 		return err
 	} else if offsets != nil && fits(at, len(offsets.Pages)) {
 		c.offsetIndex = offsets
 		c.required(at, meta.OffsetIndexSpec, offsets.Raw, nil)
 	}
 
-	at = c.at(nil, "column_index.json")
+	at = c.at(nil, ColumnIndex)
 	bounds, err := c.chunk.ReadColumnIndex(ctx)
-	if err := c.failed(at, "column index", err); err != nil {
+	if err := c.unreadable(at, "column index", err); err != nil {
 		return err
 	} else if bounds != nil && fits(at, len(bounds.NullPages)) {
 		c.columnIndex = bounds
@@ -51,15 +51,15 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 	bloom, err := c.chunk.ReadBloom(ctx)
 	if err == nil && bloom != nil {
 		if claimed := c.chunk.BloomFilter.Length; claimed != 0 {
-			c.count(c.at(nil, "metadata.json"), "bloom_filter_length", claimed, bloom.Size)
+			c.count(c.at(nil, Metadata), "bloom_filter_length", claimed, bloom.Size)
 		}
-		c.required(c.at(nil, "bloom_filter.json"), meta.BloomFilterHeaderSpec, bloom.Raw, nil)
+		c.required(c.at(nil, BloomFilter), meta.BloomFilterHeaderSpec, bloom.Raw, nil)
 		c.bloom, err = bloom.Bits(ctx)
 	}
-	return c.failed(c.at(nil, "bloom_filter.json"), "bloom filter", err)
+	return c.unreadable(c.at(nil, BloomFilter), "bloom filter", err)
 }
 
-func (c *chunkCheck) boundaryOrder(at place) {
+func (c *chunkCheck) boundaryOrder(at Place) {
 	index, t := c.columnIndex, c.chunk.Column.Type
 	wrong := map[meta.BoundaryOrder]int{meta.Ascending: 1, meta.Descending: -1}[index.Order]
 	var last value.Bounds
@@ -71,7 +71,7 @@ func (c *chunkCheck) boundaryOrder(at place) {
 		if last.Known() && (c.rules.Compare(last.Min, b.Min) == wrong || c.rules.Compare(last.Max, b.Max) == wrong) {
 			truth := fmt.Sprintf("page %d has %s to %s, after %s to %s", k,
 				text.Brief(t, b.Min), text.Brief(t, b.Max), text.Brief(t, last.Min), text.Brief(t, last.Max))
-			c.fault(at.String(), "boundary_order", "boundary_order is "+index.Order.String(), truth)
+			c.fault(at, "boundary_order", "boundary_order is "+index.Order.String(), truth)
 			return
 		}
 		last = b
@@ -81,7 +81,7 @@ func (c *chunkCheck) boundaryOrder(at place) {
 // indexEntries tests what the two indexes say of a page.
 func (c *chunkCheck) indexEntries(p *file.Page, f *facts) {
 	if index := c.offsetIndex; index != nil {
-		at, location := place{&c.chunk, nil, "offset_index.json", p}, index.Pages[p.Index]
+		at, location := c.entryOf(p, OffsetIndex), index.Pages[p.Index]
 		c.count(at, "offset", location.Offset, p.Offset)
 		c.count(at, "compressed_page_size", location.Size, p.Size)
 		if !c.damaged {
@@ -95,13 +95,13 @@ func (c *chunkCheck) indexEntries(p *file.Page, f *facts) {
 	if index == nil {
 		return
 	}
-	at, entry := place{&c.chunk, nil, "column_index.json", p}, index.Entry(p.Index)
+	at, entry := c.entryOf(p, ColumnIndex), index.Entry(p.Index)
 	if values := f.entries - f.nulls; index.NullPages[p.Index] && values > 0 {
 		report := c.fault
 		if p.Index < len(index.NullCounts) && index.NullCounts[p.Index] < 0 { // parquet-mr's mark for a page without statistics
 			report = c.note
 		}
-		report(at.String(), "null_pages", fmt.Sprintf("page %d has only nulls", p.Index), fmt.Sprintf("it has %d values", values))
+		report(at, "null_pages", fmt.Sprintf("page %d has only nulls", p.Index), fmt.Sprintf("it has %d values", values))
 	}
 	c.statistics(at, &entry, f)
 	c.histograms(at, index.Histogram(index.RepetitionHistograms, p.Index), index.Histogram(index.DefinitionHistograms, p.Index), f)

@@ -1,4 +1,8 @@
 // Package check decodes a whole file, and tests what the file claims against what it holds.
+//
+// A false claim that a reader may act on is a fault, and a quirk that readers accept is a note. Each
+// claim is held against the decoded pages and never against another claim, so that one mistake is one
+// item. Damage is recorded and passed over. Only an error that says nothing of the file ends the check.
 package check
 
 import (
@@ -11,26 +15,27 @@ import (
 
 // Report is the outcome for one file.
 type Report struct {
-	Faults   []Item `json:"faults"`   // false claims and damage
-	Notes    []Item `json:"notes"`    // quirks that readers accept
-	Untested []Item `json:"untested"` // what could not be tested
+	Faults   []Item // false claims and damage
+	Notes    []Item // quirks that readers accept
+	Untested []Item // what could not be tested
 
-	Pages           int64 `json:"pages"`
-	Values          int64 `json:"values"`
-	PagesWithoutCRC int64 `json:"pages_without_crc"`
+	Pages           int64
+	Values          int64
+	PagesWithoutCRC int64
 
 	// Incomplete is set if the file makes a claim that could not be tested. A missing checksum
 	// is no claim.
-	Incomplete bool `json:"incomplete"`
+	Incomplete bool
 }
 
-// Item is one thing found. Damage has a Truth and no Claim.
+// Item is one thing found. Damage has an Err, and neither a Claim nor a Truth.
 type Item struct {
-	Path  string `json:"path"`
-	Kind  string `json:"kind"`
-	Claim string `json:"claim,omitempty"`
-	Truth string `json:"truth"`
-	More  int    `json:"more,omitempty"` // items of the same kind that are not listed
+	Place Place
+	Kind  string
+	Claim string
+	Truth string
+	Err   error
+	More  int // items of the same kind that are not listed
 }
 
 // NoCRC is the kind of the item that says how many pages have no checksum.
@@ -72,16 +77,16 @@ func add(items []Item, item Item, most int) []Item {
 	return append(items, item)
 }
 
-func (r *Report) fault(path, kind, claim, truth string) {
-	r.Faults = add(r.Faults, Item{Path: path, Kind: kind, Claim: claim, Truth: truth}, mostFaults)
+func (r *Report) fault(at Place, kind, claim, truth string) {
+	r.Faults = add(r.Faults, Item{Place: at, Kind: kind, Claim: claim, Truth: truth}, mostFaults)
 }
 
-func (r *Report) note(path, kind, claim, truth string) {
-	r.Notes = add(r.Notes, Item{Path: path, Kind: kind, Claim: claim, Truth: truth}, mostOthers)
+func (r *Report) note(at Place, kind, claim, truth string) {
+	r.Notes = add(r.Notes, Item{Place: at, Kind: kind, Claim: claim, Truth: truth}, mostOthers)
 }
 
 // count tests a stored number. A number that some writers store in its place is only a note.
-func (r *Report) count(path location, field string, claimed, actual int64, quirks ...int64) {
+func (r *Report) count(at Place, field string, claimed, actual int64, quirks ...int64) {
 	if claimed == actual {
 		return
 	}
@@ -89,35 +94,36 @@ func (r *Report) count(path location, field string, claimed, actual int64, quirk
 	if slices.Contains(quirks, claimed) {
 		report = r.note
 	}
-	report(path.String(), field, fmt.Sprintf("%s is %d", path.field(field), claimed), fmt.Sprintf("it should be %d", actual))
+	report(at, field, fmt.Sprintf("%s is %d", at.field(field), claimed), fmt.Sprintf("it should be %d", actual))
 }
 
 // size tests a stored size that readers take only as a hint, and that many writers get wrong.
-func (r *Report) size(path location, field string, claimed, actual int64) {
-	r.count(path, field, claimed, actual, claimed)
+func (r *Report) size(at Place, field string, claimed, actual int64) {
+	r.count(at, field, claimed, actual, claimed)
 }
 
 // required tests that a stored struct has the fields without which Thrift's readers refuse it.
-func (r *Report) required(at location, spec *meta.Spec, raw []byte, except *meta.Spec) {
+func (r *Report) required(at Place, spec *meta.Spec, raw []byte, except *meta.Spec) {
 	for _, field := range spec.Missing(raw, except) {
-		r.fault(at.String(), "required field", "", "the required field "+field+" is missing, or of another type")
+		r.fault(at, "required field", "", "the required field "+field+" is missing, or of another type")
 	}
 }
 
-// Failed records why something could not be read.
-func (r *Report) Failed(path, kind string, err error) {
+// failed records why something could not be read.
+func (r *Report) failed(at Place, kind string, err error) {
 	switch fault.KindOf(err) {
 	case fault.Locked:
-		r.untested(path, "no key", err.Error())
+		r.untested(Item{Place: at, Kind: "no key", Err: err})
 	case fault.Unsupported, fault.Limit:
-		r.untested(path, "unsupported", err.Error())
+		r.untested(Item{Place: at, Kind: "unsupported", Err: err})
 	default:
-		r.fault(path, kind, "", err.Error())
+		r.Faults = add(r.Faults, Item{Place: at, Kind: kind, Err: err}, mostFaults)
 	}
 }
 
-func (r *Report) untested(path, kind, why string) {
-	r.Incomplete, r.Untested = true, add(r.Untested, Item{Path: path, Kind: kind, Truth: why}, mostOthers)
+func (r *Report) untested(item Item) {
+	r.Incomplete = true
+	r.Untested = add(r.Untested, item, mostOthers)
 }
 
 func (r *Report) merge(other *Report) {
@@ -133,19 +139,3 @@ func (r *Report) merge(other *Report) {
 	r.Pages, r.Values, r.PagesWithoutCRC = r.Pages+other.Pages, r.Values+other.Values, r.PagesWithoutCRC+other.PagesWithoutCRC
 	r.Incomplete = r.Incomplete || other.Incomplete
 }
-
-// New returns an empty report, whose lists are empty in JSON and not null.
-func New() *Report { return &Report{Faults: []Item{}, Notes: []Item{}, Untested: []Item{}} }
-
-// location is where a claim stands. It is spelt only when there is something to report.
-type location interface {
-	fmt.Stringer
-	// field names one of its fields in a sentence.
-	field(name string) string
-}
-
-// path is a location outside any chunk.
-type path string
-
-func (p path) String() string           { return string(p) }
-func (p path) field(name string) string { return name }

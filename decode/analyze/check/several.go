@@ -3,7 +3,6 @@ package check
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
 
 	"pqfs/decode/base/fault"
@@ -45,7 +44,8 @@ func (r Run) Locations(ctx context.Context, locations []source.Location) error {
 	var mu sync.Mutex
 	waiting := map[int]Outcome{}
 	next := 0
-	return parallel.Each(len(members), min(source.Workers(members[0].Location), 4*runtime.NumCPU()), func(i int) error {
+	workers := min(source.Workers(locations[0]), parallel.Decoders(source.IsRemote(locations[0])))
+	return parallel.Each(len(members), workers, func(i int) error {
 		outcome := Outcome{Source: members[i].String(), Files: len(members)}
 		outcome.Report, outcome.Err = r.member(ctx, members[i])
 		mu.Lock()
@@ -65,8 +65,8 @@ func (r Run) member(ctx context.Context, m dataset.Member) (*Report, error) {
 		return nil, err
 	}
 	if err != nil {
-		report := New()
-		report.Failed("metadata.json", "footer", err)
+		report := &Report{}
+		report.failed(inFile(Metadata), "footer", err)
 		return report, nil
 	}
 	defer f.Space.Clear()

@@ -74,8 +74,8 @@ func (g *groupCheck) siblings() (agree bool) {
 		if previous.decoded && c.decoded && previous.outlines.withNext != c.outlines.withPrevious {
 			agree = false
 			claim := fmt.Sprintf("%s and %s are fields of %s",
-				columns[i-1].Folder(), columns[i].Folder(), sharedGroup(columns[i-1], columns[i]).DottedPath())
-			g.fault(g.chunkPath(i), "levels", claim, "their levels disagree on its lengths or nulls")
+				columns[i-1].Label(), columns[i].Label(), sharedGroup(columns[i-1], columns[i]).DottedPath())
+			g.fault(g.inChunk(i), "levels", claim, "their levels disagree on its lengths or nulls")
 		}
 	}
 	return agree

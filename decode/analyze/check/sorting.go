@@ -15,16 +15,16 @@ import (
 
 // sorting tests a row group's sorting_columns a key at a time. A key has a say only in the rows
 // that are tied with their predecessor in all earlier keys.
-func (r *Report) sorting(ctx context.Context, f *file.File, group int, at path) error {
+func (r *Report) sorting(ctx context.Context, f *file.File, group int, at Place) error {
 	var s sortCheck
 	for _, key := range f.RowGroups[group].Sorting {
 		if key.Column < 0 || key.Column >= len(f.Schema.Columns) {
-			r.fault(at.String(), "sorting_columns", fmt.Sprint("the rows are sorted by column ", key.Column), "there is no such column")
+			r.fault(at, "sorting_columns", fmt.Sprint("the rows are sorted by column ", key.Column), "there is no such column")
 			return nil
 		}
 		c := f.NewChunk(group, key.Column)
 		if c.Column.MaxRepetition > 0 || !value.OrderOf(c.Column.Type).Defined() {
-			r.note(at.String(), "sorting_columns", "the rows are sorted by "+c.Column.Folder(), "that column has no order to test")
+			r.note(at, "sorting_columns", "the rows are sorted by "+c.Column.Label(), "that column has no order to test")
 			return nil
 		}
 		s = sortCheck{key: key, order: value.OrderOf(c.Column.Type), settled: s.settled}
@@ -34,7 +34,7 @@ func (r *Report) sorting(ctx context.Context, f *file.File, group int, at path) 
 			return nil
 		} else if s.broken != "" {
 			direction := map[bool]string{false: "ascending", true: "descending"}[key.Descending]
-			r.fault(at.String(), "sorting_columns", fmt.Sprintf("the rows are sorted by %s, %s", c.Column.Folder(), direction), s.broken)
+			r.fault(at, "sorting_columns", fmt.Sprintf("the rows are sorted by %s, %s", c.Column.Label(), direction), s.broken)
 			return nil
 		}
 	}
@@ -54,16 +54,10 @@ type sortCheck struct {
 }
 
 func (s *sortCheck) chunk(ctx context.Context, c *file.Chunk) error {
-	count, err := c.Count(ctx)
-	for k := 0; k < count && err == nil && s.broken == ""; k++ {
-		page, pin, err := column.LoadPage(ctx, c, k)
-		if err != nil {
-			return err
-		}
+	return column.EachPage(ctx, c, func(page *column.Page) bool {
 		s.page(page)
-		pin.Spend()
-	}
-	return err
+		return s.broken == ""
+	})
 }
 
 func (s *sortCheck) page(page *column.Page) {

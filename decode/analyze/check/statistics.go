@@ -14,7 +14,7 @@ import (
 )
 
 // statistics tests a chunk's or a page's.
-func (c *chunkCheck) statistics(at place, s *meta.Statistics, f *facts) {
+func (c *chunkCheck) statistics(at Place, s *meta.Statistics, f *facts) {
 	if s.NullCount.Set {
 		c.nullCount(at, "null_count", s.NullCount.Value, f)
 	}
@@ -34,7 +34,7 @@ func (c *chunkCheck) statistics(at place, s *meta.Statistics, f *facts) {
 }
 
 // nullCount allows for nested columns, where writers disagree on how null parents and empty lists count.
-func (c *chunkCheck) nullCount(at place, field string, claimed int64, f *facts) {
+func (c *chunkCheck) nullCount(at Place, field string, claimed int64, f *facts) {
 	var quirks []int64
 	if col := c.chunk.Column; claimed != f.nulls && f.nulls > 0 && (col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0) {
 		nullLeaves := f.definitions[col.MaxDefinition-1]
@@ -46,7 +46,7 @@ func (c *chunkCheck) nullCount(at place, field string, claimed int64, f *facts) 
 }
 
 // unencodedBytes allows for Arrow, whose DELTA_BYTE_ARRAY leaves out values that are all prefix.
-func (c *chunkCheck) unencodedBytes(at place, claimed int64, f *facts) {
+func (c *chunkCheck) unencodedBytes(at Place, claimed int64, f *facts) {
 	var quirks []int64
 	if claimed < f.bytes && slices.Contains(c.chunk.Encodings(), meta.DeltaByteArray) {
 		quirks = append(quirks, claimed)
@@ -62,7 +62,7 @@ type bound struct {
 }
 
 // bound reports a false bound as a fault if a reader may rely on it, and otherwise as a note.
-func (c *chunkCheck) bound(at place, b bound, trusted value.Bounds, f *facts) {
+func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *facts) {
 	t, o := c.chunk.Column.Type, c.rules.Order
 	if b.claimed == nil || !o.Defined() || len(b.claimed) >= longestKept {
 		return
@@ -71,9 +71,9 @@ func (c *chunkCheck) bound(at place, b bound, trusted value.Bounds, f *facts) {
 		claim := fmt.Sprintf("%s is %s", at.field(b.name), text.Brief(t, b.claimed))
 		if serious {
 			c.falseIndexBound = c.falseIndexBound || at.entry != nil
-			c.fault(at.String(), b.name, claim, truth)
+			c.fault(at, b.name, claim, truth)
 		} else {
-			c.note(at.String(), b.name, claim, truth)
+			c.note(at, b.name, claim, truth)
 		}
 	}
 	actual := func() string {
@@ -105,10 +105,10 @@ func (c *chunkCheck) bound(at place, b bound, trusted value.Bounds, f *facts) {
 }
 
 // histograms tests those that are stored. Writers leave out one that says nothing.
-func (c *chunkCheck) histograms(at place, repetitions, definitions []int64, f *facts) {
+func (c *chunkCheck) histograms(at Place, repetitions, definitions []int64, f *facts) {
 	test := func(name string, claimed, actual []int64) {
 		if len(claimed) > 0 && f.entries > 0 && !slices.Equal(claimed, actual) {
-			c.fault(at.String(), name, fmt.Sprintf("%s is %v", at.field(name), claimed), fmt.Sprint("it should be ", actual))
+			c.fault(at, name, fmt.Sprintf("%s is %v", at.field(name), claimed), fmt.Sprint("it should be ", actual))
 		}
 	}
 	test("repetition_level_histogram", repetitions, f.repetitions)

@@ -84,7 +84,7 @@ func Find(ctx context.Context, s *layout.Survey) ([]Finding, error) {
 		}
 		for _, r := range rules {
 			if r.column != nil {
-				add(r, r.column(c), c.Folder(), c.Compressed)
+				add(r, r.column(c), c.Label(), c.Compressed)
 			}
 		}
 	}

@@ -28,11 +28,10 @@ type Column struct {
 	Bytes  [NumKinds]int64 // from the tiles; Footer is the column's chunks' share of it
 	Spread value.Spread    // of the chunks that hold values
 
-	Values, Compressed, Uncompressed int64
-	StatisticsBytes                  int64 // in the footer
-	Pages                            int
-	Codecs                           []meta.Codec
-	Encodings                        []meta.Encoding // of the data pages
+	file.Totals
+	StatisticsBytes int64 // in the footer
+	Pages           int
+	Encodings       []meta.Encoding // of the data pages
 }
 
 // Chunk is what is kept of a chunk.
@@ -96,7 +95,7 @@ func surveyColumns(ctx context.Context, f *file.File, columns []Column) (claims 
 		if err != nil {
 			return nil, err
 		}
-		if c.Chunks[group] = c.add(&stored, pages); fault.KindOf(c.Chunks[group].Err) == fault.Limit {
+		if c.Chunks[group] = c.measure(&stored, pages); fault.KindOf(c.Chunks[group].Err) == fault.Limit {
 			return nil, c.Chunks[group].Err
 		}
 	}
@@ -117,7 +116,7 @@ func (c *Column) spread(rules trust.Rules) {
 	c.Spread = rules.Spread(ranges)
 }
 
-func (c *Column) add(stored *file.Chunk, pages []*file.Page) Chunk {
+func (c *Column) measure(stored *file.Chunk, pages []*file.Page) Chunk {
 	chunk := Chunk{
 		Group: stored.Group, Codec: stored.Codec, Values: stored.NumValues, Compressed: stored.CompressedSize,
 		Uncompressed: stored.UncompressedSize, Statistics: stored.Statistics,
@@ -135,25 +134,15 @@ func (c *Column) add(stored *file.Chunk, pages []*file.Page) Chunk {
 			chunk.FallbackPage = p.Index
 		}
 		chunk.Pages, usedDictionary = chunk.Pages+1, usedDictionary || p.Encoding.UsesDictionary()
-		c.Encodings = including(c.Encodings, p.Encoding)
+		c.Encodings = file.Including(c.Encodings, p.Encoding)
 	}
-	if stored.RawMetaData != nil {
-		c.Codecs = including(c.Codecs, stored.Codec)
-	}
+	c.Add(stored)
 	if !stored.File.Trailer.Rebuilt {
 		c.Bytes[Footer] += int64(len(stored.Raw))
 		c.StatisticsBytes += int64(min(stored.Statistics.Size, len(stored.Raw)))
 	}
-	c.Values, c.Pages = c.Values+chunk.Values, c.Pages+chunk.Pages
-	c.Compressed, c.Uncompressed = c.Compressed+chunk.Compressed, c.Uncompressed+chunk.Uncompressed
+	c.Pages += chunk.Pages
 	return chunk
-}
-
-func including[T ~int32](sorted []T, value T) []T {
-	if i, found := slices.BinarySearch(sorted, value); !found {
-		return slices.Insert(sorted, i, value)
-	}
-	return sorted
 }
 
 // Total is all the bytes that the column takes.

@@ -60,8 +60,8 @@ func (c *classes) fit(h *meta.PageHeader, data []byte) []fit {
 	return fits
 }
 
-// anyDictionary lets indices be decoded before it is known which dictionary they belong to.
-var anyDictionary = &column.Dictionary{Values: encoding.Values{Len: math.MaxInt32}}
+// anyLength lets indices be decoded before it is known which dictionary they belong to.
+func anyLength() (int, error) { return math.MaxInt32, nil }
 
 // try decodes a page as a column's. It fits only if that uses all its bytes.
 func (c *classes) try(d *encoding.Decoder, h *meta.PageHeader, data []byte, col *schema.Column) (f fit) {
@@ -71,7 +71,7 @@ func (c *classes) try(d *encoding.Decoder, h *meta.PageHeader, data []byte, col 
 		f.entries = h.NumValues
 	} else {
 		var b column.Batch
-		if b, _, err = column.Decode(d, h, col, func() (*column.Dictionary, error) { return anyDictionary, nil }); err != nil {
+		if b, _, err = column.Decode(d, h, col, anyLength); err != nil {
 			return f
 		}
 		if len(b.Indices) > 0 {

@@ -1,23 +1,36 @@
-// Package buffer recycles byte buffers.
+// Package buffer recycles byte buffers. Fresh memory costs a page fault for each 4 KiB, which is more
+// than decoding into it costs.
+//
+// A buffer has one owner, usually an Arena, which frees it once. Nothing may refer to it afterwards.
+// In tests, a freed buffer is overwritten, and freeing it again panics.
 package buffer
 
 import (
+	"bytes"
 	"math/bits"
-	"runtime/debug"
+	"runtime"
 	"sync"
+	"sync/atomic"
+	"testing"
 	"unsafe"
 )
 
 // Padding is the spare capacity of every buffer. Wide loads and stores may run into it.
 const Padding = 64
 
-const (
-	largestPooled = 128 << 20
-	huge          = 256 << 20
-)
+// largestPooled keeps idle buffers, which no budget counts, from adding much to the peak.
+const largestPooled = 32 << 20
 
-// Fresh memory costs a page fault for each 4 KiB, which is more than decoding into it costs.
 var pools [4 * 32]sync.Pool
+
+// largeGarbage is set when a buffer that is too large for the pools has been freed.
+var largeGarbage atomic.Bool
+
+// Poisoning makes the use of a freed buffer show. A benchmark turns it off before it starts.
+var Poisoning = testing.Testing()
+
+// poison is unlike any text, and as an index or a length it is out of range.
+var poison = []byte("\xDE\xAD\xF0\x7F\xDE\xAD\xF0\x7F")
 
 // class rounds size up to one of four steps in each power of two.
 func class(size int) (index, capacity int) {
@@ -28,24 +41,45 @@ func class(size int) (index, capacity int) {
 
 // Get returns size bytes of undefined content, with Padding after them.
 func Get(size int) []byte {
-	if size > largestPooled {
-		if size > huge {
-			debug.FreeOSMemory() // the previous huge buffer must not add to the peak
+	if size+Padding > largestPooled {
+		if largeGarbage.Swap(false) {
+			runtime.GC() // so that this one takes the last one's place, and does not add to it
 		}
 		return fresh(size, size+Padding)
 	}
 	index, capacity := class(size + Padding)
-	if first, ok := pools[index].Get().(*byte); ok {
-		return unsafe.Slice(first, capacity)[:size]
+	first, isRecycled := pools[index].Get().(*byte)
+	if !isRecycled {
+		return fresh(size, capacity)
 	}
-	return fresh(size, capacity)
+	buf := unsafe.Slice(first, capacity)
+	if Poisoning {
+		buf[capacity-1] = 0 // it no longer looks freed
+	}
+	return buf[:size]
 }
 
-// Free recycles a buffer that nothing refers to any more.
+// Free recycles a buffer that nothing refers to any more. It need not have come from Get.
 func Free(buf []byte) {
-	if index, capacity := class(cap(buf)); capacity == cap(buf) && capacity <= largestPooled {
+	if Poisoning && cap(buf) >= Padding {
+		overwrite(buf[:cap(buf)])
+	}
+	index, capacity := class(cap(buf))
+	if cap(buf) > largestPooled {
+		largeGarbage.Store(true)
+	} else if capacity == cap(buf) {
 		pools[index].Put(unsafe.SliceData(buf))
 	}
+}
+
+func overwrite(buf []byte) {
+	if bytes.HasPrefix(buf, poison) && bytes.HasSuffix(buf, poison) {
+		panic("a buffer was freed twice")
+	}
+	for filled := copy(buf, poison); filled < len(buf); {
+		filled += copy(buf[filled:], buf[:filled])
+	}
+	copy(buf[len(buf)-len(poison):], poison)
 }
 
 // Arena hands out buffers that are freed together. A nil Arena leaves them to the collector.

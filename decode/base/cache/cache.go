@@ -1,11 +1,23 @@
-// Package cache keeps decoded items within a byte budget.
+// Package cache owns pqfs's memory. Whatever grows with a file is counted here, against one budget.
+//
+// An item is loaded once, however many ask for it, and is pinned while anybody uses it. An item
+// without pins is idle, and the least recently used idle ones are evicted to keep within the budget.
+// Memory that is no item, such as a page while it is being decoded, is counted by a Charge.
+//
+// Pins and charges together are the busy memory, which may pass the budget by WorkRoom. Past that,
+// optional work is refused, large loads take turns, and a Hold keeps no more.
+//
+// Every Pin and Charge is released exactly once, by whoever took it or was handed it. Releasing the
+// zero value does nothing, and releasing twice panics.
 package cache
 
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 )
 
 // Item is a cached value.
@@ -14,37 +26,48 @@ type Item interface {
 	Weight() int64
 }
 
-// A Recycler is an Item whose memory is reused once it has left the cache and no Pin holds it.
+// A Recycler is an Item whose memory is reused once it has left the cache. It may be used only while pinned.
 type Recycler interface {
 	Recycle()
 }
 
-// Kind tells apart the users of one Space.
-type Kind int32
+// Kind tells the users of a Space apart. Each makes its own with NewKind, and stores one type under it.
+type Kind uint64
 
-// The kinds of key.
-const (
-	Chunk Kind = iota
-	Dictionary
-	Page
-	PageText
-	Text
-	Summary
-)
+var kinds atomic.Uint64
+
+// NewKind returns a Kind that nobody else has.
+func NewKind() Kind { return Kind(kinds.Add(1)) }
 
 // Key names an item within a Space.
 type Key struct {
-	Kind    Kind
-	A, B, C int32
-	D       int64
+	kind    Kind
+	numbers [5]int32
+	depth   int32
 }
 
-// Cache evicts the least recently used items. Pinned items stay, even past the budget.
+// Key returns the key with some numbers, which mean what the kind's user likes.
+func (k Kind) Key(numbers ...int) Key { return Key{kind: k}.Below(numbers...) }
+
+// Below returns the key with more numbers. It can have five in all.
+func (k Key) Below(numbers ...int) Key {
+	for _, n := range numbers {
+		k.numbers[k.depth] = int32(n)
+		k.depth++
+	}
+	return k
+}
+
+// Cache is one budget. It is safe for concurrent use.
 type Cache struct {
-	mu           sync.Mutex
-	budget       int64
-	idle, pinned int64
-	recent       entry // head of the ring of idle entries
+	budget int64
+
+	mu                    sync.Mutex
+	idle, pinned, charged int64
+	recent                entry // the head of the ring of idle entries, the most recent first
+	parked                []parked
+	turns                 int           // the reservations that are out
+	turnEnded             chan struct{} // made by the first who waits
 }
 
 // Space holds the items of one version of one source.
@@ -54,28 +77,28 @@ type Space struct {
 }
 
 type entry struct {
-	space      *Space
-	key        Key
-	item       Item
-	err        error
-	weight     int64
+	space *Space
+	key   Key
+	item  parallel.Once[Item]
+
+	// The cache's lock guards the rest.
+	weight     int64 // 0 until the item is loaded
 	pins       int
-	spent      bool
-	loading    bool
-	loaded     chan struct{} // made by the first waiter
+	spent      bool // it is evicted as soon as it is idle
 	prev, next *entry
 }
 
-const entryOverhead = 200
+const entryOverhead = 250
 
 // New returns a cache that holds budget bytes.
 func New(budget int64) *Cache {
 	c := &Cache{budget: budget}
-	c.recent.prev, c.recent.next = &c.recent, &c.recent
+	c.recent.prev = &c.recent
+	c.recent.next = &c.recent
 	return c
 }
 
-// Bytes is the weight of all that the cache holds.
+// Bytes is the weight of all items.
 func (c *Cache) Bytes() int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -88,12 +111,15 @@ func (c *Cache) NewSpace() *Space { return &Space{c, map[Key]*entry{}} }
 // Budget is the size of the whole cache.
 func (s *Space) Budget() int64 { return s.cache.budget }
 
-// Clear drops every item as soon as it is unpinned.
+// Clear closes what is parked, and drops every item as soon as it is unpinned.
 func (s *Space) Clear() {
+	for s.cache.closeParked(func(p parked) bool { return p.space == s }) {
+	}
 	s.cache.mu.Lock()
 	defer s.cache.mu.Unlock()
 	for _, e := range s.entries {
-		if e.spent = true; e.pins == 0 {
+		e.spent = true
+		if e.pins == 0 {
 			s.cache.evict(e)
 		}
 	}
@@ -111,130 +137,154 @@ func (s *Space) Grow(key Key, bytes int64) {
 	c := s.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e := s.entries[key]; e != nil && !e.loading {
+	if e := s.entries[key]; e != nil && e.weight > 0 {
 		c.pin(e)
-		e.weight += bytes
-		c.pinned += bytes
+		c.addWeight(e, bytes)
 		c.unpin(e)
 	}
 }
 
-// Get returns the item for key, pinned. Concurrent callers share one load; if its caller is
-// cancelled, a waiter takes over. Errors are not cached.
+// Get returns the item for key, pinned. Concurrent callers share one load. Errors are not cached.
 func Get[T Item](ctx context.Context, s *Space, key Key, load func() (T, error)) (T, Pin, error) {
-	var none T
-	for {
-		e, loaded, leader := s.claim(key)
-		if leader {
-			item, err := guarded(load)
-			s.settle(e, item, err)
-		} else if loaded != nil {
-			select {
-			case <-loaded:
-			case <-ctx.Done():
-				Pin{e}.Release()
-				return none, Pin{}, ctx.Err()
-			}
+	e := s.pinEntry(key)
+	pin := Pin{e}
+	item, err := e.item.Get(ctx, func() (_ Item, err error) {
+		defer fault.Recover(&err)
+		loaded, err := load()
+		if err != nil {
+			return nil, err
 		}
-		if e.err == nil {
-			item, _ := e.item.(T)
-			return item, Pin{e}, nil
-		}
-		if leader || !fault.Cancelled(e.err) {
-			return none, Pin{}, e.err
-		}
+		weight := loaded.Weight() + entryOverhead
+		s.cache.mu.Lock()
+		defer s.cache.mu.Unlock()
+		s.cache.addWeight(e, weight)
+		return loaded, nil
+	})
+	typed, _ := item.(T)
+	if err != nil {
+		pin.Release()
+		return typed, Pin{}, err
 	}
+	return typed, pin, nil
 }
 
-func guarded[T Item](load func() (T, error)) (item T, err error) {
-	defer fault.Recover(&err)
-	return load()
-}
-
-func (s *Space) claim(key Key) (e *entry, loaded chan struct{}, leader bool) {
+func (s *Space) pinEntry(key Key) *entry {
 	s.cache.mu.Lock()
 	defer s.cache.mu.Unlock()
-	if e = s.entries[key]; e == nil {
-		e = &entry{space: s, key: key, pins: 1, loading: true}
+	e := s.entries[key]
+	if e == nil {
+		e = &entry{space: s, key: key, pins: 1}
 		s.entries[key] = e
-		return e, nil, true
+	} else {
+		s.cache.pin(e)
 	}
-	s.cache.pin(e)
-	if e.loading && e.loaded == nil {
-		e.loaded = make(chan struct{})
-	}
-	return e, e.loaded, false
+	return e
 }
 
-func (s *Space) settle(e *entry, item Item, err error) {
-	c := s.cache
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if e.err = err; err != nil {
-		delete(s.entries, e.key)
-	} else {
-		e.item, e.weight = item, item.Weight()+entryOverhead
-		c.pinned += e.weight
-		c.trim()
-	}
-	if e.loaded != nil {
-		close(e.loaded)
-	}
-	e.loading, e.loaded = false, nil
+// addWeight takes an entry that is pinned.
+func (c *Cache) addWeight(e *entry, bytes int64) {
+	e.weight += bytes
+	c.pinned += bytes
+	c.trim()
 }
 
 func (c *Cache) pin(e *entry) {
-	if e.pins++; e.pins == 1 {
-		e.prev.next, e.next.prev = e.next, e.prev
+	e.pins++
+	if e.pins == 1 {
+		e.unlink()
 		c.idle -= e.weight
 		c.pinned += e.weight
 	}
 }
 
 func (c *Cache) unpin(e *entry) {
-	if e.pins--; e.pins > 0 || e.err != nil {
+	e.pins--
+	if e.pins < 0 {
+		panic("a copy of a pin was released again")
+	}
+	if e.pins > 0 {
 		return
 	}
-	e.prev, e.next = &c.recent, c.recent.next
-	e.prev.next, e.next.prev = e, e
+	e.prev = &c.recent
+	e.next = c.recent.next
+	e.prev.next = e
+	e.next.prev = e
 	c.idle += e.weight
 	c.pinned -= e.weight
-	if e.spent || e.weight > c.budget {
+	if e.spent || e.weight == 0 || e.weight > c.budget {
 		c.evict(e)
 	}
 	c.trim()
 }
 
-// trim leaves idle items a quarter of the budget, so that one huge page does not flush them all.
+func (e *entry) unlink() {
+	e.prev.next = e.next
+	e.next.prev = e.prev
+	e.prev = nil
+	e.next = nil
+}
+
+// trim always leaves idle items a little, so that one huge page does not flush every page table.
 func (c *Cache) trim() {
-	for c.idle > max(c.budget-c.pinned, c.budget/4) {
+	least := min(c.budget/4, 8<<20)
+	room := min(c.budget-c.pinned, c.room())
+	for c.idle > max(room, least) {
 		c.evict(c.recent.prev)
 	}
 }
 
+// evict takes an entry that is idle.
 func (c *Cache) evict(e *entry) {
-	e.prev.next, e.next.prev = e.next, e.prev
+	e.unlink()
 	c.idle -= e.weight
 	delete(e.space.entries, e.key)
-	if r, ok := e.item.(Recycler); ok {
+	item, _ := e.item.Peek()
+	if r, ok := item.(Recycler); ok {
 		r.Recycle()
 	}
-	e.item, e.prev, e.next = nil, nil, nil
 }
 
-// Pin keeps an item in the cache until Release or Spend is called, once.
+// Pin keeps an item in the cache until Release or Spend.
 type Pin struct{ entry *entry }
 
-// Release lets the item be evicted in its turn.
-func (p Pin) Release() { p.end(false) }
+// released stands in for the entry of a pin that has ended.
+var released = new(entry)
 
-// Spend says that the item will not be wanted again, so its memory is reused while it is warm.
-func (p Pin) Spend() { p.end(true) }
-
-func (p Pin) end(spent bool) {
+// Clone returns another pin on the same item.
+func (p *Pin) Clone() Pin {
 	c := p.entry.space.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p.entry.spent = p.entry.spent || spent
-	c.unpin(p.entry)
+	c.pin(p.entry)
+	return Pin{p.entry}
+}
+
+// Release lets the item be evicted in its turn.
+func (p *Pin) Release() { p.end(false) }
+
+// Spend is Release for an item that will not be wanted again. Its memory is reused while it is warm.
+func (p *Pin) Spend() { p.end(true) }
+
+func (p *Pin) end(spent bool) {
+	e := p.take()
+	if e == nil {
+		return
+	}
+	c := e.space.cache
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e.spent = e.spent || spent
+	c.unpin(e)
+}
+
+// take ends the pin, and leaves its count on the entry to the caller.
+func (p *Pin) take() *entry {
+	e := p.entry
+	if e == released {
+		panic("a pin was released twice")
+	}
+	if e != nil {
+		p.entry = released
+	}
+	return e
 }

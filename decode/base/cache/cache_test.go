@@ -8,11 +8,11 @@ import (
 
 type item struct{ recycled bool }
 
-func (*item) Weight() int64 { return 800 }
+func (*item) Weight() int64 { return 750 }
 func (i *item) Recycle()    { i.recycled = true }
 
-func get(ctx context.Context, s *Space, n int32) (*item, Pin) {
-	it, pin, _ := Get(ctx, s, Key{A: n}, func() (*item, error) { return &item{}, nil })
+func get(ctx context.Context, s *Space, n int) (*item, Pin) {
+	it, pin, _ := Get(ctx, s, Key{}.Below(n), func() (*item, error) { return &item{}, nil })
 	return it, pin
 }
 
@@ -20,7 +20,7 @@ func TestTheOldestUnpinnedItemGoesFirst(t *testing.T) {
 	c := New(3000)
 	s := c.NewSpace()
 	var items []*item
-	for n := range int32(4) {
+	for n := range 4 {
 		it, pin := get(t.Context(), s, n)
 		if items = append(items, it); n > 0 {
 			pin.Release()
@@ -38,7 +38,7 @@ func TestASpentItemLastsUntilItsLastPin(t *testing.T) {
 	if first.Spend(); it.recycled {
 		t.Error("recycled while pinned")
 	}
-	if second.Release(); !it.recycled || s.Has(Key{}) {
+	if second.Release(); !it.recycled || s.Has(Key{}.Below(0)) {
 		t.Error("kept after it was spent")
 	}
 }

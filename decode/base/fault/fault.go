@@ -1,4 +1,7 @@
 // Package fault sorts errors by what the user can do about them.
+//
+// The Kind decides whether an error may be remembered, and which number a file system gives it. A
+// Remedy says which setting would help, and leaves it to the user interface to name that setting.
 package fault
 
 import (

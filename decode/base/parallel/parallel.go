@@ -1,4 +1,6 @@
-// Package parallel spreads numbered jobs over a few goroutines.
+// Package parallel spreads work over goroutines, and is the one place that says over how many.
+//
+// Every wait in it ends with its caller's context. One caller's end never fails another's work.
 package parallel
 
 import (

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
 
 	"github.com/anchore/go-lzo"
@@ -18,6 +17,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
 	"pqfs/decode/format/meta"
 )
 
@@ -79,7 +79,7 @@ func decodeSnappy(dst, src []byte) (int, error) {
 
 var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderLowmem(false),
-		zstd.WithDecoderMaxWindow(1<<31), zstd.WithDecoderConcurrency(2*runtime.NumCPU()))
+		zstd.WithDecoderMaxWindow(1<<31), zstd.WithDecoderConcurrency(2*parallel.Processors()))
 })
 
 func decodeZstd(dst, src []byte) (int, error) {

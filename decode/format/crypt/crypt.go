@@ -96,9 +96,9 @@ func (f *File) cipher(key, id []byte, name string) (*Cipher, error) {
 	case f.Algorithm != 1 && f.Algorithm != gcmAndCTR:
 		return nil, fault.Unsupported.New("unsupported encryption algorithm %d", f.Algorithm)
 	case key == nil:
-		return nil, fault.Locked.New("encrypted: it needs %s; give it with --keys FILE", name)
+		return nil, fault.GiveKey.For(fault.Locked.New("encrypted: it needs %s", name))
 	case f.SupplyAADPrefix && len(given) == 0:
-		return nil, fault.Locked.New(`encrypted with an AAD prefix that the file does not store; give it as "aad_prefix" in --keys FILE`)
+		return nil, fault.GiveAADPrefix.For(fault.Locked.New(`encrypted with an AAD prefix that the file does not store`))
 	case f.SupplyAADPrefix:
 		prefix = given
 	case len(given) > 0 && len(prefix) > 0 && !bytes.Equal(given, prefix):

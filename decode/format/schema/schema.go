@@ -124,16 +124,8 @@ func (c *Column) MeansEmptyList(definition uint8) bool {
 	return false
 }
 
-// Folder is the column's NAME in the tree. It is safe in a path and on a terminal.
-func (c *Column) Folder() string { return c.schema.names().List[c.Index] }
-
-// ByFolder finds a column by its NAME, or returns nil.
-func (s *Schema) ByFolder(name string) *Column {
-	if index, ok := s.names().Index[name]; ok {
-		return s.Columns[index]
-	}
-	return nil
-}
+// Label is the column's name in paths and messages. It is unique, and safe in a path and on a terminal.
+func (c *Column) Label() string { return c.schema.names().List[c.Index] }
 
 // Names returns every column's NAME.
 func (s *Schema) Names() *Names { return s.names() }

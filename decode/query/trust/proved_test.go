@@ -53,13 +53,13 @@ func auditChunk(t *testing.T, c *file.Chunk) (made, untrue Kinds) {
 	}
 	var whole entries
 	for _, stored := range Must(c.Pages(ctx)) {
-		page, pin, err := column.LoadPage(ctx, c, stored.Index)
+		page, err := column.LoadPage(ctx, c, stored.Index, nil)
 		Must(0, err)
 		truth := entries{nulls: page.Len - page.Present()}
 		for i := range page.Present() {
 			truth.values = append(truth.values, slices.Clone(page.Value(i)))
 		}
-		pin.Release()
+		page.Keep(nil)
 		if index != nil {
 			note(rules.OfPage(index, stored), truth, PageIndex)
 		}
@@ -92,11 +92,11 @@ func auditFiles(t *testing.T, paths []string) (borneOut, falsified map[string]Ki
 				made, untrue := auditChunk(t, c)
 				proved := Must(Proved(t.Context(), c))
 				if proved.Has(untrue) {
-					t.Errorf("%s, row group %d, %s: kinds %07b are trusted and false", path, group, col.Folder(), proved&untrue)
+					t.Errorf("%s, row group %d, %s: kinds %07b are trusted and false", path, group, col.Label(), proved&untrue)
 				}
 				borneOut[writer] |= made & proved
 				falsified[writer] |= untrue
-				seen[fmt.Sprint(f.CreatedBy, ", ", col.Folder())] |= untrue
+				seen[fmt.Sprint(f.CreatedBy, ", ", col.Label())] |= untrue
 			}
 		}
 	}
@@ -159,7 +159,7 @@ func TestOnlyWritersOfTheTableAreTrusted(t *testing.T) {
 		"": 0,
 	} {
 		f := Open(Edit(Read("indexed.parquet"), func(e *Editor) { e.Footer[6] = createdBy }))
-		stamps := f.NewChunk(0, f.Schema.ByFolder("stamp").Index)
+		stamps := f.NewChunk(0, f.Schema.Columns[f.Schema.Names().Index["stamp"]].Index)
 		if got := Must(Proved(t.Context(), stamps)); got != want {
 			t.Errorf("%q: got %07b, want %07b", createdBy, got, want)
 		}

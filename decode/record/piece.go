@@ -1,0 +1,172 @@
+package record
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/column"
+	"pqfs/decode/text"
+)
+
+// mostPieceBytes bounds the text of one piece.
+const mostPieceBytes = 24 << 20
+
+var errLargePiece = errors.New("too many rows at once")
+
+// piece is the scratch memory in which some rows become cells. It is reused from piece to piece.
+type piece struct {
+	*Writer
+	assembler
+	group int
+	hold  *cache.Hold
+
+	nested []text.Cells  // for each field that is no leaf
+	cells  []*text.Cells // for each field
+
+	size    atomic.Int64 // of the text so far
+	mu      sync.Mutex
+	charges []cache.Charge
+}
+
+func (p *piece) prepare(w *Writer, group int, hold *cache.Hold) {
+	p.Writer = w
+	p.group = group
+	p.hold = hold
+	if p.columns == nil {
+		p.columns = make([]cursor, len(w.styles))
+		p.nested = make([]text.Cells, len(w.fields))
+		p.cells = make([]*text.Cells, len(w.fields))
+	}
+}
+
+// grow counts more text. The caller has allowed for a usual piece; a larger one is charged in steps.
+func (p *piece) grow(ctx context.Context, bytes int64) error {
+	const step = 2 << 20
+	const copies = 3 // the columns' cells, the fields' cells, and the lines
+	size := p.size.Add(bytes)
+	if size > mostPieceBytes {
+		return errLargePiece
+	}
+	steps := size/step - (size-bytes)/step
+	if steps <= 0 {
+		return nil
+	}
+	charge, err := p.file.Space.Admit(ctx, copies*steps*step)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.charges = append(p.charges, charge)
+	return err
+}
+
+func (p *piece) releaseMemory() {
+	for i := range p.charges {
+		p.charges[i].Release()
+	}
+	p.charges = p.charges[:0]
+	p.size.Store(0)
+}
+
+// fill calls build with as many of the first rows as fit in a piece, and returns those.
+func (p *piece) fill(rows column.Rows, build func(column.Rows) error) (column.Rows, error) {
+	for {
+		p.releaseMemory()
+		err := build(rows)
+		if !errors.Is(err, errLargePiece) {
+			return rows, err
+		}
+		if rows.Len() == 1 {
+			return rows, ErrLongRow
+		}
+		rows, _ = rows.Split(max(rows.Len()/8, 1))
+	}
+}
+
+func (p *piece) allFields(ctx context.Context, rows column.Rows, pace Pace) error {
+	workers := 1
+	if pace == Parallel || p.file.Source.Remote() {
+		workers = p.file.Workers()
+	}
+	count := len(p.columns)
+	err := parallel.Each(count, workers, func(i int) error {
+		if pace == Backward {
+			i = count - 1 - i
+		}
+		return p.gather(ctx, i, rows)
+	})
+	for i := 0; i < len(p.fields) && err == nil; i++ {
+		if field := p.fields[i]; field.kind == leaf {
+			p.cells[i] = &p.columns[field.first].Cells
+		} else {
+			p.cells[i] = &p.nested[i]
+			err = p.assemble(i, rows)
+		}
+	}
+	return err
+}
+
+// gather fills a column's cursor with the selected rows' entries.
+func (p *piece) gather(ctx context.Context, index int, rows column.Rows) error {
+	c := &p.columns[index]
+	c.clear()
+	return column.ScanColumn(ctx, p.file, p.group, index, rows, p.hold, func(b *column.Batch) error {
+		if b.Long() != nil {
+			return errLargePiece
+		}
+		if !p.flat[index] {
+			c.addLevels(b)
+		}
+		before := len(c.Data)
+		if err := b.AddCells(&c.Cells, p.styles[index]); err != nil {
+			return p.file.Wrap(p.group, index, err)
+		}
+		const bound = 4 // bytes for each cell
+		return p.grow(ctx, int64(len(c.Data)-before)+int64(b.Len)*(bound+p.entryCost[index]))
+	})
+}
+
+// assemble makes a cell for each row of a nested field.
+func (p *piece) assemble(index int, rows column.Rows) error {
+	field := p.fields[index]
+	cells := &p.nested[index]
+	cells.Reset(cells.Data[:0])
+	p.err = nil
+	done := 0
+	for done < rows.Len() && p.err == nil {
+		p.addCell(cells, field)
+		done++
+	}
+	for i := field.first; i < field.end; i++ {
+		if p.columns[i].hasEntry() {
+			p.fail(errLevels)
+		}
+	}
+	if p.err != nil {
+		return p.wrap(p.group, index, rows.At(done-1), p.err)
+	}
+	return nil
+}
+
+func (p *piece) addCell(cells *text.Cells, field *shape) {
+	switch {
+	case p.style == text.JSON:
+		scratch := p.out
+		p.out = cells.Data
+		p.write(field, 0)
+		cells.Data = p.out
+		p.out = scratch
+	case field.kind == nullable && !p.reaches(field, field.definition):
+		p.skip(field, 0)
+	default:
+		p.out = p.out[:0]
+		p.write(field, 0)
+		cells.Data = text.AppendCSV(cells.Data, p.out)
+	}
+	cells.End()
+	if len(cells.Data) > 2*mostPieceBytes { // a variant's text can be far more than its bytes
+		p.fail(errLargePiece)
+	}
+}

@@ -1,0 +1,68 @@
+package vfs
+
+import (
+	"context"
+	"sync/atomic"
+
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/base/fault"
+)
+
+// address is where a segment starts.
+type address struct {
+	part          Part
+	from          Position
+	partNumber    int
+	segmentNumber int // within the part
+}
+
+// segment is one call of a Part.
+type segment struct {
+	data   []byte
+	next   Position
+	served atomic.Int64 // the bytes that readers have been given
+}
+
+func (s *segment) Weight() int64 { return int64(cap(s.data)) }
+func (s *segment) Recycle()      { buffer.Free(s.data) }
+
+const (
+	scratchSize = SegmentSize*3/2 - buffer.Padding
+
+	// renderCost is the memory that making a usual segment takes: its text, and the cells of its piece.
+	renderCost = 3 * scratchSize
+)
+
+// render calls a part. A short result is moved to a buffer of its own size.
+func (r *Reading) render(ctx context.Context, at address) (_ *segment, err error) {
+	defer fault.Recover(&err)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	charge, err := r.space.Admit(ctx, renderCost)
+	if err != nil {
+		return nil, err
+	}
+	defer charge.Release()
+	r.used.Store(true)
+	scratch := buffer.Get(scratchSize)
+	data, next, err := at.part(ctx, r, scratch[:0], at.from)
+	if err != nil {
+		buffer.Free(scratch)
+		return nil, err
+	}
+	if len(data) < scratchSize/2 {
+		data = append(buffer.Get(len(data))[:0], data...)
+	}
+	if cap(data) != cap(scratch) {
+		buffer.Free(scratch)
+	}
+	return &segment{data: data, next: next}, nil
+}
+
+func (f *File) keyOf(at address) cache.Key { return f.Key.Below(at.partNumber, at.segmentNumber) }
+
+func (f *File) cached(ctx context.Context, r *Reading, at address) (*segment, cache.Pin, error) {
+	return cache.Get(ctx, f.Space, f.keyOf(at), func() (*segment, error) { return r.render(ctx, at) })
+}
