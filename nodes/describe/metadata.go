@@ -12,9 +12,8 @@ import (
 
 // File is the root's metadata.json.
 func File(dst []byte, f *file.File) []byte {
-	const schemaField, rowGroupsField = 2, 4
 	return document(dst, schema.Type{}, func(w *writer) {
-		w.stored(f.Raw, meta.FileMetaDataSpec, without(schemaField, rowGroupsField))
+		w.stored(f.Raw, meta.FileMetaDataSpec, without(meta.FileSchema, meta.FileRowGroups))
 		w.key("file_size").int(f.Source.Size())
 		if !f.Trailer.Rebuilt {
 			w.key("footer_offset").int(f.Trailer.Offset)
@@ -32,9 +31,8 @@ func Crypto(dst []byte, trailer file.Trailer) []byte {
 
 // RowGroup is a row group's metadata.json.
 func RowGroup(dst []byte, f *file.File, group int) []byte {
-	const columnsField = 1
 	return document(dst, schema.Type{}, func(w *writer) {
-		w.stored(f.RowGroups[group].Raw, meta.RowGroupSpec, without(columnsField))
+		w.stored(f.RowGroups[group].Raw, meta.RowGroupSpec, without(meta.GroupColumns))
 		w.key("first_row").int(f.FirstRow(group))
 	})
 }
@@ -44,9 +42,8 @@ func Chunk(dst []byte, c *file.Chunk) ([]byte, error) {
 	if c.Raw == nil {
 		return nil, c.Err
 	}
-	const metaDataField = 3
 	return document(dst, c.Column.Type, func(w *writer) {
-		w.stored(c.Raw, meta.ColumnChunkSpec, without(metaDataField))
+		w.stored(c.Raw, meta.ColumnChunkSpec, without(meta.ChunkMetaData))
 		if c.RawMetaData != nil {
 			w.stored(c.RawMetaData, meta.ColumnMetaDataSpec, nil)
 		}

@@ -75,10 +75,15 @@ type placed struct {
 
 // Stream writes the file, without a pass to measure it.
 func (f *File) Stream(ctx context.Context, w io.Writer) error {
+	segments := 0
 	err := f.produce(ctx, 0, func(_ address, data []byte) error {
+		segments++
 		_, err := w.Write(data)
 		return err
 	})
+	if segments == 1 && err == nil { // it was made at one go, and never waited for w
+		return nil
+	}
 	// A change is the better reason for an error in decoding, too.
 	return cmp.Or(f.confirm(ctx), err)
 }

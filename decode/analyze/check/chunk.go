@@ -69,7 +69,7 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	c.summary = summary{described: chunk.RawMetaData != nil, external: chunk.External(), claimed: claimed, found: claimed}
 	c.withPrevious.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index-1)
 	c.withNext.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index+1)
-	c.required(c.at(nil, Metadata), meta.ColumnChunkSpec, chunk.Raw, nil)
+	c.lacks(c.at(nil, Metadata), meta.ColumnChunkSpec.Missing(chunk.Raw))
 	if chunk.External() {
 		c.note(c.at(nil, Metadata), "file_path", "", "the chunk's pages are in another file, which is checked on its own")
 		return nil
@@ -118,7 +118,7 @@ func (c *chunkCheck) page(ctx context.Context, p *file.Page) error {
 		c.dictionaryFailed = c.dictionaryFailed || p.Index == file.NotData
 		return c.unreadable(c.at(p, Metadata), "page header", p.Err)
 	}
-	c.required(c.at(p, Metadata), meta.PageHeaderSpec, p.Raw, nil)
+	c.lacks(c.at(p, Metadata), meta.PageHeaderSpec.Missing(p.Raw))
 	c.Pages++
 	if !p.CRC.Set && !c.chunk.Authenticated() {
 		c.PagesWithoutCRC++

@@ -7,7 +7,6 @@ import (
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/base/parallel"
 	"pqfs/decode/file"
-	"pqfs/decode/format/meta"
 	"pqfs/decode/query/trust"
 )
 
@@ -63,10 +62,10 @@ func (r *Report) chunks(ctx context.Context, f *file.File, progress func(bytes i
 	if err != nil {
 		return nil, err
 	}
-	var claims []layout.Region
+	claims := make([][]layout.Region, len(results))
 	for i := range results {
 		r.merge(&results[i].Report)
-		claims = append(claims, results[i].claims...)
+		claims[i] = results[i].claims
 	}
 	r.overlaps(f, claims)
 	return summaries, nil
@@ -86,7 +85,7 @@ func (r *Report) footer(ctx context.Context, f *file.File) error {
 	if f.Unverified != nil {
 		r.failed(inFile(FooterBytes), "signature", fmt.Errorf("the footer's signature: %w", f.Unverified))
 	}
-	r.required(inFile(Metadata), meta.FileMetaDataSpec, f.Raw, meta.RowGroupSpec)
+	r.lacks(inFile(Metadata), f.Missing())
 	if f.ColumnOrders != nil {
 		r.count(inFile(Metadata), "the length of column_orders", int64(len(f.ColumnOrders)), int64(len(f.Schema.Columns)))
 	}
@@ -99,7 +98,7 @@ func (r *Report) footer(ctx context.Context, f *file.File) error {
 	return nil
 }
 
-func (r *Report) overlaps(f *file.File, claims []layout.Region) {
+func (r *Report) overlaps(f *file.File, claims [][]layout.Region) {
 	describe := func(region layout.Region) string {
 		place := fmt.Sprintf("the %s at %d to %d", region.Kind, region.Offset, region.Offset+region.Length)
 		if region.Column == layout.None {

@@ -67,7 +67,7 @@ func (r *Report) rowGroups(ctx context.Context, f *file.File, summaries []summar
 }
 
 func (g *groupCheck) run(ctx context.Context, variants *record.Writer) error {
-	g.required(g.at, meta.RowGroupSpec, g.file.RowGroups[g.index].Raw, meta.ColumnChunkSpec)
+	g.lacks(g.at, g.file.RowGroups[g.index].Missing())
 	rowsFit := g.rowCounts()
 	if !slices.ContainsFunc(g.chunks, func(c summary) bool { return !c.described }) {
 		g.sizes()

@@ -31,7 +31,7 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 		return err
 	} else if offsets != nil && fits(at, len(offsets.Pages)) {
 		c.offsetIndex = offsets
-		c.required(at, meta.OffsetIndexSpec, offsets.Raw, nil)
+		c.lacks(at, meta.OffsetIndexSpec.Missing(offsets.Raw))
 	}
 
 	at = c.at(nil, ColumnIndex)
@@ -40,7 +40,7 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 		return err
 	} else if bounds != nil && fits(at, len(bounds.NullPages)) {
 		c.columnIndex = bounds
-		c.required(at, meta.ColumnIndexSpec, bounds.Raw, nil)
+		c.lacks(at, meta.ColumnIndexSpec.Missing(bounds.Raw))
 		for _, counts := range [][]int64{bounds.NullCounts, bounds.NaNCounts} {
 			if counts != nil {
 				c.count(at, "the number of counts", int64(len(counts)), int64(len(bounds.NullPages)))
@@ -53,7 +53,7 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 		if claimed := c.chunk.BloomFilter.Length; claimed != 0 {
 			c.count(c.at(nil, Metadata), "bloom_filter_length", claimed, bloom.Size)
 		}
-		c.required(c.at(nil, BloomFilter), meta.BloomFilterHeaderSpec, bloom.Raw, nil)
+		c.lacks(c.at(nil, BloomFilter), meta.BloomFilterHeaderSpec.Missing(bloom.Raw))
 		c.bloom, err = bloom.Bits(ctx)
 	}
 	return c.unreadable(c.at(nil, BloomFilter), "bloom filter", err)

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"pqfs/decode/base/fault"
-	"pqfs/decode/format/meta"
 )
 
 // Report is the outcome for one file.
@@ -102,9 +101,9 @@ func (r *Report) size(at Place, field string, claimed, actual int64) {
 	r.count(at, field, claimed, actual, claimed)
 }
 
-// required tests that a stored struct has the fields without which Thrift's readers refuse it.
-func (r *Report) required(at Place, spec *meta.Spec, raw []byte, except *meta.Spec) {
-	for _, field := range spec.Missing(raw, except) {
+// lacks records required fields, without which Thrift's readers refuse a struct.
+func (r *Report) lacks(at Place, fields []string) {
+	for _, field := range fields {
 		r.fault(at, "required field", "", "the required field "+field+" is missing, or of another type")
 	}
 }

@@ -95,16 +95,9 @@ func AppendClaims(ctx context.Context, regions []Region, c *file.Chunk, pages []
 
 // Tile returns regions that cover the file exactly once, in order. Where claims overlap, the one
 // that starts first keeps the bytes.
-func Tile(f *file.File, claims []Region) (tiles []Region, overlaps []Overlap) {
-	size := f.Source.Size()
-	frame := func(kind Kind, offset, length int64) {
-		claims = append(claims, Region{offset, length, None, None, None, kind})
-	}
-	if frame(Magic, 0, file.MagicSize); !f.Trailer.Rebuilt {
-		frame(Footer, f.Trailer.Offset, int64(len(f.Trailer.Stored)))
-		frame(FooterLength, size-file.TailSize, file.TailSize-file.MagicSize)
-		frame(Magic, size-file.MagicSize, file.MagicSize)
-	}
+func Tile(f *file.File, batches [][]Region) (tiles []Region, overlaps []Overlap) {
+	first, last := frame(f)
+	claims := slices.Concat(slices.Concat([][]Region{first}, batches, [][]Region{last})...)
 	slices.SortFunc(claims, func(a, b Region) int {
 		if a.Offset != b.Offset {
 			return cmp.Compare(a.Offset, b.Offset)
@@ -114,17 +107,38 @@ func Tile(f *file.File, claims []Region) (tiles []Region, overlaps []Overlap) {
 	var end int64
 	var owner Region
 	tiles = make([]Region, 0, len(claims))
-	for _, r := range append(claims, Region{Offset: size}) {
+	for _, r := range claims {
 		if r.Offset > end {
-			tiles, end = append(tiles, Region{end, r.Offset - end, None, None, None, Unclaimed}), r.Offset
+			tiles = append(tiles, ofFile(Unclaimed, end, r.Offset-end))
+			end = r.Offset
 		} else if r.Offset < end {
 			overlaps = append(overlaps, Overlap{owner, r})
 		}
 		if stop := r.Offset + r.Length; stop > end {
 			owner = r
-			r.Offset, r.Length = end, stop-end
-			tiles, end = append(tiles, r), stop
+			r.Offset = end
+			r.Length = stop - end
+			tiles = append(tiles, r)
+			end = stop
 		}
 	}
 	return tiles, overlaps
+}
+
+// frame returns the regions before all chunks, and those after them. The very last is an empty one at the end.
+func frame(f *file.File) (first, last []Region) {
+	size := f.Source.Size()
+	if !f.Trailer.Rebuilt {
+		last = []Region{
+			ofFile(Footer, f.Trailer.Offset, int64(len(f.Trailer.Stored))),
+			ofFile(FooterLength, size-file.TailSize, file.TailSize-file.MagicSize),
+			ofFile(Magic, size-file.MagicSize, file.MagicSize),
+		}
+	}
+	return []Region{ofFile(Magic, 0, file.MagicSize)}, append(last, ofFile(Unclaimed, size, 0))
+}
+
+// ofFile returns a region that belongs to no chunk.
+func ofFile(kind Kind, offset, length int64) Region {
+	return Region{Offset: offset, Length: length, Group: None, Column: None, Page: None, Kind: kind}
 }

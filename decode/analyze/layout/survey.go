@@ -2,7 +2,6 @@ package layout
 
 import (
 	"context"
-	"slices"
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/base/parallel"
@@ -74,7 +73,7 @@ func New(ctx context.Context, f *file.File) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Tiles, _ = Tile(f, slices.Concat(claims...))
+	s.Tiles, _ = Tile(f, claims)
 	for _, tile := range s.Tiles {
 		if s.Bytes[tile.Kind] += tile.Length; tile.Column != None {
 			s.Columns[tile.Column].Bytes[tile.Kind] += tile.Length

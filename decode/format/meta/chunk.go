@@ -52,23 +52,23 @@ func ParseColumnChunk(raw []byte) (c ColumnChunk) {
 	r := thrift.NewReader(raw)
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case chunkFilePath:
 			c.FilePath = r.Bytes()
-		case 2:
+		case chunkFileOffset:
 			c.FileOffset = r.Int()
-		case 3:
+		case ChunkMetaData:
 			c.parse(r)
-		case 4:
+		case chunkOffsetIndexOffset:
 			c.OffsetIndex.Offset = r.Int()
-		case 5:
+		case chunkOffsetIndexLength:
 			c.OffsetIndex.Length = r.Int()
-		case 6:
+		case chunkColumnIndexOffset:
 			c.ColumnIndex.Offset = r.Int()
-		case 7:
+		case chunkColumnIndexLength:
 			c.ColumnIndex.Length = r.Int()
-		case 8:
+		case chunkCryptoMetadata:
 			c.parseCrypto(r)
-		case 9:
+		case chunkEncryptedColumnMetadata:
 			c.EncryptedMetaData = r.Bytes()
 		}
 	}
@@ -77,9 +77,10 @@ func ParseColumnChunk(raw []byte) (c ColumnChunk) {
 
 func (c *ColumnChunk) parseCrypto(r *thrift.Reader) {
 	for member := range r.Fields() {
-		c.Encrypted, c.OwnKey = true, member == 2
+		c.Encrypted = true
+		c.OwnKey = member == columnCryptoEncryptionWithColumnKey
 		for id := range r.Fields() {
-			if id == 2 {
+			if id == ownKeyKeyMetadata {
 				c.KeyMetadata = r.Bytes()
 			}
 		}
@@ -100,25 +101,25 @@ func (m *ColumnMetaData) parse(r *thrift.Reader) {
 	rest := r.Rest()
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case columnType:
 			m.Type = Type(r.Int())
-		case 4:
+		case columnCodec:
 			m.Codec = Codec(r.Int())
-		case 5:
+		case columnNumValues:
 			m.NumValues = r.Int()
-		case 6:
+		case columnTotalUncompressedSize:
 			m.UncompressedSize = r.Int()
-		case 7:
+		case columnTotalCompressedSize:
 			m.CompressedSize = r.Int()
-		case 9:
+		case columnDataPageOffset:
 			m.DataPageOffset = r.Int()
-		case 11:
+		case columnDictionaryPageOffset:
 			m.DictionaryPageOffset = r.Int()
-		case 12:
+		case columnStatistics:
 			m.Statistics.parse(r)
-		case 14:
+		case columnBloomFilterOffset:
 			m.BloomFilter.Offset = r.Int()
-		case 15:
+		case columnBloomFilterLength:
 			m.BloomFilter.Length = r.Int()
 		}
 	}
@@ -137,23 +138,23 @@ func (s *Statistics) parse(r *thrift.Reader) {
 	start := r.Pos()
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case statsMax:
 			s.OldMax = r.Bytes()
-		case 2:
+		case statsMin:
 			s.OldMin = r.Bytes()
-		case 3:
+		case statsNullCount:
 			s.NullCount = r.OptionalInt()
-		case 4:
+		case statsDistinctCount:
 			s.DistinctCount = r.OptionalInt()
-		case 5:
+		case statsMaxValue:
 			s.Max = r.Bytes()
-		case 6:
+		case statsMinValue:
 			s.Min = r.Bytes()
-		case 7:
+		case statsIsMaxValueExact:
 			s.MaxExact = thrift.Some(r.Bool())
-		case 8:
+		case statsIsMinValueExact:
 			s.MinExact = thrift.Some(r.Bool())
-		case 9:
+		case statsNaNCount:
 			s.NaNCount = r.OptionalInt()
 		}
 	}
@@ -172,7 +173,7 @@ func (s *Statistics) Stored() (low, high []byte) {
 func (m *ColumnMetaData) Encodings() (list []Encoding) {
 	r := thrift.NewReader(m.RawMetaData)
 	for id := range r.Fields() {
-		if id == 2 {
+		if id == columnEncodings {
 			for range r.Elements() {
 				list = append(list, Encoding(r.Int()))
 			}
@@ -207,42 +208,45 @@ func (m *ColumnMetaData) Details() (d Details) {
 	r := thrift.NewReader(m.RawMetaData)
 	for id := range r.Fields() {
 		switch id {
-		case 3:
+		case columnPathInSchema:
 			for range r.Elements() {
 				d.Path = append(d.Path, string(r.Bytes()))
 			}
-		case 13:
+		case columnEncodingStats:
 			for range r.Elements() {
-				v := threeInts(r)
-				d.EncodingStats = append(d.EncodingStats, EncodingStat{PageType(v[0]), Encoding(v[1]), v[2]})
+				d.EncodingStats = append(d.EncodingStats, parseEncodingStat(r))
 			}
-		case 16:
+		case columnSizeStatistics:
 			d.parseSizes(r)
-		case 17:
+		case columnGeospatialStatistics:
 			d.parseGeospatial(r)
 		}
 	}
 	return d
 }
 
-// threeInts reads a struct whose fields 1 to 3 are integers.
-func threeInts(r *thrift.Reader) (values [3]int64) {
+func parseEncodingStat(r *thrift.Reader) (s EncodingStat) {
 	for id := range r.Fields() {
-		if id >= 1 && id <= 3 {
-			values[id-1] = r.Int()
+		switch id {
+		case encodingStatsPageType:
+			s.PageType = PageType(r.Int())
+		case encodingStatsEncoding:
+			s.Encoding = Encoding(r.Int())
+		case encodingStatsCount:
+			s.Count = r.Int()
 		}
 	}
-	return values
+	return s
 }
 
 func (d *Details) parseSizes(r *thrift.Reader) {
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case sizesUnencodedByteArrayDataBytes:
 			d.UnencodedBytes = r.OptionalInt()
-		case 2:
+		case sizesRepetitionLevelHistogram:
 			d.RepetitionHistogram = r.Ints()
-		case 3:
+		case sizesDefinitionLevelHistogram:
 			d.DefinitionHistogram = r.Ints()
 		}
 	}
@@ -251,13 +255,13 @@ func (d *Details) parseSizes(r *thrift.Reader) {
 func (d *Details) parseGeospatial(r *thrift.Reader) {
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case geoBbox:
 			for side := range r.Fields() {
 				if side >= 1 && side <= len(d.Box) {
 					d.Box[side-1] = r.Float()
 				}
 			}
-		case 2:
+		case geoGeospatialTypes:
 			d.GeometryTypes = r.Ints()
 		}
 	}

@@ -22,6 +22,7 @@ type Footer struct {
 	ColumnOrders []ColumnOrder
 	Encryption   *Encryption // set if a plaintext footer is signed
 	Sizes        FooterSizes
+	rowGroupList span
 }
 
 // FooterSizes gives the bytes that the larger fields take.
@@ -40,6 +41,7 @@ type RowGroup struct {
 	Sorting             []SortingColumn
 	Ordinal             Count
 	chunkBounds         []uint32 // in Raw
+	chunkList           span
 }
 
 // SortingColumn is one key of a row group's sort order.
@@ -71,28 +73,29 @@ func ParseFooter(buf []byte) (*Footer, error) {
 		start := r.Pos()
 		var err error
 		switch id {
-		case 1:
+		case fileVersion:
 			f.Version = r.Int()
-		case 2:
+		case FileSchema:
 			err = f.parseSchema(r)
 			f.Sizes.Schema = r.Pos() - start
-		case 3:
+		case fileNumRows:
 			f.NumRows = r.Int()
-		case 4:
+		case FileRowGroups:
 			hasRowGroups = r.Kind() == thrift.List
 			err = f.parseRowGroups(r)
-		case 5:
+			f.rowGroupList = span{start, r.Pos()}
+		case fileKeyValueMetadata:
 			f.parseKeyValues(r)
 			f.Sizes.KeyValues = r.Pos() - start
-		case 6:
+		case fileCreatedBy:
 			f.CreatedBy = string(r.Bytes())
-		case 7:
+		case fileColumnOrders:
 			for range r.Elements() {
 				f.ColumnOrders = append(f.ColumnOrders, ColumnOrder(unionMember(r)))
 			}
-		case 8:
+		case fileEncryptionAlgorithm:
 			f.Encryption = parseAlgorithm(r)
-		case 9:
+		case fileFooterSigningKeyMetadata:
 			signingKey = r.Bytes()
 		}
 		if err != nil {
@@ -145,9 +148,9 @@ func (f *Footer) parseKeyValues(r *thrift.Reader) {
 		var entry KeyValue
 		for id := range r.Fields() {
 			switch id {
-			case 1:
+			case entryKey:
 				entry.Key = r.Bytes()
-			case 2:
+			case entryValue:
 				entry.Value = r.Bytes()
 			}
 		}
@@ -161,25 +164,27 @@ func parseRowGroup(r *thrift.Reader) (g RowGroup) {
 	rest, start := r.Rest(), r.Pos()
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case GroupColumns:
 			g.chunkBounds = nil
+			g.chunkList.from = r.Pos() - start
 			for range r.Elements() {
 				g.chunkBounds = append(g.chunkBounds, uint32(r.Pos()-start))
 			}
 			g.chunkBounds = append(g.chunkBounds, uint32(r.Pos()-start))
-		case 2:
+			g.chunkList.to = r.Pos() - start
+		case groupTotalByteSize:
 			g.TotalByteSize = r.Int()
-		case 3:
+		case groupNumRows:
 			g.NumRows = r.Int()
-		case 4:
+		case groupSortingColumns:
 			for range r.Elements() {
 				g.Sorting = append(g.Sorting, parseSortingColumn(r))
 			}
-		case 5:
+		case groupFileOffset:
 			g.FileOffset = r.OptionalInt()
-		case 6:
+		case groupTotalCompressedSize:
 			g.TotalCompressedSize = r.OptionalInt()
-		case 7:
+		case groupOrdinal:
 			g.Ordinal = r.OptionalInt()
 		}
 	}
@@ -190,11 +195,11 @@ func parseRowGroup(r *thrift.Reader) (g RowGroup) {
 func parseSortingColumn(r *thrift.Reader) (s SortingColumn) {
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case sortingColumnIndex:
 			s.Column = int(r.Int())
-		case 2:
+		case sortingDescending:
 			s.Descending = r.Bool()
-		case 3:
+		case sortingNullsFirst:
 			s.NullsFirst = r.Bool()
 		}
 	}
@@ -206,11 +211,11 @@ func parseAlgorithm(r *thrift.Reader) *Encryption {
 	for e.Algorithm = range r.Fields() {
 		for id := range r.Fields() {
 			switch id {
-			case 1:
+			case aesAADPrefix:
 				e.AADPrefix = r.Bytes()
-			case 2:
+			case aesAADFileUnique:
 				e.FileUnique = r.Bytes()
-			case 3:
+			case aesSupplyAADPrefix:
 				e.SupplyAADPrefix = r.Bool()
 			}
 		}
@@ -224,9 +229,9 @@ func ParseFileCrypto(buf []byte) (*Encryption, int, error) {
 	var key []byte
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case cryptoEncryptionAlgorithm:
 			e = parseAlgorithm(r)
-		case 2:
+		case cryptoKeyMetadata:
 			key = r.Bytes()
 		}
 	}

@@ -20,20 +20,34 @@ func ParseOffsetIndex(buf []byte) (*OffsetIndex, error) {
 	index, r := &OffsetIndex{}, thrift.NewReader(buf)
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case offsetsPageLocations:
 			for i := range r.Elements() {
-				v := threeInts(r)
-				if v[0] <= 0 && r.Err() == nil {
+				location := parsePageLocation(r)
+				if location.Offset <= 0 && r.Err() == nil {
 					return nil, fault.Corrupt.New("page location %d has no offset", i)
 				}
-				index.Pages = append(index.Pages, PageLocation{v[0], v[1], v[2]})
+				index.Pages = append(index.Pages, location)
 			}
-		case 2:
+		case offsetsUnencodedByteArrayDataBytes:
 			index.UnencodedBytes = r.Ints()
 		}
 	}
 	index.Raw = buf[:r.Pos()]
 	return index, r.Err()
+}
+
+func parsePageLocation(r *thrift.Reader) (l PageLocation) {
+	for id := range r.Fields() {
+		switch id {
+		case locationOffset:
+			l.Offset = r.Int()
+		case locationCompressedPageSize:
+			l.Size = r.Int()
+		case locationFirstRowIndex:
+			l.FirstRow = r.Int()
+		}
+	}
+	return l
 }
 
 // ColumnIndex holds the bounds of a chunk's data pages. Optional lists are nil where absent.
@@ -52,23 +66,23 @@ func ParseColumnIndex(buf []byte) (*ColumnIndex, error) {
 	index, r := &ColumnIndex{}, thrift.NewReader(buf)
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case indexNullPages:
 			for range r.Elements() {
 				index.NullPages = append(index.NullPages, r.Bool())
 			}
-		case 2:
+		case indexMinValues:
 			index.Min = byteStrings(r)
-		case 3:
+		case indexMaxValues:
 			index.Max = byteStrings(r)
-		case 4:
+		case indexBoundaryOrder:
 			index.Order = BoundaryOrder(r.Int())
-		case 5:
+		case indexNullCounts:
 			index.NullCounts = r.Ints()
-		case 6:
+		case indexRepetitionLevelHistograms:
 			index.RepetitionHistograms = r.Ints()
-		case 7:
+		case indexDefinitionLevelHistograms:
 			index.DefinitionHistograms = r.Ints()
-		case 8:
+		case indexNaNCounts:
 			index.NaNCounts = r.Ints()
 		}
 	}
@@ -119,16 +133,19 @@ type BloomFilterHeader struct {
 // ParseBloomFilterHeader parses the struct that starts buf.
 func ParseBloomFilterHeader(buf []byte) (h BloomFilterHeader, err error) {
 	r := thrift.NewReader(buf)
-	var members [5]int
+	standardChoices := 0 // each of three unions has only one member so far
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case bloomNumBytes:
 			h.NumBytes = r.Int()
-		case 2, 3, 4:
-			members[id] = unionMember(r)
+		case bloomAlgorithm, bloomHash, bloomCompression:
+			if unionMember(r) == 1 {
+				standardChoices++
+			}
 		}
 	}
-	h.Raw, h.Standard = buf[:r.Pos()], members == [5]int{2: 1, 3: 1, 4: 1}
+	h.Raw = buf[:r.Pos()]
+	h.Standard = standardChoices == 3
 	if r.Err() == nil && (h.NumBytes <= 0 || h.Standard && h.NumBytes%32 != 0) {
 		return h, fault.Corrupt.New("its size, %d, is not a positive multiple of 32", h.NumBytes)
 	}

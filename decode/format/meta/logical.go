@@ -72,23 +72,23 @@ func parseLogical(r *thrift.Reader) (l Logical) {
 func (l *Logical) parseParameter(r *thrift.Reader, id int) {
 	clock := l.Kind == Time || l.Kind == Timestamp
 	switch {
-	case l.Kind == Decimal && id == 1:
+	case l.Kind == Decimal && id == decimalScale:
 		l.Scale = int(r.Int())
-	case l.Kind == Decimal && id == 2:
+	case l.Kind == Decimal && id == decimalPrecision:
 		l.Precision = int(r.Int())
-	case clock && id == 1:
+	case clock && id == clockIsAdjustedToUTC:
 		l.UTC = r.Bool()
-	case clock && id == 2:
+	case clock && id == clockUnit:
 		if unit := unionMember(r); unit >= 1 && unit <= 3 {
 			l.Digits = 3 * unit
 		}
-	case l.Kind == Integer && id == 1:
+	case l.Kind == Integer && id == integerBitWidth:
 		l.Bits = int(r.Int())
-	case l.Kind == Integer && id == 2:
+	case l.Kind == Integer && id == integerIsSigned:
 		l.Unsigned = !r.Bool()
-	case (l.Kind == Geometry || l.Kind == Geography) && id == 1:
+	case (l.Kind == Geometry || l.Kind == Geography) && id == geographyCRS:
 		l.CRS = string(r.Bytes())
-	case l.Kind == Geography && id == 2, (l.Kind == Variant || l.Kind == FiniteVector) && id == 1:
+	case l.Kind == Geography && id == geographyAlgorithm, (l.Kind == Variant || l.Kind == FiniteVector) && id == onlyField:
 		l.Parameter = r.OptionalInt()
 	}
 }
@@ -130,25 +130,25 @@ func parseSchemaElement(r *thrift.Reader) (e SchemaElement) {
 	rest := r.Rest()
 	for id := range r.Fields() {
 		switch id {
-		case 1:
+		case elementType:
 			e.Type = thrift.Some(Type(r.Int()))
-		case 2:
+		case elementTypeLength:
 			e.TypeLength = int(int32(r.Int()))
-		case 3:
+		case elementRepetitionType:
 			e.Repetition = Repetition(r.Int())
-		case 4:
+		case elementName:
 			e.Name = string(r.Bytes())
-		case 5:
+		case elementNumChildren:
 			e.NumChildren = int(r.Int())
-		case 6:
+		case elementConvertedType:
 			e.Converted = r.OptionalInt()
-		case 7:
+		case elementScale:
 			scale = int(r.Int())
-		case 8:
+		case elementPrecision:
 			precision = int(r.Int())
-		case 9:
+		case elementFieldID:
 			e.FieldID = r.OptionalInt()
-		case 10:
+		case elementLogicalType:
 			e.Logical = parseLogical(r)
 		}
 	}

@@ -24,28 +24,25 @@ type PageHeader struct {
 	ValuesUncompressed             bool
 }
 
-// The ids of PageHeader's inner headers.
-const (
-	dataHeader       = 5
-	dictionaryHeader = 7
-	dataHeaderV2     = 8
-)
-
-var innerHeaders = [...]int{DataPage: dataHeader, DictionaryPage: dictionaryHeader, DataPageV2: dataHeaderV2}
+var innerHeaders = [...]int{DataPage: pageDataPageHeader, DictionaryPage: pageDictionaryPageHeader, DataPageV2: pageDataPageHeaderV2}
 
 // ParsePageHeader parses the header that starts buf. It returns thrift.ErrShort if buf is too short.
 func ParsePageHeader(buf []byte) (h PageHeader, err error) {
 	r := thrift.NewReader(buf)
-	var required [4]Count
-	inner := 0
+	var kind, uncompressed, compressed Count
+	inner := 0 // the id of an inner header that has a count and an encoding
 	for id := range r.Fields() {
 		switch id {
-		case 1, 2, 3:
-			required[id] = r.OptionalInt()
-		case 4:
+		case pageType:
+			kind = r.OptionalInt()
+		case pageUncompressedPageSize:
+			uncompressed = r.OptionalInt()
+		case pageCompressedPageSize:
+			compressed = r.OptionalInt()
+		case pageCRC:
 			crc := r.OptionalInt()
 			h.CRC = thrift.Optional[uint32]{Value: uint32(crc.Value), Set: crc.Set}
-		case dataHeader, dictionaryHeader, dataHeaderV2:
+		case pageDataPageHeader, pageDictionaryPageHeader, pageDataPageHeaderV2:
 			if h.parseInner(r, id) {
 				inner = id
 			}
@@ -55,9 +52,11 @@ func ParsePageHeader(buf []byte) (h PageHeader, err error) {
 		return h, r.Err()
 	}
 	h.Raw = buf[:r.Pos()]
-	h.Type, h.UncompressedSize, h.CompressedSize = PageType(required[1].Value), int(required[2].Value), int(required[3].Value)
+	h.Type = PageType(kind.Value)
+	h.UncompressedSize = int(uncompressed.Value)
+	h.CompressedSize = int(compressed.Value)
 	switch {
-	case !required[1].Set || !required[2].Set || !required[3].Set:
+	case !kind.Set || !uncompressed.Set || !compressed.Set:
 		return h, fault.Corrupt.New("it lacks a type or a size")
 	case min(h.UncompressedSize, h.CompressedSize, h.NumValues, h.NumRows) < 0:
 		return h, fault.Corrupt.New("it has a negative size or count")
@@ -71,27 +70,40 @@ func ParsePageHeader(buf []byte) (h PageHeader, err error) {
 
 // parseInner reports whether the inner header has a count and an encoding.
 func (h *PageHeader) parseInner(r *thrift.Reader, which int) bool {
-	var ints [7]Count
+	isV2 := which == pageDataPageHeaderV2
+	var ints [dataV2IsCompressed]Count // by id
 	for id := range r.Fields() {
+		isStatistics := which == pageDataPageHeader && id == dataStatistics || isV2 && id == dataV2Statistics
 		switch {
-		case r.Kind() == thrift.Struct && (which == dataHeader && id == 5 || which == dataHeaderV2 && id == 8):
+		case isStatistics && r.Kind() == thrift.Struct:
 			h.statisticsAt = r.Pos()
-		case which == dataHeaderV2 && id == 7:
+		case isV2 && id == dataV2IsCompressed:
 			h.ValuesUncompressed = r.Kind() == thrift.False
 		case id >= 1 && id < len(ints):
 			ints[id] = r.OptionalInt()
 		}
 	}
-	encoding := ints[2]
-	if which == dataHeaderV2 {
-		encoding = ints[4]
-		h.NumNulls, h.NumRows = int(ints[2].Value), int(ints[3].Value)
-		h.DefinitionSize, h.RepetitionSize = int(ints[5].Value), int(ints[6].Value)
-	} else {
-		h.DefinitionEncoding, h.RepetitionEncoding = Encoding(ints[3].Value), Encoding(ints[4].Value)
+	var count, encoding Count
+	switch which {
+	case pageDictionaryPageHeader:
+		count = ints[dictionaryNumValues]
+		encoding = ints[dictionaryEncoding]
+	case pageDataPageHeader:
+		count = ints[dataNumValues]
+		encoding = ints[dataEncoding]
+		h.DefinitionEncoding = Encoding(ints[dataDefinitionLevelEncoding].Value)
+		h.RepetitionEncoding = Encoding(ints[dataRepetitionLevelEncoding].Value)
+	default:
+		count = ints[dataV2NumValues]
+		encoding = ints[dataV2Encoding]
+		h.NumNulls = int(ints[dataV2NumNulls].Value)
+		h.NumRows = int(ints[dataV2NumRows].Value)
+		h.DefinitionSize = int(ints[dataV2DefinitionLevelsByteLength].Value)
+		h.RepetitionSize = int(ints[dataV2RepetitionLevelsByteLength].Value)
 	}
-	h.NumValues, h.Encoding = int(ints[1].Value), Encoding(encoding.Value)
-	return ints[1].Set && encoding.Set
+	h.NumValues = int(count.Value)
+	h.Encoding = Encoding(encoding.Value)
+	return count.Set && encoding.Set
 }
 
 // Statistics parses the header's statistics.

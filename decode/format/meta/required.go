@@ -7,32 +7,49 @@ import (
 )
 
 // Missing names the required fields that a stored struct, or one within it, lacks. As for Thrift's own
-// readers, a field of another wire type is missing. It does not look into structs of the kind except.
-func (s *Spec) Missing(raw []byte, except *Spec) []string {
-	m := missing{except: except}
+// readers, a field of another wire type is missing.
+func (s *Spec) Missing(raw []byte) []string {
+	var m missing
 	m.inStruct(thrift.NewReader(raw), s)
 	return m.names
 }
 
-type missing struct {
-	except *Spec
-	names  []string
+// Missing is Spec.Missing for the footer, but for its row groups.
+func (f *Footer) Missing() []string { return FileMetaDataSpec.Missing(f.rowGroupList.emptied(f.Raw)) }
+
+// Missing is Spec.Missing for the row group, but for its chunks.
+func (g *RowGroup) Missing() []string { return RowGroupSpec.Missing(g.chunkList.emptied(g.Raw)) }
+
+// span is where a list stands in a struct's bytes.
+type span struct{ from, to int }
+
+// emptied returns the struct without the list's elements, which may be millions.
+func (s span) emptied(raw []byte) []byte {
+	if s.from >= s.to {
+		return raw
+	}
+	return slices.Concat(raw[:s.from], []byte{byte(thrift.Struct)}, raw[s.to:])
 }
 
+type missing struct{ names []string }
+
 func (m *missing) inStruct(r *thrift.Reader, s *Spec) {
-	var present uint64 // a bit for each id
+	absent := s.required
 	for id := range r.Fields() {
-		field := s.Field(id)
+		if id < 0 || id >= len(s.Fields) {
+			continue
+		}
+		field := &s.Fields[id]
 		kind := r.Kind()
 		if field.Required == kind || field.Required == thrift.True && kind == thrift.False {
-			present |= 1 << id
+			absent &^= 1 << id
 		}
-		if field.Spec != nil && field.Spec != m.except {
+		if field.Spec != nil && field.Spec.requiresAny {
 			m.inValue(r, field.Spec)
 		}
 	}
-	for id := range s.Fields {
-		if s.Fields[id].Required != 0 && present&(1<<id) == 0 {
+	for id := 0; absent>>id != 0; id++ {
+		if absent>>id&1 == 1 {
 			m.add(s.Name + "." + s.Fields[id].Name)
 		}
 	}

@@ -33,17 +33,17 @@ func (f NewFooter) Encode() []byte {
 		groups = append(groups, g.fields())
 		rows += g.Rows
 	}
-	return thrift.Fields{1: int32(f.Version), 2: elements, 3: rows, 4: groups}.Encode()
+	return thrift.Fields{fileVersion: int32(f.Version), FileSchema: elements, fileNumRows: rows, FileRowGroups: groups}.Encode()
 }
 
 func (g NewRowGroup) fields() thrift.Fields {
 	var chunks []any
 	var total int64
 	for _, c := range g.Chunks {
-		chunks = append(chunks, thrift.Fields{2: int64(0), 3: c.fields()})
+		chunks = append(chunks, thrift.Fields{chunkFileOffset: int64(0), ChunkMetaData: c.fields()})
 		total += c.UncompressedSize
 	}
-	return thrift.Fields{1: chunks, 2: total, 3: g.Rows}
+	return thrift.Fields{GroupColumns: chunks, groupTotalByteSize: total, groupNumRows: g.Rows}
 }
 
 func (c NewChunk) fields() thrift.Fields {
@@ -55,11 +55,17 @@ func (c NewChunk) fields() thrift.Fields {
 		path = append(path, name)
 	}
 	fields := thrift.Fields{
-		1: int32(c.Type), 2: encodings, 3: path, 4: int32(c.Codec), 5: c.NumValues,
-		6: c.UncompressedSize, 7: c.CompressedSize, 9: c.DataPageOffset,
+		columnType:                  int32(c.Type),
+		columnEncodings:             encodings,
+		columnPathInSchema:          path,
+		columnCodec:                 int32(c.Codec),
+		columnNumValues:             c.NumValues,
+		columnTotalUncompressedSize: c.UncompressedSize,
+		columnTotalCompressedSize:   c.CompressedSize,
+		columnDataPageOffset:        c.DataPageOffset,
 	}
 	if c.DictionaryPageOffset > 0 {
-		fields[11] = c.DictionaryPageOffset
+		fields[columnDictionaryPageOffset] = c.DictionaryPageOffset
 	}
 	return fields
 }
