@@ -86,7 +86,7 @@ linters:
     rules:
       - {path: decode/pqtest/, linters: [revive], text: "exported method Memory"}
 formatters:
-  enable: [gofmt]
+  enable: [gofumpt]
 issues:
   max-same-issues: 0
   max-issues-per-linter: 0

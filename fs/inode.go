@@ -85,7 +85,14 @@ func (s *server) known(parent *inode, name string) vfs.Node {
 
 // enter fills in an entry, and counts it as known to the kernel. Unless it must, it does not if
 // the snapshot in which the node was found has expired since, and returns nil.
-func (s *server) enter(parent *inode, within *scope, name string, found measured, out *fuse.EntryOut, must bool) *inode {
+func (s *server) enter(
+	parent *inode,
+	within *scope,
+	name string,
+	found measured,
+	out *fuse.EntryOut,
+	must bool,
+) *inode {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if within.expired && !must {
@@ -99,7 +106,8 @@ func (s *server) enter(parent *inode, within *scope, name string, found measured
 		s.lastID++
 		in = &inode{id: s.lastID, ino: inoOf(parent, name), edge: at, isDir: !isFile, within: within}
 		in.version = versionOf(found.node, within)
-		if s.byID[in.id] = in; isFile {
+		s.byID[in.id] = in
+		if isFile {
 			in.measured = found
 		}
 		if lasting || !isFile {
@@ -154,7 +162,9 @@ var errOtherVersion = fault.Changed.New("the file has changed since this folder 
 
 // bind gives a folder its current node.
 func (s *server) bind(in *inode, node vfs.Node, within *scope) {
-	if in.node, in.own = node, nil; within != nil {
+	in.node = node
+	in.own = nil
+	if within != nil {
 		in.unlink()
 		in.within = within
 		within.add(in)
@@ -251,7 +261,14 @@ func (s *server) open(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
 }
 
 func (s *server) describe(in *inode, out *fuse.Attr) {
-	*out = fuse.Attr{Ino: in.ino, Mode: fuse.S_IFREG | 0o444, Nlink: 1, Owner: s.owner, Size: uint64(in.size), Blksize: 128 << 10}
+	*out = fuse.Attr{
+		Ino:     in.ino,
+		Mode:    fuse.S_IFREG | 0o444,
+		Nlink:   1,
+		Owner:   s.owner,
+		Size:    uint64(in.size),
+		Blksize: 128 << 10,
+	}
 	// With no blocks, tar -S would take a file for a hole and store nothing.
 	out.Blocks = (out.Size + 511) / 512
 	if in.isDir {
@@ -271,11 +288,13 @@ func (s *server) Forget(id, lookups uint64) {
 	if in == nil || id == fuse.FUSE_ROOT_ID {
 		return
 	}
-	if in.lookups -= min(lookups, in.lookups); in.lookups > 0 {
+	in.lookups -= min(lookups, in.lookups)
+	if in.lookups > 0 {
 		return
 	}
 	delete(s.byID, id)
-	if in.unlink(); s.byName[in.edge] == in {
+	in.unlink()
+	if s.byName[in.edge] == in {
 		delete(s.byName, in.edge)
 	}
 	if in.own != nil {

@@ -51,7 +51,12 @@ func (in *inode) keepListing(snapshot vfs.Snapshot) {
 var errListingLost = fault.Changed.New("the folder has changed while it was being listed")
 
 // listingFor returns the version of a folder that a listing with this tag began with.
-func (s *server) listingFor(ctx context.Context, in *inode, current vfs.Dir, tag uint64) (_ listing, isCurrent bool, _ error) {
+func (s *server) listingFor(
+	ctx context.Context,
+	in *inode,
+	current vfs.Dir,
+	tag uint64,
+) (_ listing, isCurrent bool, _ error) {
 	if snapshot, ok := current.(vfs.Snapshot); ok {
 		if err := snapshot.Open(ctx); err != nil {
 			return listing{}, false, err

@@ -31,7 +31,8 @@ func Resolve(typed string) (string, error) {
 		if linkErr != nil {
 			break
 		}
-		if point = target; !filepath.IsAbs(target) {
+		point = target
+		if !filepath.IsAbs(target) {
 			point = filepath.Join(parent, target)
 		}
 	}
@@ -40,7 +41,9 @@ func Resolve(typed string) (string, error) {
 
 // mounted returns the pqfs mount that is on top at a point, or nil.
 func mounted(point string) (*mountinfo.Info, error) {
-	mounts, err := mountinfo.GetMounts(func(m *mountinfo.Info) (skip, stop bool) { return m.Mountpoint != point, false })
+	mounts, err := mountinfo.GetMounts(
+		func(m *mountinfo.Info) (skip, stop bool) { return m.Mountpoint != point, false },
+	)
 	if len(mounts) == 0 || !isOurs(mounts[len(mounts)-1]) {
 		return nil, err
 	}
@@ -55,7 +58,11 @@ func Prepare(point string) (undo func(), err error) {
 		return undo, err
 	} else if existing != nil {
 		// stat would be answered from the kernel's cache.
-		if err := syscall.Statfs(point, new(syscall.Statfs_t)); !errors.Is(err, syscall.ENOTCONN) && !errors.Is(err, syscall.ECONNABORTED) {
+		if err := syscall.Statfs(
+			point,
+			new(syscall.Statfs_t),
+		); !errors.Is(err, syscall.ENOTCONN) &&
+			!errors.Is(err, syscall.ECONNABORTED) {
 			return undo, fmt.Errorf("%s is mounted there already; run `pqfs unmount` first", existing.Source)
 		}
 		if err := detach(point); err != nil {

@@ -27,13 +27,18 @@ func (s *server) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirE
 // kernel ask when it needs them, so that plain ls decodes nothing.
 func (s *server) ReadDirPlus(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
 	listed := false
-	status := s.list(cancel, in, func(ctx context.Context, dir *inode, within *scope, node vfs.Node, entry fuse.DirEntry) bool {
-		attributes := out.AddDirLookupEntry(entry)
-		if listed = true; attributes != nil && node != nil {
-			s.offer(ctx, dir, within, entry.Name, node, attributes)
-		}
-		return attributes != nil
-	})
+	status := s.list(
+		cancel,
+		in,
+		func(ctx context.Context, dir *inode, within *scope, node vfs.Node, entry fuse.DirEntry) bool {
+			attributes := out.AddDirLookupEntry(entry)
+			listed = true
+			if attributes != nil && node != nil {
+				s.offer(ctx, dir, within, entry.Name, node, attributes)
+			}
+			return attributes != nil
+		},
+	)
 	if !listed {
 		s.push(in.NodeId)
 	}
@@ -52,7 +57,8 @@ func (s *server) list(cancel <-chan struct{}, in *fuse.ReadIn, add adder) fuse.S
 	for try := 0; ; try++ {
 		added, within, err := s.listFrom(ctx, dir, in.Offset, add)
 		if isStale(err) {
-			if s.expire(within); !added && try < retries {
+			s.expire(within)
+			if !added && try < retries {
 				continue
 			}
 		}
@@ -63,7 +69,12 @@ func (s *server) list(cancel <-chan struct{}, in *fuse.ReadIn, add adder) fuse.S
 	}
 }
 
-func (s *server) listFrom(ctx context.Context, dir *inode, offset uint64, add adder) (added bool, within *scope, err error) {
+func (s *server) listFrom(
+	ctx context.Context,
+	dir *inode,
+	offset uint64,
+	add adder,
+) (added bool, within *scope, err error) {
 	tag, done := splitOffset(offset)
 	node, within, err := s.open(ctx, dir)
 	if err != nil {
@@ -75,7 +86,13 @@ func (s *server) listFrom(ctx context.Context, dir *inode, offset uint64, add ad
 			self = dir.parent
 		}
 		added = true
-		if !add(ctx, dir, within, nil, fuse.DirEntry{Name: ".."[:done+1], Mode: fuse.S_IFDIR, Ino: self.ino, Off: done + 1}) {
+		if !add(
+			ctx,
+			dir,
+			within,
+			nil,
+			fuse.DirEntry{Name: ".."[:done+1], Mode: fuse.S_IFDIR, Ino: self.ino, Off: done + 1},
+		) {
 			return true, within, nil
 		}
 	}
@@ -93,7 +110,12 @@ func (s *server) listFrom(ctx context.Context, dir *inode, offset uint64, add ad
 		if entry.Unlisted {
 			continue
 		}
-		listed := fuse.DirEntry{Name: entry.Name, Mode: fuse.S_IFDIR, Ino: inoOf(dir, entry.Name), Off: entries.offsetAfter(done)}
+		listed := fuse.DirEntry{
+			Name: entry.Name,
+			Mode: fuse.S_IFDIR,
+			Ino:  inoOf(dir, entry.Name),
+			Off:  entries.offsetAfter(done),
+		}
 		if _, isFile := entry.Node.(*vfs.File); isFile {
 			listed.Mode = fuse.S_IFREG
 		}
@@ -115,7 +137,8 @@ func (s *server) offer(ctx context.Context, dir *inode, within *scope, name stri
 		s.enter(dir, within, name, measured{node: node}, out, false)
 		return
 	}
-	if file.Cost == vfs.Heavy || file.Cost == vfs.Light && (s.credit.Load() <= 0 || s.credit.Add(-1) < 0) || s.known(dir, name) != nil {
+	if file.Cost == vfs.Heavy || file.Cost == vfs.Light && (s.credit.Load() <= 0 || s.credit.Add(-1) < 0) ||
+		s.known(dir, name) != nil {
 		return
 	}
 	size, err := file.Prepare(ctx)
@@ -138,7 +161,8 @@ func (s *server) push(dirID uint64) {
 	s.mu.Lock()
 	var pushes []*inode
 	if dir := s.byID[dirID]; dir != nil {
-		pushes, dir.pushes = dir.pushes, nil
+		pushes = dir.pushes
+		dir.pushes = nil
 	}
 	s.mu.Unlock()
 	for _, in := range pushes {
@@ -149,7 +173,8 @@ func (s *server) push(dirID uint64) {
 // store sends whole pages. The kernel would not count one that came in two pieces as filled.
 func (s *server) store(in *inode) {
 	file, _ := in.node.(*vfs.File)
-	pageSize, stored := os.Getpagesize(), int64(0)
+	pageSize := os.Getpagesize()
+	stored := int64(0)
 	send := func(data []byte) {
 		s.kernel.InodeNotifyStoreCache(in.id, stored, data) // if it fails, the reader reads
 		stored += int64(len(data))
@@ -163,7 +188,8 @@ func (s *server) store(in *inode) {
 		for _, slice := range read.Slices {
 			if len(partial) > 0 {
 				missing := min(pageSize-len(partial), len(slice))
-				partial, slice = append(partial, slice[:missing]...), slice[missing:]
+				partial = append(partial, slice[:missing]...)
+				slice = slice[missing:]
 				if len(partial) == pageSize || stored+int64(len(partial)) == in.size {
 					send(partial)
 					partial = partial[:0]

@@ -28,7 +28,8 @@ func (r *request) Value(any) any               { return nil }
 
 func (r *request) Done() <-chan struct{} {
 	r.start.Do(func() {
-		r.done, r.finished = make(chan struct{}), make(chan struct{})
+		r.done = make(chan struct{})
+		r.finished = make(chan struct{})
 		r.started.Store(true)
 		go r.watch()
 	})

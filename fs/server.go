@@ -92,7 +92,8 @@ func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name stri
 	for try := 0; ; try++ {
 		found, within, err := s.find(ctx, parent, name)
 		if isStale(err) || isStale(found.failure) {
-			if s.expire(within); try < retries {
+			s.expire(within)
+			if try < retries {
 				continue
 			}
 		}
@@ -114,7 +115,8 @@ func (s *server) find(ctx context.Context, parent *inode, name string) (found me
 	if err != nil {
 		return found, within, err
 	}
-	if found.node = s.known(parent, name); found.node == nil {
+	found.node = s.known(parent, name)
+	if found.node == nil {
 		if found.node, err = dir.Lookup(ctx, name); err != nil {
 			return found, within, err
 		}
@@ -139,7 +141,8 @@ func (s *server) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fuse.A
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.describe(node, &out.Attr); node.node != nil {
+	s.describe(node, &out.Attr)
+	if node.node != nil {
 		out.SetTimeout(forever)
 	}
 	return fuse.OK

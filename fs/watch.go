@@ -32,7 +32,8 @@ type scope struct {
 }
 
 func (sc *scope) add(in *inode) {
-	if in.next = sc.first; in.next != nil {
+	in.next = sc.first
+	if in.next != nil {
 		in.next.prev = in
 	}
 	sc.first = in
@@ -47,7 +48,8 @@ func (in *inode) unlink() {
 	if in.next != nil {
 		in.next.prev = in.prev
 	}
-	in.prev, in.next = nil, nil
+	in.prev = nil
+	in.next = nil
 }
 
 // notice tells the kernel to drop a name or, if that is empty, a folder's listing and attributes.
@@ -71,12 +73,14 @@ func (s *server) watch(sc *scope) (unwatched vfs.Snapshot) {
 	s.clock++
 	if sc.used == 0 && !sc.expired {
 		unwatched = sc.snapshot
-		if s.watched[sc] = struct{}{}; len(s.watched) > mostWatched+mostWatched/4 {
+		s.watched[sc] = struct{}{}
+		if len(s.watched) > mostWatched+mostWatched/4 {
 			s.signal()
 		}
 	}
 	for sc.used = s.clock; sc.root.parent != nil; {
-		if sc = sc.root.parent.scope(); sc.used > 0 {
+		sc = sc.root.parent.scope()
+		if sc.used > 0 {
 			sc.used = s.clock
 		}
 	}
@@ -146,7 +150,9 @@ func (r retired) Version() vfs.Version { return r.version }
 func (r retired) ModTime() time.Time { return r.modified }
 
 func (s *server) outdate(dir *inode) {
-	if dir.node, dir.pushes = nil, nil; dir.own != nil {
+	dir.node = nil
+	dir.pushes = nil
+	if dir.own != nil {
 		dir.own.expired = true
 	}
 	s.notices = append(s.notices, notice{id: dir.id})
@@ -203,7 +209,8 @@ func (s *server) notify() {
 	for _, n := range notices {
 		// Dropping a name waits for the folder's lookups and listings that are under way, so
 		// none of them can put the old state back afterwards.
-		if s.kernel.EntryNotify(n.id, cmp.Or(n.name, "\x01")); n.name == "" {
+		s.kernel.EntryNotify(n.id, cmp.Or(n.name, "\x01"))
+		if n.name == "" {
 			s.kernel.InodeNotify(n.id, 0, 0)
 		}
 	}

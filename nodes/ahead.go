@@ -64,7 +64,7 @@ func (a *ahead) init(p *parquet) {
 
 // file returns a page's values.csv.
 func (a *ahead) file(p page) *vfs.File {
-	at := spot{p.index, p.column.Index, p.k}
+	at := spot{group: p.index, column: p.column.Index, page: p.k}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if f := a.prepared[at]; f != nil {
@@ -76,7 +76,8 @@ func (a *ahead) file(p page) *vfs.File {
 func (a *ahead) newFile(at spot, cost vfs.Cost) *vfs.File {
 	p := a.source
 	f := page{chunk{group{parquet: p, index: at.group}, p.Schema.Columns[at.column]}, at.page}.valuesFile()
-	f.Cost, f.Touched = cost, func(ctx context.Context) { a.touch(ctx, at) }
+	f.Cost = cost
+	f.Touched = func(ctx context.Context) { a.touch(ctx, at) }
 	return f
 }
 
@@ -98,7 +99,8 @@ func (a *ahead) touch(ctx context.Context, at spot) {
 		a.pass(a.walks[mostWalks-1], len(a.walks[mostWalks-1].window))
 		a.walks = a.walks[:mostWalks-1]
 	}
-	if a.walks = slices.Insert(a.walks, 0, w); w.length >= pagesInARow {
+	a.walks = slices.Insert(a.walks, 0, w)
+	if w.length >= pagesInARow {
 		a.fill(ctx, w)
 	}
 }
@@ -108,7 +110,8 @@ func (a *ahead) advance(w *walk, at spot) bool {
 	i := slices.IndexFunc(w.window, func(e expected) bool { return e.spot == at })
 	if i >= 0 {
 		a.pass(w, i+1)
-		w.last, w.length = at, w.length+i+1
+		w.last = at
+		w.length = w.length + i + 1
 	}
 	return i >= 0
 }
@@ -131,7 +134,9 @@ func (a *ahead) step(ctx context.Context, w *walk, at spot) bool {
 		}
 	}
 	if agreeing != nil {
-		w.last, w.length, w.orders = at, w.length+len(w.window)+1, agreeing
+		w.last = at
+		w.length = w.length + len(w.window) + 1
+		w.orders = agreeing
 		a.pass(w, len(w.window))
 	}
 	return agreeing != nil
@@ -146,7 +151,8 @@ func (w *walk) end() spot {
 
 // fill extends a walk's window as far as all its orders agree, but no further than it has come.
 func (a *ahead) fill(ctx context.Context, w *walk) {
-	pages, budget := min(w.length, mostPages), min(mostText, a.source.Space.Budget()/8)
+	pages := min(w.length, mostPages)
+	budget := min(mostText, a.source.Space.Budget()/8)
 	var text int64
 	for _, e := range w.window {
 		text += e.text
@@ -160,18 +166,24 @@ func (a *ahead) fill(ctx context.Context, w *walk) {
 		if !ok {
 			break
 		}
-		size, cost := a.textSize(ctx, next), vfs.Prepared
+		size := a.textSize(ctx, next)
+		cost := vfs.Prepared
 		if size > a.source.Space.Budget()/2 {
 			break
 		}
 		since := &w.sinceProbe
-		if since.pages, since.text = since.pages+1, since.text+size; since.pages >= int64(pages/probes) || since.text >= budget/probes {
-			since.pages, since.text, cost = 0, 0, vfs.Watched
+		since.pages = since.pages + 1
+		since.text = since.text + size
+		if since.pages >= int64(pages/probes) || since.text >= budget/probes {
+			since.pages = 0
+			since.text = 0
+			cost = vfs.Watched
 		}
 		if !a.prepare(next, cost) {
 			break
 		}
-		w.window, text = append(w.window, expected{next, size}), text+size
+		w.window = append(w.window, expected{next, size})
+		text = text + size
 	}
 }
 
@@ -183,7 +195,8 @@ func (a *ahead) prepare(at spot, cost vfs.Cost) bool {
 		return false
 	}
 	a.prepared[at] = a.newFile(at, cost)
-	if a.jobs = append(a.jobs, job{at, a.prepared[at]}); a.workers < parallel.Decoders(a.source.Source.Remote()) {
+	a.jobs = append(a.jobs, job{at, a.prepared[at]})
+	if a.workers < parallel.Decoders(a.source.Source.Remote()) {
 		a.workers++
 		go a.work()
 	}
@@ -207,7 +220,8 @@ func (a *ahead) work() {
 			a.jobs = a.jobs[1:]
 		}
 		if len(a.jobs) == 0 {
-			a.workers, a.jobs = a.workers-1, nil
+			a.workers = a.workers - 1
+			a.jobs = nil
 			a.mu.Unlock()
 			return
 		}

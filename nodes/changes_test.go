@@ -50,7 +50,9 @@ func TestAnExportOutlastsChangesThatLeaveTheBytes(t *testing.T) {
 	v := openWith(t, path, Options{})
 	Must(0, os.Chmod(path, 0o640))
 	out := &changing{change: func() { Must(0, os.Link(path, path+".link")) }}
-	if err := v.file("rows/all.csv").Stream(t.Context(), out); err != nil || strings.Count(out.String(), "\n") != 1+64<<14 {
+	if err := v.file("rows/all.csv").
+		Stream(t.Context(), out); err != nil ||
+		strings.Count(out.String(), "\n") != 1+64<<14 {
 		t.Errorf("%d bytes, %v", out.Len(), err)
 	}
 }

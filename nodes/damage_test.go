@@ -26,7 +26,8 @@ func pageOffset(t *testing.T, data []byte, column, k int) int64 {
 }
 
 func TestABadPageFailsOnlyItsOwnFiles(t *testing.T) {
-	data, sound := Read("indexed.parquet"), openTestdata(t, "indexed")
+	data := Read("indexed.parquet")
+	sound := openTestdata(t, "indexed")
 	data[pageOffset(t, data, 9, 2)-3] ^= 1
 	v := openBytes(t, data)
 	v.fails(wordChunk+"pages/1/values.csv", "row group 0, column word, page 1 at offset")
@@ -41,7 +42,8 @@ func TestABadPageFailsOnlyItsOwnFiles(t *testing.T) {
 
 func TestABadHeaderHidesNoPageThatCanBeFound(t *testing.T) {
 	for name, laterFound := range map[string]bool{"indexed": true, "plain": false} {
-		data, sound := Read(name+".parquet"), openTestdata(t, name)
+		data := Read(name + ".parquet")
+		sound := openTestdata(t, name)
 		data[pageOffset(t, data, 9, 1)] = 0xFF
 		v := openBytes(t, data)
 		v.wants(wordChunk+"pages/0/values.csv", sound.cat(wordChunk+"pages/0/values.csv"))
@@ -52,7 +54,8 @@ func TestABadHeaderHidesNoPageThatCanBeFound(t *testing.T) {
 		} else {
 			v.fails("rows/100-199.csv", "unreadable page header")
 		}
-		if !strings.Contains(v.cat(wordChunk+"pages.csv"), "unreadable") || !strings.Contains(v.cat("reports/columns.txt"), "Incomplete") {
+		if !strings.Contains(v.cat(wordChunk+"pages.csv"), "unreadable") ||
+			!strings.Contains(v.cat("reports/columns.txt"), "Incomplete") {
 			t.Errorf("%s: a report passes for a whole one", name)
 		}
 		checkTiling(t, v)
@@ -108,7 +111,8 @@ func frugal(t *testing.T, work func()) {
 	case <-time.After(time.Minute):
 		t.Fatal("it hangs")
 	}
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 200<<20 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 200<<20 {
 		t.Errorf("it allocated %d MiB", (after.TotalAlloc-before.TotalAlloc)>>20)
 	}
 }
@@ -137,7 +141,8 @@ func TestLimitsGiveAQuickRefusalThatNamesThem(t *testing.T) {
 		frugal(t, func() { openBytes(t, data).fails("rows/all.csv", want) })
 	}
 
-	nested, shared := "\x00", "\x00"
+	nested := "\x00"
+	shared := "\x00"
 	for range 300 {
 		nested = "\x07\x01\x00\x00" + string(binary.LittleEndian.AppendUint16(nil, uint16(len(nested)))) + nested
 	}
@@ -160,7 +165,14 @@ func TestManyPagesAndManyColumns(t *testing.T) {
 	v.wants("rows/all.csv", "x\n"+strings.Repeat("7\n", many))
 	v.wants("rowgroups/0/columns/x/pages/99999/values.csv", "x\n7\n")
 
-	v = openBytes(t, Build(1, many, slices.Repeat([]Struct{Leaf("x", meta.Required, meta.Int32)}, many), slices.Repeat([][]Page{{page}}, many)...))
+	v = openBytes(
+		t,
+		Build(
+			1,
+			many,
+			slices.Repeat([]Struct{Leaf("x", meta.Required, meta.Int32)}, many),
+			slices.Repeat([][]Page{{page}}, many)...),
+	)
 	v.wants("columns/x~99999/values.csv", "x\n7\n")
 	if got := v.cat("rows/0.csv"); !strings.HasSuffix(got, ",x~99999\n"+strings.Repeat("7,", many-1)+"7\n") {
 		t.Errorf("got %.100s", got)
@@ -189,9 +201,19 @@ func TestMutatedFilesNeverCrash(t *testing.T) {
 
 func FuzzTree(f *testing.F) {
 	f.Add(Read("special.parquet"))
-	f.Add(Build(1, 1, []Struct{Leaf("id", meta.Repeated, meta.Int32)}, []Page{DataPage(2, meta.Plain, Levels(0, 1), Levels(1, 1), Ints(1, 2))}))
+	f.Add(
+		Build(
+			1,
+			1,
+			[]Struct{Leaf("id", meta.Repeated, meta.Int32)},
+			[]Page{DataPage(2, meta.Plain, Levels(0, 1), Levels(1, 1), Ints(1, 2))},
+		),
+	)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if parquet, err := TryOpen(data); err == nil && parquet.Rows() < 1<<16 && !bytes.Contains(data, []byte("internal error")) {
+		if parquet, err := TryOpen(
+			data,
+		); err == nil && parquet.Rows() < 1<<16 &&
+			!bytes.Contains(data, []byte("internal error")) {
 			readAll(t, openBytes(t, data))
 		}
 	})

@@ -117,7 +117,12 @@ func (e export) parts(left query.Spans) vfs.Parts {
 }
 
 // write is a part. A position's entry is the number of rows done or passed over.
-func (e export) write(ctx context.Context, r *vfs.Reading, dst []byte, from vfs.Position) ([]byte, vfs.Position, error) {
+func (e export) write(
+	ctx context.Context,
+	r *vfs.Reading,
+	dst []byte,
+	from vfs.Position,
+) ([]byte, vfs.Position, error) {
 	left, err := e.filter.rowsLeft(ctx, &r.Hold)
 	if err != nil {
 		return nil, vfs.End, err

@@ -81,7 +81,8 @@ func (v *view) fails(at, reason string) {
 func (v *view) files(at string, unlistedToo bool) (paths []string) {
 	dir := Must(v.find(at)).(vfs.Dir)
 	for entry, err := range dir.List(v.t.Context(), 0) {
-		if Must(0, err); entry.Unlisted && !unlistedToo || entry.Name == statusName {
+		Must(0, err)
+		if entry.Unlisted && !unlistedToo || entry.Name == statusName {
 			continue
 		}
 		below := path.Join(at, entry.Name)

@@ -55,9 +55,11 @@ func byName(names func() []string) sequence {
 			sorted[i] = i
 		}
 		slices.SortFunc(sorted, func(a, b int) int { return strings.Compare(list[a], list[b]) })
-		next, last := make([]int, len(list)+1), -1
+		next := make([]int, len(list)+1)
+		last := -1
 		for _, i := range append(sorted, -1) {
-			next[last+1], last = i, i
+			next[last+1] = i
+			last = i
 		}
 		return next
 	})
@@ -74,8 +76,12 @@ type order struct {
 func newOrders(p *parquet) []order {
 	names := byName(func() []string { return p.Schema.Names().List })
 	return []order{
-		{p, ascending, ascending}, {p, descending, descending}, {p, byDigits, names},
-		{p, ascending, nil}, {p, descending, nil}, {p, byDigits, nil},
+		{source: p, numbers: ascending, columns: ascending},
+		{source: p, numbers: descending, columns: descending},
+		{source: p, numbers: byDigits, columns: names},
+		{source: p, numbers: ascending, columns: nil},
+		{source: p, numbers: descending, columns: nil},
+		{source: p, numbers: byDigits, columns: nil},
 	}
 }
 
@@ -91,9 +97,11 @@ func (o order) nextPage(ctx context.Context, at spot) int {
 
 // nextChunk is the chunk after at, before its first page.
 func (o order) nextChunk(at spot) (spot, bool) {
-	if at.page = -1; o.columns != nil {
+	at.page = -1
+	if o.columns != nil {
 		count := len(o.source.Schema.Columns)
-		if at.column = o.columns(at.column, count); at.column >= 0 {
+		at.column = o.columns(at.column, count)
+		if at.column >= 0 {
 			return at, true
 		}
 		at.column = o.columns(-1, count)
@@ -104,7 +112,7 @@ func (o order) nextChunk(at spot) (spot, bool) {
 
 func (o order) next(ctx context.Context, at spot) (spot, bool) {
 	if page := o.nextPage(ctx, at); page >= 0 {
-		return spot{at.group, at.column, page}, true
+		return spot{group: at.group, column: at.column, page: page}, true
 	}
 	at, ok := o.nextChunk(at)
 	if ok {
@@ -119,5 +127,6 @@ func (o order) leadsTo(ctx context.Context, from, to spot) bool {
 		return o.nextPage(ctx, from) == to.page
 	}
 	chunk, ok := o.nextChunk(from)
-	return ok && chunk.group == to.group && chunk.column == to.column && o.nextPage(ctx, from) < 0 && o.nextPage(ctx, chunk) == to.page
+	return ok && chunk.group == to.group && chunk.column == to.column && o.nextPage(ctx, from) < 0 &&
+		o.nextPage(ctx, chunk) == to.page
 }

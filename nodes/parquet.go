@@ -57,7 +57,12 @@ var rootTable = vfs.Table[*parquet]{
 		return p.fromFooter(func(dst []byte) []byte { return describe.SchemaJSON(dst, p.Schema) })
 	}},
 	{Name: "keyvalue", Make: (*parquet).keyValues},
-	{Name: "footer.bin", Unlisted: true, If: (*parquet).hasFooter, Make: func(p *parquet) vfs.Node { return fixed(p.Space, p.Trailer.Stored) }},
+	{
+		Name:     "footer.bin",
+		Unlisted: true,
+		If:       (*parquet).hasFooter,
+		Make:     func(p *parquet) vfs.Node { return fixed(p.Space, p.Trailer.Stored) },
+	},
 	{Name: "rowgroups", Make: (*parquet).rowGroups},
 	{Name: "columns", Make: (*parquet).columns},
 	{Name: "rows", Make: (*parquet).rows},
@@ -66,7 +71,8 @@ var rootTable = vfs.Table[*parquet]{
 }
 
 func (p *parquet) hasEncryptedFooter(context.Context) (bool, error) { return p.Trailer.Encrypted, nil }
-func (p *parquet) hasFooter(context.Context) (bool, error)          { return !p.Trailer.Rebuilt, nil }
+
+func (p *parquet) hasFooter(context.Context) (bool, error) { return !p.Trailer.Rebuilt, nil }
 
 // fromFooter is a small file that needs nothing more to be read.
 func (p *parquet) fromFooter(render func(dst []byte) []byte) *vfs.File {

@@ -50,7 +50,8 @@ func (p *place) open(ctx context.Context) (*opened, error) {
 func (p *place) load(ctx context.Context) (*opened, error) {
 	o := &opened{space: p.tree.cache.NewSpace()}
 	version, err := p.Location.Open(ctx)
-	if o.err = err; err == nil {
+	o.err = err
+	if err == nil {
 		o.version = version
 		o.err = p.tree.load(ctx, p.Location, o)
 	}
@@ -71,7 +72,8 @@ func (t *Tree) load(ctx context.Context, location source.Location, o *opened) er
 	}
 	switch folder, _ := o.version.(*source.Folder); {
 	case !isFile:
-		o.Dir, o.weight = t.folder(location, folder), int64(300*len(folder.Entries))
+		o.Dir = t.folder(location, folder)
+		o.weight = int64(300 * len(folder.Entries))
 		return nil
 	case t.salvage:
 		return t.loadSalvaged(ctx, o, object)
@@ -79,7 +81,8 @@ func (t *Tree) load(ctx context.Context, location source.Location, o *opened) er
 	f, trailer, err := file.Open(ctx, object, o.space, &t.files)
 	switch {
 	case err == nil:
-		o.Dir, o.weight = rootTable.Of(t.newParquet(f)), f.Weight()
+		o.Dir = rootTable.Of(t.newParquet(f))
+		o.weight = f.Weight()
 	case fault.KindOf(err) == fault.Locked:
 		o.Dir = lockedTable.Of(locked{o, trailer})
 	}
@@ -180,7 +183,10 @@ type locked struct {
 var lockedTable = vfs.Table[locked]{
 	{Name: "error.txt", Make: locked.reason},
 	{Name: "metadata.json", Make: locked.failing},
-	{Name: "crypto_metadata.json", Make: func(l locked) vfs.Node { return fixed(l.space, describe.Crypto(nil, l.trailer)) }},
+	{
+		Name: "crypto_metadata.json",
+		Make: func(l locked) vfs.Node { return fixed(l.space, describe.Crypto(nil, l.trailer)) },
+	},
 	{Name: "footer.bin", Unlisted: true, Make: func(l locked) vfs.Node { return fixed(l.space, l.trailer.Stored) }},
 }
 

@@ -28,8 +28,21 @@ func TestBytesTileEveryPublicFile(t *testing.T) {
 }
 
 func unshredded(t *testing.T, metadata, value []byte) (got any) {
-	elements := []Struct{Group("v", meta.Required, 2, meta.Variant), Leaf("metadata", meta.Required, meta.ByteArray), Leaf("value", meta.Required, meta.ByteArray)}
-	v := openBytes(t, Build(1, 1, elements, []Page{DataPage(1, meta.Plain, Strings(string(metadata)))}, []Page{DataPage(1, meta.Plain, Strings(string(value)))}))
+	elements := []Struct{
+		Group("v", meta.Required, 2, meta.Variant),
+		Leaf("metadata", meta.Required, meta.ByteArray),
+		Leaf("value", meta.Required, meta.ByteArray),
+	}
+	v := openBytes(
+		t,
+		Build(
+			1,
+			1,
+			elements,
+			[]Page{DataPage(1, meta.Plain, Strings(string(metadata)))},
+			[]Page{DataPage(1, meta.Plain, Strings(string(value)))},
+		),
+	)
 	return field(v.cat("rows/0.jsonl"), "v")
 }
 
@@ -87,7 +100,9 @@ func TestPublicShreddedVariants(t *testing.T) {
 			if name != "" {
 				stored := Must(os.ReadFile(Public(t, "shredded_variant/"+name)))
 				width := int(stored[0]>>6) + 1
-				end := 1 + width*(int(stored[1])+2) + len(strings.Join(Must(variant.DecodeMetadata(stored)).Strings, ""))
+				end := 1 + width*(int(stored[1])+2) + len(
+					strings.Join(Must(variant.DecodeMetadata(stored)).Strings, ""),
+				)
 				want = unshredded(t, stored[:end], stored[end:])
 			}
 			if got := field(v.cat(fmt.Sprintf("rows/%d.jsonl", row)), "var"); !reflect.DeepEqual(got, want) {
@@ -114,24 +129,38 @@ func TestPublicEncryptedFiles(t *testing.T) {
 	for n := 1; n <= 8; n++ {
 		long[fmt.Sprint("kc", n)] = fmt.Sprint("1234567890123456789012345678901", n+1)
 	}
-	paths := slices.Concat(Must(filepath.Glob(Public(t, "data/*.encrypted"))), Must(filepath.Glob(Public(t, "data/aes256/*"))))
+	paths := slices.Concat(
+		Must(filepath.Glob(Public(t, "data/*.encrypted"))),
+		Must(filepath.Glob(Public(t, "data/aes256/*"))),
+	)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			byID := map[string]string{}
 			for id, key := range map[bool]map[string]string{false: short, true: long}[strings.Contains(path, "aes256")] {
 				byID[id] = hex.EncodeToString([]byte(key))
 			}
-			keys := map[string]any{"keys": byID, "footer": byID["kf"], "aad_prefix": hex.EncodeToString([]byte("tester"))}
-			if stored, err := os.ReadFile(filepath.Join(filepath.Dir(path), "_KEY_MATERIAL_FOR_"+filepath.Base(path)+".json")); err == nil {
+			keys := map[string]any{
+				"keys":       byID,
+				"footer":     byID["kf"],
+				"aad_prefix": hex.EncodeToString([]byte("tester")),
+			}
+			if stored, err := os.ReadFile(
+				filepath.Join(filepath.Dir(path), "_KEY_MATERIAL_FOR_"+filepath.Base(path)+".json"),
+			); err == nil {
 				var materials map[string]string
 				Must(0, json.Unmarshal(stored, &materials))
 				for name, material := range materials {
 					var m struct{ MasterKeyID, WrappedKEK, WrappedDEK, KeyEncryptionKeyID string }
 					Must(0, json.Unmarshal([]byte(material), &m))
 					kek := unwrap([]byte(short[m.MasterKeyID]), m.WrappedKEK, []byte(m.MasterKeyID))
-					byID[name] = hex.EncodeToString(unwrap(kek, m.WrappedDEK, Must(base64.StdEncoding.DecodeString(m.KeyEncryptionKeyID))))
+					byID[name] = hex.EncodeToString(
+						unwrap(kek, m.WrappedDEK, Must(base64.StdEncoding.DecodeString(m.KeyEncryptionKeyID))),
+					)
 				}
-				keys = map[string]any{"footer": byID["footerKey"], "columns": map[string]string{"integers": byID["columnKey0"], "strings": byID["columnKey1"]}}
+				keys = map[string]any{
+					"footer":  byID["footerKey"],
+					"columns": map[string]string{"integers": byID["columnKey0"], "strings": byID["columnKey1"]},
+				}
 			}
 			v := openWith(t, path, Options{Keys: keysOf(t, keys)})
 			checkWhole(t, v)

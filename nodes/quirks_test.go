@@ -49,7 +49,17 @@ func TestJavasEncryptedPagesHaveTheirLevelsInClear(t *testing.T) {
 
 func TestAVariantsKeysAreSortedHoweverItIsShredded(t *testing.T) {
 	row := openTestdata(t, "cases/variant-unsorted-keys").cat("rows/0.jsonl")
-	if a, m, z := strings.Index(row, `"a"`), strings.Index(row, `"m"`), strings.Index(row, `"z"`); a < 0 || a > m || m > z {
+	if a, m, z := strings.Index(
+		row,
+		`"a"`,
+	), strings.Index(
+		row,
+		`"m"`,
+	), strings.Index(
+		row,
+		`"z"`,
+	); a < 0 || a > m ||
+		m > z {
 		t.Error(row)
 	}
 }

@@ -37,22 +37,50 @@ func TestEveryFormOfListAndMap(t *testing.T) {
 
 // The rows are [1, 2, 3, 4], null, [], [null] and [5]. The first runs over three pages.
 func TestRowsThatCrossPages(t *testing.T) {
-	v := openBytes(t, Build(5, 1, []Struct{Group("l", meta.Optional, 1, meta.List), Group("list", meta.Repeated, 1, 0), Leaf("e", meta.Optional, meta.Int32)}, []Page{
-		DataPage(2, meta.Plain, Levels(0, 1), Levels(3, 3), Ints(1, 2)),
-		DataPage(1, meta.Plain, Levels(1), Levels(3), Ints(3)),
-		DataPage(5, meta.Plain, Levels(1, 0, 0, 0, 0), Levels(3, 0, 1, 2, 3), Ints(4, 5)),
-	}))
+	v := openBytes(
+		t,
+		Build(
+			5,
+			1,
+			[]Struct{
+				Group("l", meta.Optional, 1, meta.List),
+				Group("list", meta.Repeated, 1, 0),
+				Leaf("e", meta.Optional, meta.Int32),
+			},
+			[]Page{
+				DataPage(2, meta.Plain, Levels(0, 1), Levels(3, 3), Ints(1, 2)),
+				DataPage(1, meta.Plain, Levels(1), Levels(3), Ints(3)),
+				DataPage(5, meta.Plain, Levels(1, 0, 0, 0, 0), Levels(3, 0, 1, 2, 3), Ints(4, 5)),
+			},
+		),
+	)
 	const pages = "rowgroups/0/columns/l.list.e/pages/"
 	v.wants("rows/all.csv", "l\n\"[1,2,3,4]\"\n\n[]\n[null]\n[5]\n")
 	v.wants("rows/0.jsonl", `{"l":[1,2,3,4]}`+"\n")
 	v.wants("where/l=4 or l=5/rows.csv", "l\n\"[1,2,3,4]\"\n[5]\n")
 	v.wants(pages+"1/rows.csv", "l\n\"[1,2,3,4]\"\n")
-	v.wants(pages+"2/levels.csv", "row,repetition,definition,dictionary_index,value\n0,1,3,,4\n1,0,0,,\n2,0,1,,\n3,0,2,,\n4,0,3,,5\n")
+	v.wants(
+		pages+"2/levels.csv",
+		"row,repetition,definition,dictionary_index,value\n0,1,3,,4\n1,0,0,,\n2,0,1,,\n3,0,2,,\n4,0,3,,5\n",
+	)
 }
 
 func variantFile(t *testing.T, value string) *view {
-	elements := []Struct{Group("v", meta.Required, 2, meta.Variant), Leaf("metadata", meta.Required, meta.ByteArray), Leaf("value", meta.Required, meta.ByteArray)}
-	return openBytes(t, Build(1, 1, elements, []Page{DataPage(1, meta.Plain, Strings("\x01\x00\x00"))}, []Page{DataPage(1, meta.Plain, Strings(value))}))
+	elements := []Struct{
+		Group("v", meta.Required, 2, meta.Variant),
+		Leaf("metadata", meta.Required, meta.ByteArray),
+		Leaf("value", meta.Required, meta.ByteArray),
+	}
+	return openBytes(
+		t,
+		Build(
+			1,
+			1,
+			elements,
+			[]Page{DataPage(1, meta.Plain, Strings("\x01\x00\x00"))},
+			[]Page{DataPage(1, meta.Plain, Strings(value))},
+		),
+	)
 }
 
 func TestVariantsAndGeometries(t *testing.T) {

@@ -14,8 +14,14 @@ import (
 var reportsTable = vfs.Table[*parquet]{
 	{Name: "layout.txt", Make: func(p *parquet) vfs.Node { return p.perChunk(report.LayoutHead, report.LayoutLines) }},
 	{Name: "columns.txt", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Columns) }},
-	{Name: "chunks.csv", Make: func(p *parquet) vfs.Node { return p.perChunk(header(report.ChunksHeader), report.ChunkLine) }},
-	{Name: "pages.csv", Make: func(p *parquet) vfs.Node { return p.perChunk(header(report.PagesHeader), report.PageLines) }},
+	{
+		Name: "chunks.csv",
+		Make: func(p *parquet) vfs.Node { return p.perChunk(header(report.ChunksHeader), report.ChunkLine) },
+	},
+	{
+		Name: "pages.csv",
+		Make: func(p *parquet) vfs.Node { return p.perChunk(header(report.PagesHeader), report.PageLines) },
+	},
 	{Name: "bytes.csv", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Bytes) }},
 	{Name: "skipping.txt", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Skipping) }},
 	{Name: "findings.txt", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Findings) }},
@@ -36,7 +42,10 @@ func header(line string) func(*file.File) []byte {
 }
 
 // perChunk is a report with some lines for each chunk.
-func (p *parquet) perChunk(head func(*file.File) []byte, lines func(context.Context, []byte, *file.Chunk) ([]byte, error)) vfs.Node {
+func (p *parquet) perChunk(
+	head func(*file.File) []byte,
+	lines func(context.Context, []byte, *file.Chunk) ([]byte, error),
+) vfs.Node {
 	columns := len(p.Schema.Columns)
 	chunks := len(p.RowGroups) * columns
 	part := func(first, end int) vfs.Part {
@@ -68,7 +77,12 @@ var (
 	checkKey  = cache.NewKind().Key()
 )
 
-func fromShared[T cache.Item](p *parquet, key cache.Key, load func(context.Context) (T, error), render func(context.Context, T) ([]byte, error)) vfs.Node {
+func fromShared[T cache.Item](
+	p *parquet,
+	key cache.Key,
+	load func(context.Context) (T, error),
+	render func(context.Context, T) ([]byte, error),
+) vfs.Node {
 	return p.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
 		shared, pin, err := cache.Get(ctx, p.Space, key, func() (T, error) { return load(ctx) })
 		if err != nil {
@@ -80,7 +94,12 @@ func fromShared[T cache.Item](p *parquet, key cache.Key, load func(context.Conte
 }
 
 func (p *parquet) fromSurvey(render func(context.Context, *layout.Survey) ([]byte, error)) vfs.Node {
-	return fromShared(p, surveyKey, func(ctx context.Context) (*layout.Survey, error) { return layout.New(ctx, p.File) }, render)
+	return fromShared(
+		p,
+		surveyKey,
+		func(ctx context.Context) (*layout.Survey, error) { return layout.New(ctx, p.File) },
+		render,
+	)
 }
 
 func (p *parquet) fromCheck(render func(*check.Report) ([]byte, error)) vfs.Node {

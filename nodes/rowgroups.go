@@ -24,7 +24,9 @@ type group struct {
 }
 
 func (p *parquet) rowGroups() vfs.Node {
-	return &vfs.Indexed{At: vfs.Below(len(p.RowGroups), func(i int) vfs.Node { return groupTable.Of(group{parquet: p, index: i}) })}
+	return &vfs.Indexed{
+		At: vfs.Below(len(p.RowGroups), func(i int) vfs.Node { return groupTable.Of(group{parquet: p, index: i}) }),
+	}
 }
 
 var groupTable = vfs.Table[group]{
@@ -50,14 +52,28 @@ type chunk struct {
 
 var chunkTable = vfs.Table[chunk]{
 	{Name: "metadata.json", Make: func(c chunk) vfs.Node {
-		return c.small(func(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) { return describe.Chunk(dst, c) })
+		return c.small(
+			func(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) { return describe.Chunk(dst, c) },
+		)
 	}},
 	{Name: "pages.csv", If: chunk.isHere, Make: chunk.pageList},
-	{Name: "column_index.json", If: chunk.hasColumnIndex, Make: func(c chunk) vfs.Node { return c.small(describe.ColumnIndex) }},
-	{Name: "offset_index.json", If: chunk.hasOffsetIndex, Make: func(c chunk) vfs.Node { return c.small(describe.OffsetIndex) }},
+	{
+		Name: "column_index.json",
+		If:   chunk.hasColumnIndex,
+		Make: func(c chunk) vfs.Node { return c.small(describe.ColumnIndex) },
+	},
+	{
+		Name: "offset_index.json",
+		If:   chunk.hasOffsetIndex,
+		Make: func(c chunk) vfs.Node { return c.small(describe.OffsetIndex) },
+	},
 	{Name: "bloom_filter.json", If: chunk.hasBloom, Make: func(c chunk) vfs.Node { return c.small(describe.Bloom) }},
 	{Name: "values.csv", Unlisted: true, If: chunk.isHere, Make: chunk.values},
-	{Name: "dictionary", If: chunk.hasDictionary, Make: func(c chunk) vfs.Node { return dictionaryTable.Of(page{c, file.NotData}) }},
+	{
+		Name: "dictionary",
+		If:   chunk.hasDictionary,
+		Make: func(c chunk) vfs.Node { return dictionaryTable.Of(page{c, file.NotData}) },
+	},
 	{Name: "pages", If: chunk.isHere, Make: chunk.pages},
 }
 
@@ -233,7 +249,12 @@ func (p page) span(ctx context.Context, hold *cache.Hold) (query.Span, error) {
 	defer decoded.Keep(hold)
 	rows, err := decoded.Span(ctx)
 	if whole := p.RowsIn(p.index); err == nil && rows.To > whole {
-		err = fault.Corrupt.New("row group %d has only %d whole rows, and the page goes on to row %d of it", p.index, whole, rows.To-1)
+		err = fault.Corrupt.New(
+			"row group %d has only %d whole rows, and the page goes on to row %d of it",
+			p.index,
+			whole,
+			rows.To-1,
+		)
 	}
 	first := p.FirstRow(p.index)
 	return query.Span{From: first + rows.From, To: first + rows.To}, err

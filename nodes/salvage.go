@@ -17,11 +17,20 @@ import (
 )
 
 // recoverFile returns a nil file if there is no one schema to rebuild a footer with.
-func (t *Tree) recoverFile(ctx context.Context, object source.Object, space *cache.Space) (*salvage.Result, *file.File, error) {
-	result, err := salvage.Recover(ctx, object, t.like, func(ctx context.Context, whole source.Object) (*file.File, error) {
-		f, _, err := file.Open(ctx, whole, t.cache.NewSpace(), &t.files)
-		return f, err
-	})
+func (t *Tree) recoverFile(
+	ctx context.Context,
+	object source.Object,
+	space *cache.Space,
+) (*salvage.Result, *file.File, error) {
+	result, err := salvage.Recover(
+		ctx,
+		object,
+		t.like,
+		func(ctx context.Context, whole source.Object) (*file.File, error) {
+			f, _, err := file.Open(ctx, whole, t.cache.NewSpace(), &t.files)
+			return f, err
+		},
+	)
 	switch {
 	case err != nil || result.Trailer == nil:
 		return result, nil, err
@@ -58,12 +67,21 @@ func (t *Tree) loadSalvaged(ctx context.Context, o *opened, object source.Object
 		return err
 	}
 	s := salvaged{Result: result, object: object, space: o.space, tree: t}
-	dir := vfs.Plus{Dir: s.asFile(f), Extra: []vfs.Entry{{Name: "salvage.txt", Node: fixed(o.space, report.Salvage(result))}}}
+	dir := vfs.Plus{
+		Dir:   s.asFile(f),
+		Extra: []vfs.Entry{{Name: "salvage.txt", Node: fixed(o.space, report.Salvage(result))}},
+	}
 	if len(result.Files) > 1 || len(result.Files) == 1 && f != result.Files[0].File {
-		dir.Extra = append(dir.Extra, vfs.Entry{Name: "files", Node: &vfs.Indexed{At: vfs.Below(len(result.Files), s.wholeFile)}})
+		dir.Extra = append(
+			dir.Extra,
+			vfs.Entry{Name: "files", Node: &vfs.Indexed{At: vfs.Below(len(result.Files), s.wholeFile)}},
+		)
 	}
 	if len(result.Unassigned) > 0 {
-		dir.Extra = append(dir.Extra, vfs.Entry{Name: "pages", Node: &vfs.Indexed{At: vfs.Below(len(result.Unassigned), s.loosePage)}})
+		dir.Extra = append(
+			dir.Extra,
+			vfs.Entry{Name: "pages", Node: &vfs.Indexed{At: vfs.Below(len(result.Unassigned), s.loosePage)}},
+		)
 	}
 	o.Dir = dir
 	o.weight = int64(300 * len(result.Unassigned))
@@ -91,9 +109,13 @@ func (s salvaged) asFile(f *file.File) vfs.Dir {
 func whyNoRows(r *salvage.Result) error {
 	switch {
 	case r.Trailer == nil && len(r.Files) > 0:
-		return fault.Unsupported.New("its whole files differ in schema or are encrypted, so they make no one table; each is under files/")
+		return fault.Unsupported.New(
+			"its whole files differ in schema or are encrypted, so they make no one table; each is under files/",
+		)
 	case r.Trailer == nil:
-		return fault.Unsupported.New("pages carry no names or types: give --like FILE, a sound file with the same schema")
+		return fault.Unsupported.New(
+			"pages carry no names or types: give --like FILE, a sound file with the same schema",
+		)
 	}
 	var places []string
 	if placed := r.Found - len(r.Unassigned); placed > 0 {
@@ -102,7 +124,10 @@ func whyNoRows(r *salvage.Result) error {
 	if len(r.Unassigned) > 0 {
 		places = append(places, fmt.Sprintf("%d under pages/", len(r.Unassigned)))
 	}
-	return fault.Corrupt.New("no whole row was recovered; the pages that survive are %s, and salvage.txt says why", strings.Join(places, " and "))
+	return fault.Corrupt.New(
+		"no whole row was recovered; the pages that survive are %s, and salvage.txt says why",
+		strings.Join(places, " and "),
+	)
 }
 
 func (s salvaged) wholeFile(i int) vfs.Node { return rootTable.Of(s.tree.newParquet(s.Files[i].File)) }
@@ -120,9 +145,21 @@ type loose struct {
 }
 
 var looseTable = vfs.Table[loose]{
-	{Name: "metadata.json", Make: func(l loose) vfs.Node { return fixed(l.space, describe.LoosePage(nil, &l.Page.Page, l.Codec)) }},
-	{Name: "raw.bin", Unlisted: true, Make: func(l loose) vfs.Node { return &vfs.File{Content: vfs.Large(l.raw), Space: l.space} }},
-	{Name: "data.bin", Unlisted: true, If: loose.expands, Make: func(l loose) vfs.Node { return &vfs.File{Content: vfs.Large(l.data), Space: l.space} }},
+	{
+		Name: "metadata.json",
+		Make: func(l loose) vfs.Node { return fixed(l.space, describe.LoosePage(nil, &l.Page.Page, l.Codec)) },
+	},
+	{
+		Name:     "raw.bin",
+		Unlisted: true,
+		Make:     func(l loose) vfs.Node { return &vfs.File{Content: vfs.Large(l.raw), Space: l.space} },
+	},
+	{
+		Name:     "data.bin",
+		Unlisted: true,
+		If:       loose.expands,
+		Make:     func(l loose) vfs.Node { return &vfs.File{Content: vfs.Large(l.data), Space: l.space} },
+	},
 }
 
 func (l loose) expands(context.Context) (bool, error) {

@@ -115,7 +115,8 @@ func TestRowsWithoutASchemaAskForLike(t *testing.T) {
 
 func TestWholeFilesAreNamedAndReadByTheirFooters(t *testing.T) {
 	ids := func(values ...int32) []byte { return Column(1, DataPage(len(values), 0, Ints(values...))) }
-	first, second := ids(1, 2, 3), ids(4, 5, 6)
+	first := ids(1, 2, 3)
+	second := ids(4, 5, 6)
 	for _, c := range []struct {
 		parts        [][]byte
 		reason, rows string
@@ -131,7 +132,11 @@ func TestWholeFilesAreNamedAndReadByTheirFooters(t *testing.T) {
 	} {
 		path := Write(t, slices.Concat(c.parts...))
 		openWith(t, path, Options{}).fails("rows/all.csv", c.reason)
-		openWith(t, path, Options{Salvage: true}).wants("rows/all.csv", "x\n"+strings.ReplaceAll(c.rows, " ", "\n")+"\n")
+		openWith(
+			t,
+			path,
+			Options{Salvage: true},
+		).wants("rows/all.csv", "x\n"+strings.ReplaceAll(c.rows, " ", "\n")+"\n")
 	}
 }
 
@@ -140,7 +145,11 @@ func TestJoinedFilesOfEveryWriterAreNoticed(t *testing.T) {
 		data := Read(name + ".parquet")
 		path := Write(t, slices.Concat(data, data))
 		openWith(t, path, Options{}).fails("rows/all.jsonl", "joined end to end")
-		openWith(t, path, Options{Salvage: true}).wants("rows/all.jsonl", strings.Repeat(openTestdata(t, name).cat("rows/all.jsonl"), 2))
+		openWith(
+			t,
+			path,
+			Options{Salvage: true},
+		).wants("rows/all.jsonl", strings.Repeat(openTestdata(t, name).cat("rows/all.jsonl"), 2))
 	}
 }
 

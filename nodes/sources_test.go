@@ -52,21 +52,28 @@ func newBucket(t *testing.T) bucket {
 		t.Setenv("AWS_"+name, value)
 	}
 	b := bucket{s3.NewFromConfig(Must(config.LoadDefaultConfig(t.Context())), func(o *s3.Options) {
-		o.UsePathStyle, o.RequestChecksumCalculation = true, aws.RequestChecksumCalculationWhenRequired
+		o.UsePathStyle = true
+		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 	}), fmt.Sprint("b", time.Now().UnixNano())}
 	Must(b.client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &b.name}))
 	return b
 }
 
 func (b bucket) put(key string, data []byte) string {
-	Must(b.client.PutObject(context.Background(), &s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data)}))
+	Must(
+		b.client.PutObject(
+			context.Background(),
+			&s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data)},
+		),
+	)
 	return "s3://" + b.name + "/" + key
 }
 
 // serve puts a file behind HTTP. Before may answer a request itself, and says whether it has.
 func serve(t *testing.T, data *[]byte, before func(http.ResponseWriter, *http.Request) bool) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if w.Header().Set("ETag", fmt.Sprintf(`"%d"`, len(*data))); before == nil || !before(w, r) {
+		w.Header().Set("ETag", fmt.Sprintf(`"%d"`, len(*data)))
+		if before == nil || !before(w, r) {
 			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(*data))
 		}
 	}))
@@ -86,7 +93,9 @@ func large(indexed bool) []byte {
 			locations = append(locations, Struct{1: 4 + k*size, 2: int32(size), 3: k << 14})
 		}
 		if index := (Struct{1: locations}).Encode(); indexed {
-			e.Chunk(0)[OffsetIndex], e.Chunk(0)[OffsetIndex+1], e.Body = int64(len(e.Body)), int32(len(index)), append(e.Body, index...)
+			e.Chunk(0)[OffsetIndex] = int64(len(e.Body))
+			e.Chunk(0)[OffsetIndex+1] = int32(len(index))
+			e.Body = append(e.Body, index...)
 		}
 		e.Footer[5] = []any{Struct{1: "padding", 2: make([]byte, 100<<10)}} // so that one request does not bring it all
 	})
@@ -98,11 +107,15 @@ func TestRemoteTreesEqualTheLocalOne(t *testing.T) {
 		return Edit(Read(name), func(e *Editor) { e.Body = append(e.Body, make([]byte, 70<<10)...) })
 	}
 	for i, data := range [][]byte{padded("spark.parquet"), padded("duckdb.parquet"), Read("special.parquet"), large(true), large(false)} {
-		url, key := b.put(fmt.Sprint("a b/", i), data), fmt.Sprint("a b/", i)
-		signed := Must(s3.NewPresignClient(b.client).PresignGetObject(t.Context(), &s3.GetObjectInput{Bucket: &b.name, Key: &key})).URL
+		url := b.put(fmt.Sprint("a b/", i), data)
+		key := fmt.Sprint("a b/", i)
+		signed := Must(
+			s3.NewPresignClient(b.client).PresignGetObject(t.Context(), &s3.GetObjectInput{Bucket: &b.name, Key: &key}),
+		).URL
 		local := openBytes(t, data)
 		for _, remote := range []string{url, signed, serve(t, &data, nil)} {
-			v, paths := openWith(t, remote, Options{}), local.files("", i < 3)
+			v := openWith(t, remote, Options{})
+			paths := local.files("", i < 3)
 			if !slices.Equal(v.files("", i < 3), paths) {
 				t.Fatalf("%d: the names differ", i)
 			}
@@ -119,7 +132,8 @@ func TestRequestsAreFew(t *testing.T) {
 	url := serve(t, &data, func(http.ResponseWriter, *http.Request) bool { requests.Add(1); return false })
 	for at, most := range map[string]int64{"schema.txt": 2, "rowgroups/0/columns/x/pages/40/values.csv": 5, "rows/all.csv": 24} {
 		requests.Store(0)
-		if openWith(t, url, Options{}).cat(at); requests.Load() > most {
+		openWith(t, url, Options{}).cat(at)
+		if requests.Load() > most {
 			t.Errorf("%s took %d requests", at, requests.Load())
 		}
 	}
@@ -158,7 +172,8 @@ func TestPassingFaultsAreRetriedAndNeverCached(t *testing.T) {
 			if _, err := f.Size(t.Context()); err == nil || strings.Contains(err.Error(), "SECRET") {
 				t.Errorf("while the server is down: %v", err)
 			}
-			if broken.Store(false); Must(f.Size(t.Context())) != int64(len(want)) {
+			broken.Store(false)
+			if Must(f.Size(t.Context())) != int64(len(want)) {
 				t.Error("the size is wrong")
 			}
 			v.wants(page, want)
@@ -167,7 +182,8 @@ func TestPassingFaultsAreRetriedAndNeverCached(t *testing.T) {
 }
 
 func TestAReplacedObjectIsNeverMixedWithItsSuccessor(t *testing.T) {
-	b, data := newBucket(t), large(true)
+	b := newBucket(t)
+	data := large(true)
 	options := Options{Source: source.Options{Recheck: time.Millisecond}}
 	views := []*view{openWith(t, b.put("x", data), options), openWith(t, serve(t, &data, nil), options)}
 	watcher := openWith(t, "s3://"+b.name+"/x", options)
@@ -184,7 +200,8 @@ func TestAReplacedObjectIsNeverMixedWithItsSuccessor(t *testing.T) {
 }
 
 func TestServersThatBehaveOddly(t *testing.T) {
-	small, huge := Read("special.parquet"), make([]byte, 20<<20)
+	small := Read("special.parquet")
+	huge := make([]byte, 20<<20)
 	ignoreRange := func(_ http.ResponseWriter, r *http.Request) bool { r.Header.Del("Range"); return false }
 	openWith(t, serve(t, &small, ignoreRange), Options{}).cat("rows/all.csv")
 	openWith(t, serve(t, &huge, ignoreRange), Options{}).fails("schema.txt", "ignores Range")
@@ -202,15 +219,24 @@ func TestServersThatBehaveOddly(t *testing.T) {
 }
 
 func TestAnS3PrefixIsADataset(t *testing.T) {
-	b, part := newBucket(t), Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))
-	Must(0, parallel.Each(1100, 16, func(i int) error { b.put(fmt.Sprintf("table/day=1/%04d.parquet", i), part); return nil }))
+	b := newBucket(t)
+	part := Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))
+	Must(
+		0,
+		parallel.Each(
+			1100,
+			16,
+			func(i int) error { b.put(fmt.Sprintf("table/day=1/%04d.parquet", i), part); return nil },
+		),
+	)
 	b.put("table/_SUCCESS", nil)
 	b.put("table/notes", []byte("plain text"))
 	b.put("table/day=2/000000_0", part)
 	b.put("table/day=2/bad.parquet", part[:30])
 	v := openWith(t, "s3://"+b.name+"/table", Options{})
 	lines := table(v.cat("files.csv"))
-	if last := lines[len(lines)-1]; len(lines) != 1103 || lines[1101][0] != "day=2/000000_0" || !strings.Contains(last[8], "cut short") {
+	if last := lines[len(lines)-1]; len(lines) != 1103 || lines[1101][0] != "day=2/000000_0" ||
+		!strings.Contains(last[8], "cut short") {
 		t.Errorf("%d lines, ending with %v", len(lines), last)
 	}
 	v.wants("day=1/1099.parquet/rows/all.csv", "x\n7\n")
@@ -228,7 +254,13 @@ func TestS3KeysWithAnEmptyPartAreListed(t *testing.T) {
 			"t//": "<Contents><Key>t//a.parquet</Key><Size>99</Size></Contents>",
 		}
 		if r.URL.Path == "/b/t//a.parquet" {
-			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))))
+			http.ServeContent(
+				w,
+				r,
+				"",
+				time.Time{},
+				bytes.NewReader(Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))),
+			)
 		} else {
 			_, _ = fmt.Fprintf(w, "<ListBucketResult>%s</ListBucketResult>", listings[r.URL.Query().Get("prefix")])
 		}
@@ -248,7 +280,11 @@ func TestEncryptedFiles(t *testing.T) {
 		v := openWith(t, Path(name+".parquet"), keys(name))
 		v.wants("columns/word/values.csv", want)
 		checkWhole(t, v)
-		openWith(t, Path(name+".parquet"), keys(other)).fails("columns/word/values.csv", "is wrong, or the bytes were altered")
+		openWith(
+			t,
+			Path(name+".parquet"),
+			keys(other),
+		).fails("columns/word/values.csv", "is wrong, or the bytes were altered")
 
 		data := Read(name + ".parquet")
 		data[len(data)-50] ^= 1
@@ -261,7 +297,8 @@ func TestEncryptedFiles(t *testing.T) {
 	data[Must(strconv.Atoi(last[3]))+Must(strconv.Atoi(last[4]))+30] ^= 1
 	openWith(t, Write(t, data), keys("signed")).fails("columns/word/values.csv", "cannot decrypt")
 
-	signed, sealed := openTestdata(t, "signed"), openTestdata(t, "sealed")
+	signed := openTestdata(t, "signed")
+	sealed := openTestdata(t, "sealed")
 	signed.cat("columns/id/values.csv")
 	signed.fails("columns/word/values.csv", `needs the key of column "word"`)
 	sealed.fails("rows/all.csv", "needs the footer key")

@@ -53,7 +53,14 @@ type Stats struct {
 
 // Stats counts the work done so far.
 func (t *Tree) Stats() Stats {
-	return Stats{os.Getpid(), t.files.Decompressed.Load(), t.system.Reads.Load(), t.system.BytesRead.Load(), t.cache.Bytes(), runtime.NumGoroutine()}
+	return Stats{
+		PID:               os.Getpid(),
+		PagesDecompressed: t.files.Decompressed.Load(),
+		SourceReads:       t.system.Reads.Load(),
+		SourceBytesRead:   t.system.BytesRead.Load(),
+		CacheBytes:        t.cache.Bytes(),
+		Goroutines:        runtime.NumGoroutine(),
+	}
 }
 
 func (t *Tree) stats() []byte {
@@ -70,7 +77,8 @@ type failures struct {
 // Failed records why a path could not be read, for .pqfs/errors.txt.
 func (t *Tree) Failed(path string, err error) {
 	const kept = 200
-	f, line := &t.failures, text.Printable(path)+": "+oneLine(err)+"\n"
+	f := &t.failures
+	line := text.Printable(path) + ": " + oneLine(err) + "\n"
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.lines = append(slices.DeleteFunc(f.lines, func(old string) bool { return old == line }), line)

@@ -45,7 +45,8 @@ func New(ctx context.Context, sources []string, options Options) (*Tree, error) 
 	t.space = t.cache.NewSpace()
 	t.system.Options = options.Source
 	t.system.Memory = t.space
-	t.files.Keys, t.files.IgnoreChecksums = options.Keys, options.IgnoreChecksums
+	t.files.Keys = options.Keys
+	t.files.IgnoreChecksums = options.IgnoreChecksums
 	for _, typed := range sources {
 		location, err := t.system.Locate(typed)
 		if err != nil {
@@ -111,7 +112,8 @@ type several struct {
 
 func (t *Tree) several(places []*place) *several {
 	s := &several{}
-	names, index := make([]string, len(places)), map[string]int{statusName: -1}
+	names := make([]string, len(places))
+	index := map[string]int{statusName: -1}
 	for i, p := range places {
 		names[i] = p.Name()
 		for n := 2; ; n++ {
@@ -120,7 +122,8 @@ func (t *Tree) several(places []*place) *several {
 			}
 			names[i] = p.Name() + "~" + strconv.Itoa(n)
 		}
-		if index[names[i]] = i; p.ModTime().After(s.modified) {
+		index[names[i]] = i
+		if p.ModTime().After(s.modified) {
 			s.modified = p.ModTime()
 		}
 	}

@@ -20,14 +20,18 @@ import (
 )
 
 func orders() []string {
-	lines := strings.SplitAfter(string(Must(io.ReadAll(Must(gzip.NewReader(bytes.NewReader(Read("orders.jsonl.gz"))))))), "\n")
+	lines := strings.SplitAfter(
+		string(Must(io.ReadAll(Must(gzip.NewReader(bytes.NewReader(Read("orders.jsonl.gz"))))))),
+		"\n",
+	)
 	return lines[:len(lines)-1]
 }
 
 func table(text string) [][]string { return Must(csv.NewReader(strings.NewReader(text)).ReadAll()) }
 
 func TestEveryWritersRowsReadBack(t *testing.T) {
-	want, random := orders(), rand.New(rand.NewPCG(1, 1))
+	want := orders()
+	random := rand.New(rand.NewPCG(1, 1))
 	for _, name := range []string{"pyarrow", "duckdb", "polars", "spark"} {
 		v := openTestdata(t, name)
 		v.wants("rows/all.jsonl", strings.Join(want, ""))
@@ -37,14 +41,17 @@ func TestEveryWritersRowsReadBack(t *testing.T) {
 			last := first + random.IntN(1500)
 			v.wants(fmt.Sprintf("rows/%d-%d.jsonl", first, last), strings.Join(want[first:min(last+1, len(want))], ""))
 		}
-		v.wants("where/tags=3 and fare>40/rows.jsonl", strings.Join(slices.DeleteFunc(slices.Clone(want), func(line string) bool {
-			var row struct {
-				Fare float64
-				Tags []int
-			}
-			Must(0, json.Unmarshal([]byte(line), &row))
-			return row.Fare <= 40 || !slices.Contains(row.Tags, 3)
-		}), ""))
+		v.wants(
+			"where/tags=3 and fare>40/rows.jsonl",
+			strings.Join(slices.DeleteFunc(slices.Clone(want), func(line string) bool {
+				var row struct {
+					Fare float64
+					Tags []int
+				}
+				Must(0, json.Unmarshal([]byte(line), &row))
+				return row.Fare <= 40 || !slices.Contains(row.Tags, 3)
+			}), ""),
+		)
 		v.fails("rows/6144.csv", "no such file")
 		v.wants("columns/city/values.csv", openTestdata(t, "fastparquet").cat("columns/city/values.csv"))
 	}
@@ -61,13 +68,15 @@ func TestOnlyWhatIsAskedForIsDecompressed(t *testing.T) {
 		"columns/id/metadata.json": 0,
 	} {
 		v := openTestdata(t, "indexed")
-		if v.cat(at); v.decompressed() != want {
+		v.cat(at)
+		if v.decompressed() != want {
 			t.Errorf("%s decompressed %d pages, want %d", at, v.decompressed(), want)
 		}
 	}
 	v := openTestdata(t, "indexed")
 	for _, at := range v.files("", false) {
-		if !strings.HasSuffix(at, "values.csv") && !strings.HasSuffix(at, "entries.csv") && !strings.HasPrefix(at, "rows/") {
+		if !strings.HasSuffix(at, "values.csv") && !strings.HasSuffix(at, "entries.csv") &&
+			!strings.HasPrefix(at, "rows/") {
 			v.cat(at)
 		}
 	}
@@ -108,25 +117,36 @@ func TestWorkAheadFollowsTheReaderAndStops(t *testing.T) {
 			Must(v.file(values(spot)).Prepare(t.Context()))
 		}
 		if ahead != want || v.decompressed() != want {
-			t.Errorf("%s: %d pages decompressed, and %d with those expected; want %d", order, ahead, v.decompressed(), want)
+			t.Errorf(
+				"%s: %d pages decompressed, and %d with those expected; want %d",
+				order,
+				ahead,
+				v.decompressed(),
+				want,
+			)
 		}
 	}
 }
 
 func TestAnyOffsetGivesTheSameBytesWithATinyCache(t *testing.T) {
 	long := strings.Repeat("x", 5000)
-	pages := slices.Repeat([]Page{DataPage(600, meta.Plain, Strings(slices.Repeat([]string{long, "a", long + ","}, 200)...))}, 4)
+	pages := slices.Repeat(
+		[]Page{DataPage(600, meta.Plain, Strings(slices.Repeat([]string{long, "a", long + ","}, 200)...))},
+		4,
+	)
 	v := openWith(t, Write(t, Column(meta.ByteArray, pages...)), Options{CacheSize: 1 << 20})
 	var readers sync.WaitGroup
 	for i, at := range []string{"rows/all.csv", "rows/all.jsonl", "columns/x/values.csv", "rowgroups/0/columns/x/pages/1/values.csv", "rowgroups/0/columns/x/pages/1/levels.csv", "rowgroups/0/columns/x/pages/1/raw.bin"} {
-		want, f := v.cat(at), v.file(at)
+		want := v.cat(at)
+		f := v.file(at)
 		for reader := range 4 {
 			readers.Go(func() {
 				random := rand.New(rand.NewPCG(uint64(i), uint64(reader)))
 				for range 10 {
 					offset := random.IntN(len(want))
 					lease := Must(f.Read(t.Context(), int64(offset), 300_000))
-					if string(slices.Concat(lease.Slices...)) != want[offset:min(offset+300_000, len(want))] || Must(f.Size(t.Context())) != int64(len(want)) {
+					if string(slices.Concat(lease.Slices...)) != want[offset:min(offset+300_000, len(want))] ||
+						Must(f.Size(t.Context())) != int64(len(want)) {
 						t.Errorf("%s differs at %d", at, offset)
 					}
 					lease.Done()
@@ -177,7 +197,15 @@ func checkTiling(t *testing.T, v *view) {
 	_, sizes, _ := strings.Cut(v.cat("reports/columns.txt"), "ENCODINGS\n")
 	for line := range strings.Lines(sizes[:strings.Index(sizes, "(total)")]) {
 		fields := strings.Fields(line)
-		total += Must(strconv.Atoi(strings.ReplaceAll(fields[slices.IndexFunc(fields[1:], func(f string) bool { return strings.HasSuffix(f, "%") })], ",", "")))
+		total += Must(
+			strconv.Atoi(
+				strings.ReplaceAll(
+					fields[slices.IndexFunc(fields[1:], func(f string) bool { return strings.HasSuffix(f, "%") })],
+					",",
+					"",
+				),
+			),
+		)
 	}
 	if end != root.Size || total != root.Size {
 		t.Errorf("bytes.csv ends at %d, and columns.txt adds up to %d, of %d", end, total, root.Size)
@@ -193,24 +221,42 @@ func TestEveryFileOfTheTreeIsWellFormed(t *testing.T) {
 func TestLayoutDiffsOnlyWhereTheFilesDo(t *testing.T) {
 	page := DataPage(2, meta.Plain, Ints(1, 2))
 	leaf := func(name string) Struct { return Leaf(name, meta.Required, meta.Int32) }
-	before := openBytes(t, Build(2, 2, []Struct{leaf("first"), leaf("last")}, []Page{page}, []Page{page})).cat("reports/layout.txt")
-	after := openBytes(t, Build(2, 3, []Struct{leaf("first"), leaf("added"), leaf("last")}, []Page{page}, []Page{page}, []Page{page})).cat("reports/layout.txt")
+	before := openBytes(
+		t,
+		Build(2, 2, []Struct{leaf("first"), leaf("last")}, []Page{page}, []Page{page}),
+	).cat("reports/layout.txt")
+	after := openBytes(
+		t,
+		Build(2, 3, []Struct{leaf("first"), leaf("added"), leaf("last")}, []Page{page}, []Page{page}, []Page{page}),
+	).cat("reports/layout.txt")
 	without := func(layout string) []string {
-		return slices.DeleteFunc(strings.Split(layout, "\n"), func(line string) bool { return strings.HasPrefix(line, "total") || strings.Contains(line, "added") })
+		return slices.DeleteFunc(
+			strings.Split(layout, "\n"),
+			func(line string) bool { return strings.HasPrefix(line, "total") || strings.Contains(line, "added") },
+		)
 	}
-	if !slices.Equal(without(before), without(after)) || !strings.Contains(after, "row group 0, column added, page 0: ") {
+	if !slices.Equal(without(before), without(after)) ||
+		!strings.Contains(after, "row group 0, column added, page 0: ") {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
 }
 
 func TestAbsentIsNotZeroAndUnknownIsShown(t *testing.T) {
 	v := openBytes(t, Edit(Column(meta.Int32, DataPage(1, meta.Plain, Ints(7))), func(e *Editor) {
-		e.Meta(0)[12], e.Meta(0)[4], e.Meta(0)[77] = Struct{4: int64(0), 5: "bad", 6: Ints(7)}, int32(42), "new"
+		e.Meta(0)[12] = Struct{4: int64(0), 5: "bad", 6: Ints(7)}
+		e.Meta(0)[4] = int32(42)
+		e.Meta(0)[77] = "new"
 		e.Footer[5] = []any{Struct{1: "../k"}, Struct{1: "../k", 2: "v"}}
 	}))
 	var got map[string]any
 	Must(0, json.Unmarshal([]byte(v.cat("rowgroups/0/columns/x/metadata.json")), &got))
-	if want := "42 new map[distinct_count:0 max_value:map[hex:626164] min_value:7]"; fmt.Sprint(got["codec"], " ", got["ColumnMetaData.field_77"], " ", got["statistics"]) != want {
+	if want := "42 new map[distinct_count:0 max_value:map[hex:626164] min_value:7]"; fmt.Sprint(
+		got["codec"],
+		" ",
+		got["ColumnMetaData.field_77"],
+		" ",
+		got["statistics"],
+	) != want {
 		t.Errorf("got %v", got)
 	}
 	v.wants("keyvalue/%2E.%2Fk", "")

@@ -23,7 +23,8 @@ var whereTable = vfs.Table[*parquet]{
 
 func (p *parquet) where() vfs.Node {
 	return &vfs.Open{Dir: whereTable.Of(p), Other: func(_ context.Context, name string) (vfs.Node, error) {
-		if strings.HasPrefix(name, ".") && !strings.ContainsAny(name, " =<>") { // tools look for .git and the like everywhere
+		if strings.HasPrefix(name, ".") &&
+			!strings.ContainsAny(name, " =<>") { // tools look for .git and the like everywhere
 			return nil, vfs.ErrNotFound
 		}
 		parsed, err := query.Parse(name)
@@ -63,7 +64,12 @@ func (f *filtered) rowsLeft(ctx context.Context, hold *cache.Hold) (query.Spans,
 	if f == nil {
 		return query.Spans{{From: 0, To: math.MaxInt64}}, nil
 	}
-	left, pin, err := cache.Get(ctx, f.Space, f.key, func() (query.Spans, error) { return query.RowsLeft(ctx, f.File, f.expr) })
+	left, pin, err := cache.Get(
+		ctx,
+		f.Space,
+		f.key,
+		func() (query.Spans, error) { return query.RowsLeft(ctx, f.File, f.expr) },
+	)
 	hold.Keep(f.key, &pin)
 	return left, err
 }

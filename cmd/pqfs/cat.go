@@ -65,7 +65,8 @@ type output struct {
 }
 
 func (o *output) Write(data []byte) (int, error) {
-	if o.progress.add(int64(len(data))); o.terminal {
+	o.progress.add(int64(len(data)))
+	if o.terminal {
 		o.progress.stop()
 	}
 	o.progress.waiting.Store(true)

@@ -36,7 +36,11 @@ func TestAWalkSeesOneVersionOrFails(t *testing.T) {
 
 func TestAListingOutlastsChangesToItsFolder(t *testing.T) {
 	dir := workDir(t)
-	sh(t, dir, "mkdir lake; for i in $(seq 1000 2999); do ln special.parquet lake/$i.parquet; done; pqfs mount lake mnt")
+	sh(
+		t,
+		dir,
+		"mkdir lake; for i in $(seq 1000 2999); do ln special.parquet lake/$i.parquet; done; pqfs mount lake mnt",
+	)
 	for _, c := range []struct{ change, shown string }{
 		{"rm lake/100?.parquet", "test ! -e mnt/1000.parquet/schema.txt"},
 		{"for i in $(seq 100 109); do ln special.parquet lake/0$i.parquet; done", "test -e mnt/0109.parquet"},
@@ -73,7 +77,11 @@ func TestAShortageOfDescriptorsIsNotRemembered(t *testing.T) {
 	needPrograms(t, "prlimit")
 	sh(t, dir, "mkdir lake; cp plain.parquet lake; pqfs mount lake mnt")
 	limit := fmt.Sprintf("prlimit --pid %d --nofile=", statsOf(dir+"/mnt").PID)
-	got := sh(t, dir, limit+"1: ; cat mnt/plain.parquet/schema.txt || true; "+limit+"100: ; head -c 7 mnt/plain.parquet/schema.txt")
+	got := sh(
+		t,
+		dir,
+		limit+"1: ; cat mnt/plain.parquet/schema.txt || true; "+limit+"100: ; head -c 7 mnt/plain.parquet/schema.txt",
+	)
 	if !strings.HasSuffix(got, "Input/output error\nmessage") {
 		t.Error(got)
 	}

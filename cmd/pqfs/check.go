@@ -82,7 +82,10 @@ func (p *checkPrinter) file(c check.Outcome) {
 // shown leaves out what the summary says once, and what -q does not want.
 func (p *checkPrinter) shown(r report.CheckResult) report.CheckResult {
 	if p.several || p.quiet {
-		r.Untested = slices.DeleteFunc(slices.Clone(r.Untested), func(item report.CheckItem) bool { return item.Kind == check.NoCRC })
+		r.Untested = slices.DeleteFunc(
+			slices.Clone(r.Untested),
+			func(item report.CheckItem) bool { return item.Kind == check.NoCRC },
+		)
 	}
 	if p.quiet {
 		r.Notes = nil

@@ -32,7 +32,8 @@ func newLs() *cobra.Command {
   pqfs ls -R lake/`,
 		Args: arguments(1, 2),
 	}
-	s, l := addSettings(cmd), &lister{}
+	s := addSettings(cmd)
+	l := &lister{}
 	cmd.ValidArgsFunction = s.completePath
 	cmd.Flags().BoolVarP(&l.all, "all", "a", false, "add the unlisted names")
 	cmd.Flags().BoolVarP(&l.long, "long", "l", false, "show sizes, which takes making each file")
@@ -51,7 +52,8 @@ func (l *lister) run(ctx context.Context, typed string) error {
 	if err != nil {
 		return err
 	}
-	l.out, l.terminal = bufio.NewWriter(os.Stdout), term.IsTerminal(int(os.Stdout.Fd()))
+	l.out = bufio.NewWriter(os.Stdout)
+	l.terminal = term.IsTerminal(int(os.Stdout.Fd()))
 	at := path.Join(components(typed)...)
 	if dir, isDir := node.(vfs.Dir); isDir {
 		l.list(ctx, dir, at)

@@ -56,7 +56,8 @@ func workDir(t *testing.T) string {
 
 func shell(dir, script string) *exec.Cmd {
 	cmd := exec.Command("bash", "-c", script)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "LC_ALL=C", "PWD="+dir)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "LC_ALL=C", "PWD="+dir)
 	return cmd
 }
 
@@ -83,11 +84,19 @@ func TestScripts(t *testing.T) {
 			if strings.HasPrefix(filepath.Base(script), "mount") {
 				Need(t, "FUSE", fuseError())
 			}
-			testscript.Run(t, testscript.Params{Files: []string{script}, UpdateScripts: *update, Condition: condition, Setup: func(env *testscript.Env) error {
-				env.Setenv("GORACE", os.Getenv("GORACE"))
-				env.Defer(func() { unmountBelow(env.WorkDir) })
-				return os.CopyFS(env.WorkDir, os.DirFS(Path("")))
-			}})
+			testscript.Run(
+				t,
+				testscript.Params{
+					Files:         []string{script},
+					UpdateScripts: *update,
+					Condition:     condition,
+					Setup: func(env *testscript.Env) error {
+						env.Setenv("GORACE", os.Getenv("GORACE"))
+						env.Defer(func() { unmountBelow(env.WorkDir) })
+						return os.CopyFS(env.WorkDir, os.DirFS(Path("")))
+					},
+				},
+			)
 		})
 	}
 }

@@ -21,7 +21,8 @@ func TestTheManualsTranscripts(t *testing.T) {
 	Must(exec.Command("go", "run", "../../scripts/sample", samples).Output())
 	for _, page := range append(Must(filepath.Glob("../../docs/*.md")), "../../README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
-			dir, written := workDir(t), string(Must(os.ReadFile(page)))
+			dir := workDir(t)
+			written := string(Must(os.ReadFile(page)))
 			Must(0, os.CopyFS(dir, os.DirFS(samples)))
 			actual := transcript.ReplaceAllStringFunc(written, func(block string) string {
 				rerun := "```console\n"
@@ -31,7 +32,8 @@ func TestTheManualsTranscripts(t *testing.T) {
 						rerun += line + string(output)
 					}
 				}
-				if rerun += "```"; rerun != block && !*update {
+				rerun += "```"
+				if rerun != block && !*update {
 					t.Errorf("the manual says\n%s\nbut it is\n%s", block, rerun)
 				}
 				return rerun
@@ -56,19 +58,35 @@ document.title = [document.getElementById("tip").textContent.split("\n")[0], tra
 func TestTheMapInABrowser(t *testing.T) {
 	needPrograms(t, "chromium")
 	const name = `<img src=x onerror="injected=1">`
-	data := Edit(Build(500, 1, []Struct{Leaf(name, meta.Required, meta.Int32)}, []Page{DataPage(500, meta.Plain, make([]byte, 2000))}), func(e *Editor) {
-		e.Footer[6] = "</script><script>injected=1</script>"
-	})
+	data := Edit(
+		Build(
+			500,
+			1,
+			[]Struct{Leaf(name, meta.Required, meta.Int32)},
+			[]Page{DataPage(500, meta.Plain, make([]byte, 2000))},
+		),
+		func(e *Editor) {
+			e.Footer[6] = "</script><script>injected=1</script>"
+		},
+	)
 	dir := t.TempDir()
 	page := Must(exec.Command("pqfs", "cat", Write(t, data), "reports/map.html").Output())
 	Must(0, os.WriteFile(dir+"/map.html", append(page, probe...), 0o600))
-	flags := strings.Fields("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom")
+	flags := strings.Fields(
+		"--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom",
+	)
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}
-	flags = append(flags, "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir="+dir+"/profile", "file://"+dir+"/map.html")
+	flags = append(
+		flags,
+		"--host-resolver-rules=MAP * ~NOTFOUND",
+		"--user-data-dir="+dir+"/profile",
+		"file://"+dir+"/map.html",
+	)
 	title := regexp.MustCompile("<title>(.*)</title>").FindSubmatch(Must(exec.Command("chromium", flags...).Output()))
-	if want := `rowgroups/0/columns/&lt;img src=x onerror="injected=1"&gt;/pages/0/|2|255|0|`; title == nil || string(title[1]) != want {
+	if want := `rowgroups/0/columns/&lt;img src=x onerror="injected=1"&gt;/pages/0/|2|255|0|`; title == nil ||
+		string(title[1]) != want {
 		t.Errorf("got %q, want %s", title, want)
 	}
 }

@@ -30,7 +30,8 @@ folder each. MOUNTPOINT is made if it is missing, and must be empty.`,
 	job := addMountFlags(cmd)
 	foreground := cmd.Flags().BoolP("foreground", "f", false, "stay in the foreground; Ctrl-C unmounts")
 	cmd.RunE = action(func(ctx context.Context, args []string) error {
-		job.Sources, job.Point = args[:len(args)-1], args[len(args)-1]
+		job.Sources = args[:len(args)-1]
+		job.Point = args[len(args)-1]
 		if *foreground {
 			return job.serve(ctx, func() {})
 		}
@@ -47,14 +48,15 @@ func addMountFlags(cmd *cobra.Command) *mountJob {
 	cmd.Flags().Uint32Var(&job.GID, "gid", uint32(os.Getgid()), "the `ID` of the files' group")
 	cmd.Flags().Lookup("uid").DefValue = "yours"
 	cmd.Flags().Lookup("gid").DefValue = "yours"
-	cmd.Flags().Func("umask", "take these permissions away, in `OCTAL`, and enforce the rest", func(typed string) error {
-		mask, err := strconv.ParseUint(typed, 8, 9)
-		if err != nil {
-			return errors.New("a umask is like 077")
-		}
-		job.Umask = uint32(mask)
-		return nil
-	})
+	cmd.Flags().
+		Func("umask", "take these permissions away, in `OCTAL`, and enforce the rest", func(typed string) error {
+			mask, err := strconv.ParseUint(typed, 8, 9)
+			if err != nil {
+				return errors.New("a umask is like 077")
+			}
+			job.Umask = uint32(mask)
+			return nil
+		})
 	return job
 }
 

@@ -49,7 +49,11 @@ func TestOrdinaryToolsSeeTheSameBytesOnAColdMount(t *testing.T) {
 		sh(t, dir, `OUT=$PWD/got pqfs run spark.parquet -- sh -c '`+copy+`'; chmod -R u+w got
 			diff -r got/rowgroups/1 want/rowgroups/1; diff -r got/reports want/reports; rm -r got`)
 	}
-	sh(t, dir, `chmod -x -R want; chmod -R u+X want; pqfs mount spark.parquet mnt; git diff --no-index --exit-code mnt/rowgroups/1 want/rowgroups/1`)
+	sh(
+		t,
+		dir,
+		`chmod -x -R want; chmod -R u+X want; pqfs mount spark.parquet mnt; git diff --no-index --exit-code mnt/rowgroups/1 want/rowgroups/1`,
+	)
 
 	want := sh(t, dir, "pqfs cat spark.parquet rows/all.csv") + "\n"
 	file := Must(os.Open(dir + "/mnt/rows/all.csv"))
@@ -86,7 +90,8 @@ func TestEveryWayToStopLeavesNoProcess(t *testing.T) {
 	dir := workDir(t)
 	for _, stop := range []string{"pqfs unmount mnt", "kill -TERM $PID", "kill -INT $PID", "fusermount3 -uz mnt", "kill -KILL $PID"} {
 		sh(t, dir, "pqfs mount plain.parquet mnt")
-		pid, inside := statsOf(dir+"/mnt").PID, shell(dir+"/mnt/rowgroups", "exec sleep 100")
+		pid := statsOf(dir + "/mnt").PID
+		inside := shell(dir+"/mnt/rowgroups", "exec sleep 100")
 		Must(0, inside.Start())
 		sh(t, dir, fmt.Sprintf("PID=%d; %s", pid, stop))
 		eventually(t, stop+" ended the server", func() bool { return ended(pid) })
@@ -120,7 +125,8 @@ func TestTheTreeFollowsItsSource(t *testing.T) {
 			return step.rows == "" && err != nil || bytes.Contains(text, []byte(`"num_rows": `+step.rows+","))
 		}
 		eventually(t, "the tree followed "+step.change, func() bool {
-			return shows(inside.ReadFile("rowgroups/0/metadata.json")) && shows(os.ReadFile(dir+"/all/a.parquet/rowgroups/0/metadata.json"))
+			return shows(inside.ReadFile("rowgroups/0/metadata.json")) &&
+				shows(os.ReadFile(dir+"/all/a.parquet/rowgroups/0/metadata.json"))
 		})
 		if step.rows != "" {
 			eventually(t, "the listings followed "+step.change, func() bool {
@@ -130,20 +136,29 @@ func TestTheTreeFollowsItsSource(t *testing.T) {
 	}
 	sh(t, dir, "mkdir lake/new; cp plain.parquet lake/new/b.parquet; rm lake/a.parquet")
 	eventually(t, "the dataset's listing followed", func() bool {
-		return sh(t, dir, "cd all; ls . new 2>&1 || true; tail -n +2 files.csv | cut -d, -f1") == ".:\nnew\n\nnew:\nb.parquet\nnew/b.parquet"
+		return sh(
+			t,
+			dir,
+			"cd all; ls . new 2>&1 || true; tail -n +2 files.csv | cut -d, -f1",
+		) == ".:\nnew\n\nnew:\nb.parquet\nnew/b.parquet"
 	})
 }
 
 func TestASourceThatChangesBeforeItIsFirstRead(t *testing.T) {
-	got := sh(t, workDir(t), `pqfs mount spark.parquet duckdb.parquet mnt; ls mnt >/dev/null; cp plain.parquet spark.parquet
-		grep num_rows mnt/spark.parquet/metadata.json`)
+	got := sh(
+		t,
+		workDir(t),
+		`pqfs mount spark.parquet duckdb.parquet mnt; ls mnt >/dev/null; cp plain.parquet spark.parquet
+		grep num_rows mnt/spark.parquet/metadata.json`,
+	)
 	if got != `"num_rows": 600,` {
 		t.Error(got)
 	}
 }
 
 func TestAStalledReadCanBeInterruptedAndNoSecretShows(t *testing.T) {
-	dir, data := workDir(t), numbered(0)
+	dir := workDir(t)
+	data := numbered(0)
 	var stalled atomic.Bool
 	waiting := make(chan struct{}, 100)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -157,7 +172,14 @@ func TestAStalledReadCanBeInterruptedAndNoSecretShows(t *testing.T) {
 	url := strings.Replace(server.URL, "//", "//user:SECRET@", 1) + "/a.parquet?signature=SECRET"
 	sh(t, dir, "pqfs mount '"+url+"' plain.parquet mnt")
 	defer unmountBelow(dir)
-	if shown := sh(t, dir, fmt.Sprintf("cat /proc/mounts /proc/%d/cmdline; ls mnt", statsOf(dir+"/mnt").PID)); strings.Contains(shown, "SECRET") {
+	if shown := sh(
+		t,
+		dir,
+		fmt.Sprintf("cat /proc/mounts /proc/%d/cmdline; ls mnt", statsOf(dir+"/mnt").PID),
+	); strings.Contains(
+		shown,
+		"SECRET",
+	) {
 		t.Error(shown)
 	}
 	stalled.Store(true)
@@ -166,7 +188,8 @@ func TestAStalledReadCanBeInterruptedAndNoSecretShows(t *testing.T) {
 	<-waiting
 	Must(0, reader.Process.Signal(os.Interrupt))
 	eventually(t, "the reader ended", func() bool { return ended(reader.Process.Pid) })
-	if _ = reader.Wait(); len(waiting) > 0 {
+	_ = reader.Wait()
+	if len(waiting) > 0 {
 		t.Error("the reader waited until the request was tried again")
 	}
 }
@@ -195,7 +218,11 @@ func TestWithoutFUSETheErrorSaysWhatToDo(t *testing.T) {
 	if shell(dir, "unshare -m true").Run() != nil {
 		t.Skip("it needs a mount namespace")
 	}
-	got := sh(t, dir, `unshare -m sh -c 'mount -t tmpfs none /dev; touch /dev/null; pqfs mount plain.parquet mnt || pqfs ls plain.parquet rows'`)
+	got := sh(
+		t,
+		dir,
+		`unshare -m sh -c 'mount -t tmpfs none /dev; touch /dev/null; pqfs mount plain.parquet mnt || pqfs ls plain.parquet rows'`,
+	)
 	if !strings.Contains(got, "install the fuse3 package") || !strings.Contains(got, "need no FUSE\nREADME.txt") {
 		t.Error(got)
 	}

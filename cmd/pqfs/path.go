@@ -45,7 +45,9 @@ func components(typed string) []string {
 
 // find follows a path. If that does not exist, the error names the nearest that does.
 func (b *browser) find(ctx context.Context, typed string) (vfs.Node, error) {
-	node, nearest, exact := vfs.Node(b.root), "", true
+	node := vfs.Node(b.root)
+	nearest := ""
+	exact := true
 	for _, name := range components(typed) {
 		dir, isDir := node.(vfs.Dir)
 		if !isDir {
@@ -54,7 +56,8 @@ func (b *browser) find(ctx context.Context, typed string) (vfs.Node, error) {
 		}
 		next, err := dir.Lookup(ctx, name)
 		if errors.Is(err, vfs.ErrNotFound) {
-			name, exact = nearestName(ctx, dir, name), false
+			name = nearestName(ctx, dir, name)
+			exact = false
 			next, err = dir.Lookup(ctx, name)
 		}
 		if err != nil && exact {
@@ -62,7 +65,8 @@ func (b *browser) find(ctx context.Context, typed string) (vfs.Node, error) {
 		} else if err != nil {
 			break
 		}
-		node, nearest = next, path.Join(nearest, name)
+		node = next
+		nearest = path.Join(nearest, name)
 	}
 	if !exact {
 		return nil, b.about(typed, fmt.Errorf("%w; the nearest is %s", vfs.ErrNotFound, path.Clean("./"+nearest)))
@@ -98,11 +102,16 @@ func entryNode(ctx context.Context, dir vfs.Dir, entry vfs.Entry) (vfs.Node, err
 }
 
 // completePath completes SOURCE as a file, and a PATH after it from the tree.
-func (s *settings) completePath(cmd *cobra.Command, args []string, typed string) (names []string, directive cobra.ShellCompDirective) {
+func (s *settings) completePath(
+	cmd *cobra.Command,
+	args []string,
+	typed string,
+) (names []string, directive cobra.ShellCompDirective) {
 	if len(args) == 0 {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	ctx, directive := cmd.Context(), cobra.ShellCompDirectiveNoFileComp
+	ctx := cmd.Context()
+	directive = cobra.ShellCompDirectiveNoFileComp
 	b, err := s.browse(ctx, args[0])
 	if err != nil {
 		return nil, directive
@@ -114,12 +123,14 @@ func (s *settings) completePath(cmd *cobra.Command, args []string, typed string)
 		return nil, directive
 	}
 	for entry, err := range dir.List(ctx, 0) {
-		if err != nil || !strings.HasPrefix(entry.Name, start) || start == "" && entry.Name[0] == '.' || text.Printable(entry.Name) != entry.Name {
+		if err != nil || !strings.HasPrefix(entry.Name, start) || start == "" && entry.Name[0] == '.' ||
+			text.Printable(entry.Name) != entry.Name {
 			continue
 		}
 		node, _ := entryNode(ctx, dir, entry)
 		if _, isDir := node.(vfs.Dir); isDir {
-			entry.Name, directive = entry.Name+"/", directive|cobra.ShellCompDirectiveNoSpace
+			entry.Name = entry.Name + "/"
+			directive = directive | cobra.ShellCompDirectiveNoSpace
 		}
 		names = append(names, parent+entry.Name)
 	}

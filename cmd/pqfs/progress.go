@@ -26,7 +26,8 @@ func startProgress(verb string) *progress {
 		return p
 	}
 	go func() {
-		start, last := time.Now(), int64(-1)
+		start := time.Now()
+		last := int64(-1)
 		for time.Sleep(time.Second); ; time.Sleep(250 * time.Millisecond) {
 			p.mu.Lock()
 			if bytes := p.bytes.Load(); !p.stopped && (!p.waiting.Load() || bytes != last && last >= 0) {

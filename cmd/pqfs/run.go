@@ -104,7 +104,9 @@ func runChild(program string, command []string, folder string, signals <-chan os
 	}
 	go func() {
 		for received := range signals {
-			if fromKeyboard := received == os.Interrupt || received == syscall.SIGQUIT; !fromKeyboard || !inForeground() {
+			if fromKeyboard := received == os.Interrupt ||
+				received == syscall.SIGQUIT; !fromKeyboard ||
+				!inForeground() {
 				_ = child.Process.Signal(received) // it may have ended
 			}
 		}

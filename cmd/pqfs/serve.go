@@ -63,14 +63,18 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	}
 	roots := make(chan vfs.Snapshot, 1)
 	roots <- first
-	mount, err := fs.Start(point, fs.Tree{Failed: tree.Failed, Idle: tree.Idle, Root: func(ctx context.Context) (root vfs.Snapshot) {
-		select {
-		case root = <-roots:
-		default:
-			root, _ = tree.Root(ctx) // the tree shows the errors
-		}
-		return root
-	}}, fs.Options{Source: shown, Access: job.Access})
+	mount, err := fs.Start(
+		point,
+		fs.Tree{Failed: tree.Failed, Idle: tree.Idle, Root: func(ctx context.Context) (root vfs.Snapshot) {
+			select {
+			case root = <-roots:
+			default:
+				root, _ = tree.Root(ctx) // the tree shows the errors
+			}
+			return root
+		}},
+		fs.Options{Source: shown, Access: job.Access},
+	)
 	if err != nil {
 		undo()
 		return fmt.Errorf("%s: %w", job.Point, err)
@@ -130,7 +134,8 @@ func (job *mountJob) startServer(ctx context.Context) (*server, error) {
 		return nil, err
 	}
 	cmd := exec.Command(self, "serve")
-	cmd.Args[0], cmd.SysProcAttr = "pqfs", &syscall.SysProcAttr{Setsid: true}
+	cmd.Args[0] = "pqfs"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	input, inputErr := cmd.StdinPipe()
 	messages, messagesErr := cmd.StderrPipe()
 	if err := errors.Join(inputErr, messagesErr, cmd.Start()); err != nil {
@@ -162,29 +167,34 @@ func (job *mountJob) startServer(ctx context.Context) (*server, error) {
 }
 
 func newServe() *cobra.Command {
-	return &cobra.Command{Use: "serve", Hidden: true, Args: cobra.NoArgs, RunE: action(func(ctx context.Context, _ []string) error {
-		var job mountJob
-		if err := gob.NewDecoder(os.Stdin).Decode(&job); err != nil {
-			return fmt.Errorf("serve is started by `pqfs mount`: %w", err)
-		}
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		detached := make(chan struct{})
-		go func() {
-			_, _ = io.Copy(io.Discard, os.Stdin)
-			select {
-			case <-detached:
-			default:
-				cancel()
+	return &cobra.Command{
+		Use:    "serve",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: action(func(ctx context.Context, _ []string) error {
+			var job mountJob
+			if err := gob.NewDecoder(os.Stdin).Decode(&job); err != nil {
+				return fmt.Errorf("serve is started by `pqfs mount`: %w", err)
 			}
-		}()
-		return job.serve(ctx, func() {
-			if !job.Temporary {
-				close(detached)
-			}
-			_ = os.Chdir("/") // so as not to keep the user's folder busy
-			fmt.Fprintln(os.Stderr, readyLine)
-			_ = unix.Dup2(int(os.Stdout.Fd()), int(os.Stderr.Fd())) // /dev/null; nobody reads the pipe now
-		})
-	})}
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			detached := make(chan struct{})
+			go func() {
+				_, _ = io.Copy(io.Discard, os.Stdin)
+				select {
+				case <-detached:
+				default:
+					cancel()
+				}
+			}()
+			return job.serve(ctx, func() {
+				if !job.Temporary {
+					close(detached)
+				}
+				_ = os.Chdir("/") // so as not to keep the user's folder busy
+				fmt.Fprintln(os.Stderr, readyLine)
+				_ = unix.Dup2(int(os.Stdout.Fd()), int(os.Stderr.Fd())) // /dev/null; nobody reads the pipe now
+			})
+		}),
+	}
 }

@@ -35,14 +35,16 @@ func (b *byteSize) Type() string   { return "SIZE" }
 
 func (b *byteSize) Set(typed string) error {
 	size, err := humanize.ParseBytes(typed)
-	if *b = byteSize(size); err != nil || size > 1<<50 {
+	*b = byteSize(size)
+	if err != nil || size > 1<<50 {
 		return errors.New("a size is like 64MiB or 2GB")
 	}
 	return nil
 }
 
 func addSettings(cmd *cobra.Command) *settings {
-	s, flags := &settings{Cache: 256 << 20}, cmd.Flags()
+	s := &settings{Cache: 256 << 20}
+	flags := cmd.Flags()
 	flags.Var(&s.Cache, "cache", "memory for decoded pages and text")
 	flags.BoolVar(&s.IgnoreChecksums, "ignore-checksums", false, "read pages whose stored CRC does not match")
 	flags.StringVar(&s.KeysFile, "keys", "", "JSON `FILE` with the hex keys of encrypted files")

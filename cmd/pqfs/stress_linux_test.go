@@ -48,9 +48,13 @@ func numbered(version int) []byte {
 // readSome reads twice through one descriptor. It may fail, but what it gets must be right, and
 // of one version.
 func readSome(t *testing.T, point string, random *rand.Rand) (ok bool) {
-	name, first, rows := []string{"rows/all.csv", "columns/x/values.csv"}[random.IntN(2)], 0, numberedPages*pageValues
+	name := []string{"rows/all.csv", "columns/x/values.csv"}[random.IntN(2)]
+	first := 0
+	rows := numberedPages * pageValues
 	if k := random.IntN(2 * numberedPages); k < numberedPages {
-		name, first, rows = fmt.Sprintf("rowgroups/0/columns/x/pages/%d/values.csv", k), k*pageValues, pageValues
+		name = fmt.Sprintf("rowgroups/0/columns/x/pages/%d/values.csv", k)
+		first = k * pageValues
+		rows = pageValues
 	}
 	file, err := os.Open(filepath.Join(point, name))
 	if err != nil {
@@ -62,7 +66,8 @@ func readSome(t *testing.T, point string, random *rand.Rand) (ok bool) {
 	}
 	version := -1
 	for range 2 {
-		row, got := random.IntN(rows-500), make([]byte, 500*lineSize)
+		row := random.IntN(rows - 500)
+		got := make([]byte, 500*lineSize)
 		if _, err := file.ReadAt(got, int64(len("x\n")+row*lineSize)); errors.Is(err, io.EOF) && version >= 0 {
 			t.Errorf("%s ends early", name)
 		} else if err != nil {
@@ -106,7 +111,9 @@ func underLoad(t *testing.T, point string, disturb func(round int)) int64 {
 
 func TestStress(t *testing.T) {
 	dir := workDir(t)
-	source, point, versions := dir+"/large.parquet", dir+"/mnt", [][]byte{numbered(0), numbered(1)}
+	source := dir + "/large.parquet"
+	point := dir + "/mnt"
+	versions := [][]byte{numbered(0), numbered(1)}
 	Must(0, os.WriteFile(source, versions[0], 0o600))
 	sh(t, dir, "pqfs mount --cache 1MiB large.parquet mnt")
 	level := statsOf(point)
@@ -117,7 +124,8 @@ func TestStress(t *testing.T) {
 		victim := exec.Command("cat", point+fmt.Sprintf("/rows/%d-1000000.jsonl", round))
 		Must(0, victim.Start())
 		time.Sleep(100 * time.Millisecond)
-		_, _ = victim.Process.Kill(), victim.Wait()
+		_ = victim.Process.Kill()
+		_ = victim.Wait()
 	})
 	good = min(good, underLoad(t, point, func(round int) {
 		time.Sleep(1200 * time.Millisecond)

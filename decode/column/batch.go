@@ -65,7 +65,8 @@ func (b *Batch) Value(n int) []byte {
 
 // Levels returns entry i's levels.
 func (b *Batch) Levels(i int) (repetition, definition uint8) {
-	if definition = b.Column.MaxDefinition; b.Definition != nil {
+	definition = b.Column.MaxDefinition
+	if b.Definition != nil {
 		definition = b.Definition[i]
 	}
 	if b.Repetition != nil {
@@ -93,7 +94,12 @@ type Sections struct{ Repetition, Definition, Values int }
 
 // Decode decodes a data page. If that has indices, it asks dictionaryLen how many entries there are to
 // point to, and leaves it to the caller to set the Dictionary.
-func Decode(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column, dictionaryLen func() (int, error)) (b Batch, ends Sections, err error) {
+func Decode(
+	d *encoding.Decoder,
+	h *meta.PageHeader,
+	c *schema.Column,
+	dictionaryLen func() (int, error),
+) (b Batch, ends Sections, err error) {
 	b = Batch{Column: c, Len: h.NumValues}
 	if err := checkCount(h.NumValues, d.Left()); err != nil {
 		return b, ends, err
@@ -113,7 +119,8 @@ func Decode(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column, dictionar
 	ends.Definition = d.Pos()
 	present := b.Len
 	if b.Definition != nil {
-		if present = countLevel(b.Definition, c.MaxDefinition); present == b.Len {
+		present = countLevel(b.Definition, c.MaxDefinition)
+		if present == b.Len {
 			b.Definition = nil
 		}
 	}
@@ -135,7 +142,12 @@ func Decode(d *encoding.Decoder, h *meta.PageHeader, c *schema.Column, dictionar
 
 func checkCount(count, size int) error {
 	if count > mostUnbacked && count > 8*size {
-		return fault.Limit.New("%d bytes claim %d values, past the limit of %d for a page with less than a bit for each", size, count, mostUnbacked)
+		return fault.Limit.New(
+			"%d bytes claim %d values, past the limit of %d for a page with less than a bit for each",
+			size,
+			count,
+			mostUnbacked,
+		)
 	}
 	return nil
 }

@@ -26,7 +26,8 @@ func (b *Batch) AddCells(cells *text.Cells, style text.Style) error {
 			return nil
 		}
 	}
-	values, format := b.Values, text.For(b.Column.Type)
+	values := b.Values
+	format := text.For(b.Column.Type)
 	if b.Dictionary != nil {
 		values = b.Resolved(&s.arena)
 		defer s.arena.Recycle()
@@ -50,10 +51,13 @@ func (s *speller) withNulls(b *Batch, indices []int32, null int) []int32 {
 		return indices
 	}
 	s.positions = slices.Grow(s.positions[:0], b.Len)[:b.Len]
-	positions, present, next := s.positions, b.Column.MaxDefinition, 0
+	positions := s.positions
+	present := b.Column.MaxDefinition
+	next := 0
 	for i, level := range b.Definition[:len(positions)] {
 		// Nulls come at random, so this is written for conditional moves.
-		position, step := int32(next), 0
+		position := int32(next)
+		step := 0
 		if next < len(indices) {
 			position = indices[next]
 		}

@@ -51,7 +51,13 @@ func loadLevels(ctx context.Context, c *file.Chunk, k int, hold *cache.Hold) (*P
 }
 
 // reserve makes room for a page. A reader who needs it has done with the column's earlier ones.
-func reserve(ctx context.Context, c *file.Chunk, stored *file.Page, hold *cache.Hold, kind cache.Kind) (cache.Charge, error) {
+func reserve(
+	ctx context.Context,
+	c *file.Chunk,
+	stored *file.Page,
+	hold *cache.Hold,
+	kind cache.Kind,
+) (cache.Charge, error) {
 	cost := loadCost(c, stored)
 	if !cache.IsOptional(ctx) {
 		hold.MakeRoom(c.File.Space, kind.Key(c.Column.Index), cost)

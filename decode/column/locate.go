@@ -9,7 +9,12 @@ import (
 )
 
 // pageOfRow loads the page in which a row starts, and returns the rows started before that page.
-func pageOfRow(ctx context.Context, c *file.Chunk, row int64, hold *cache.Hold) (page *Page, firstRow int64, err error) {
+func pageOfRow(
+	ctx context.Context,
+	c *file.Chunk,
+	row int64,
+	hold *cache.Hold,
+) (page *Page, firstRow int64, err error) {
 	if !c.Counted.Needed.Load() {
 		if page, err = pageByStoredCounts(ctx, c, row, hold); err != nil {
 			return nil, 0, err
@@ -54,7 +59,13 @@ func pageByStoredCounts(ctx context.Context, c *file.Chunk, row int64, hold *cac
 // countRows decodes pages from the chunk's start until enough says so, and returns the rows started
 // by the end of each. Pages that end near the wanted row stay in the cache, as the parts of an export
 // before it will want them.
-func countRows(ctx context.Context, c *file.Chunk, wanted int64, hold *cache.Hold, enough func(ends []int64) bool) ([]int64, error) {
+func countRows(
+	ctx context.Context,
+	c *file.Chunk,
+	wanted int64,
+	hold *cache.Hold,
+	enough func(ends []int64) bool,
+) ([]int64, error) {
 	const nearRows = 1 << 17
 	for {
 		ends := c.Counted.Ends()
@@ -96,7 +107,8 @@ func countRows(ctx context.Context, c *file.Chunk, wanted int64, hold *cache.Hol
 
 // Span returns the rows of the row group that a page has entries of.
 func (p *Page) Span(ctx context.Context) (Rows, error) {
-	first, k := p.Stored.FirstRow, p.Stored.Index
+	first := p.Stored.FirstRow
+	k := p.Stored.Index
 	if first == file.Unknown || p.Stored.Rows != int64(p.rows) || p.Chunk.Counted.Needed.Load() {
 		ends, err := countRows(ctx, p.Chunk, 0, nil, func(ends []int64) bool { return len(ends) > k })
 		if err != nil {

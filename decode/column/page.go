@@ -124,14 +124,17 @@ func (p *Page) rank(entry int) int {
 // Slice returns entries from to to, without a copy.
 func (p *Page) Slice(from, to int) Batch {
 	b := p.Batch
-	if b.Len = to - from; b.Len == p.Len {
+	b.Len = to - from
+	if b.Len == p.Len {
 		return b
 	}
 	if b.Repetition != nil {
 		b.Repetition = b.Repetition[from:to]
 	}
-	first, last := p.rank(from), p.rank(to)
-	if b.Definition = nil; last-first < b.Len {
+	first := p.rank(from)
+	last := p.rank(to)
+	b.Definition = nil
+	if last-first < b.Len {
 		b.Definition = p.Definition[from:to]
 	}
 	switch {
@@ -156,14 +159,17 @@ func (p *Page) Block(from, to int) Batch {
 // take copies the given entries, which are in order.
 func (p *Page) take(arena *buffer.Arena, entries []int32) Batch {
 	b := Batch{Column: p.Column, Len: len(entries), Dictionary: p.Dictionary}
-	b.Repetition, b.Definition = takeLevels(arena, p.Repetition, entries), takeLevels(arena, p.Definition, entries)
+	b.Repetition = takeLevels(arena, p.Repetition, entries)
+	b.Definition = takeLevels(arena, p.Definition, entries)
 	positions := entries
 	if p.Definition != nil {
 		positions = buffer.Alloc[int32](arena, len(entries))[:0]
-		at, rank := 0, 0
+		at := 0
+		rank := 0
 		for _, entry := range entries {
 			if int(entry)-at > 32 {
-				at, rank = int(entry), p.rank(int(entry))
+				at = int(entry)
+				rank = p.rank(int(entry))
 			}
 			for ; at <= int(entry); at++ {
 				if p.Definition[at] == p.Column.MaxDefinition {
@@ -209,7 +215,8 @@ func (p *Page) start(n int64) int {
 		return bytes.IndexByte(p.Repetition, 0)
 	}
 	p.findStarts.Do(func() {
-		starts, found := slices.Grow(p.starts, p.rows+1)[:p.rows+1], 0
+		starts := slices.Grow(p.starts, p.rows+1)[:p.rows+1]
+		found := 0
 		for entry, level := range p.Repetition {
 			starts[found] = int32(entry)
 			found += int((uint32(level) - 1) >> 31)

@@ -29,7 +29,7 @@ func (r Rows) Len() int {
 // Split returns the first n rows, and the rest.
 func (r Rows) Split(n int) (first, rest Rows) {
 	if r.Picked != nil {
-		return Rows{r.From, r.To, r.Picked[:n]}, Rows{r.From, r.To, r.Picked[n:]}
+		return Rows{From: r.From, To: r.To, Picked: r.Picked[:n]}, Rows{From: r.From, To: r.To, Picked: r.Picked[n:]}
 	}
 	return Rows{From: r.From, To: r.From + int64(n)}, Rows{From: r.From + int64(n), To: r.To}
 }
@@ -96,7 +96,8 @@ func (s *scan) page(p *Page, firstRow int64, inRow bool) (endsInRow bool, err er
 		return inRow && p.rows == 0, p.visitRun(0, p.start(0), s.visit)
 	}
 	lastRow := here.At(here.Len() - 1)
-	from, to := 0, p.start(lastRow+1-firstRow)
+	from := 0
+	to := p.start(lastRow + 1 - firstRow)
 	if !inRow {
 		from = p.start(here.At(0) - firstRow)
 	}

@@ -11,12 +11,20 @@ import (
 
 // ScanColumn is Scan for a chunk by its place. One that is small and wanted whole is decoded past
 // the cache, whose bookkeeping would cost more than the decoding.
-func ScanColumn(ctx context.Context, f *file.File, group, column int, rows Rows, hold *cache.Hold, visit func(*Batch) error) error {
+func ScanColumn(
+	ctx context.Context,
+	f *file.File,
+	group, column int,
+	rows Rows,
+	hold *cache.Hold,
+	visit func(*Batch) error,
+) error {
 	const small = 64 << 10
 	if rows.Picked == nil && rows.From == 0 && rows.To == f.RowsIn(group) {
 		once := chunkScans.Get()
 		defer chunkScans.Put(once)
-		if f.ParseChunk(&once.chunk, group, column); once.chunk.UncompressedSize <= small && once.chunk.CompressedSize <= small {
+		f.ParseChunk(&once.chunk, group, column)
+		if once.chunk.UncompressedSize <= small && once.chunk.CompressedSize <= small {
 			return once.scan(ctx, visit)
 		}
 	}

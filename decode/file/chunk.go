@@ -71,7 +71,11 @@ func (f *File) ParseChunk(c *Chunk, group, column int) {
 		c.ColumnChunk = meta.ParseColumnChunk(g.RawChunk(column))
 	}
 	if g.NumChunks() != len(f.Schema.Columns) {
-		c.Err = fault.Corrupt.New("the row group has %d chunks, and the schema %d columns", g.NumChunks(), len(f.Schema.Columns))
+		c.Err = fault.Corrupt.New(
+			"the row group has %d chunks, and the schema %d columns",
+			g.NumChunks(),
+			len(f.Schema.Columns),
+		)
 	} else if c.Encrypted {
 		c.Err = c.decryptMetaData()
 	}

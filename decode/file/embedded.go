@@ -80,7 +80,12 @@ func startOfFile(ctx context.Context, object source.Object, trailer Trailer) (in
 }
 
 // eachMagicBackwards visits the places from from up to to that hold a magic, the last one first.
-func eachMagicBackwards(ctx context.Context, object source.Object, from, to int64, visit func(offset int64) (done bool, err error)) error {
+func eachMagicBackwards(
+	ctx context.Context,
+	object source.Object,
+	from, to int64,
+	visit func(offset int64) (done bool, err error),
+) error {
 	from = max(from, 0)
 	block := make([]byte, max(min(searchBlock, to-from), 0))
 	for to-from >= MagicSize {
@@ -184,7 +189,9 @@ func (f *File) refuseShifted(ctx context.Context) error {
 		return err
 	}
 	if before.Length > 0 {
-		return fault.SalvageFiles.For(fault.Corrupt.New("two or more files are joined end to end, the last from offset %d", shift))
+		return fault.SalvageFiles.For(
+			fault.Corrupt.New("two or more files are joined end to end, the last from offset %d", shift),
+		)
 	}
 	return fault.SalvageFile.For(fault.Corrupt.New("%d other bytes come before a whole file", shift))
 }
@@ -205,7 +212,12 @@ func diagnoseUnfinished(ctx context.Context, object source.Object) error {
 		first, err = LastEmbedded(ctx, object, first.Offset, first.Offset)
 	}
 	if first.Length == 0 {
-		return cmp.Or(err, fault.SalvagePages.For(fault.Corrupt.New("cut short or still being written: it starts as Parquet but has no footer")))
+		return cmp.Or(
+			err,
+			fault.SalvagePages.For(
+				fault.Corrupt.New("cut short or still being written: it starts as Parquet but has no footer"),
+			),
+		)
 	}
 	return fault.SalvageFile.For(fault.Corrupt.New("%d bytes follow a whole file, which ends at offset %d",
 		object.Size()-whole.End(), whole.End()))

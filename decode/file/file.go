@@ -79,7 +79,8 @@ func New(object source.Object, trailer Trailer, space *cache.Space, options *Opt
 	if f.Schema, err = schema.New(f.Footer.Schema); err != nil {
 		return nil, err
 	}
-	f.firstRows, f.firstChunks = make([]int64, len(f.RowGroups)+1), make([]int, len(f.RowGroups)+1)
+	f.firstRows = make([]int64, len(f.RowGroups)+1)
+	f.firstChunks = make([]int, len(f.RowGroups)+1)
 	for i := range f.RowGroups {
 		f.firstRows[i+1] = min(f.firstRows[i]+f.RowsIn(i), mostRows)
 		f.firstChunks[i+1] = f.firstChunks[i] + f.RowGroups[i].NumChunks()
@@ -151,7 +152,8 @@ func (f *File) verifyFooter(plain []byte) error {
 	if err == nil {
 		return cipher.Verify(f.Raw, plain[len(f.Raw):])
 	}
-	if f.Unverified = err; fault.KindOf(err) == fault.Corrupt {
+	f.Unverified = err
+	if fault.KindOf(err) == fault.Corrupt {
 		return err
 	}
 	return nil
@@ -160,7 +162,12 @@ func (f *File) verifyFooter(plain []byte) error {
 // within checks a stored offset and length against the bytes before the footer.
 func (f *File) within(offset, length int64) error {
 	if offset < MagicSize || length < 0 || offset > f.Trailer.Offset || length > f.Trailer.Offset-offset {
-		return fault.Corrupt.New("%d bytes at offset %d lie outside the file's data, which ends at %d", length, offset, f.Trailer.Offset)
+		return fault.Corrupt.New(
+			"%d bytes at offset %d lie outside the file's data, which ends at %d",
+			length,
+			offset,
+			f.Trailer.Offset,
+		)
 	}
 	return nil
 }

@@ -20,9 +20,15 @@ func (c *Chunk) readLocated(ctx context.Context, located *Page) (*Page, error) {
 	case fault.Passing(err):
 		return nil, err
 	case err == nil && (p.Size != located.Size || (p.Type == meta.DictionaryPage) != (located.Index == NotData)):
-		err = fault.Corrupt.New("the offset index gives it %d bytes, and the header is of a %s of %d", located.Size, p.Type, p.Size)
+		err = fault.Corrupt.New(
+			"the offset index gives it %d bytes, and the header is of a %s of %d",
+			located.Size,
+			p.Type,
+			p.Size,
+		)
 	case err == nil:
-		p.FirstRow, p.Rows = located.FirstRow, located.Rows
+		p.FirstRow = located.FirstRow
+		p.Rows = located.Rows
 		return p, nil
 	}
 	failed := *located
@@ -32,7 +38,12 @@ func (c *Chunk) readLocated(ctx context.Context, located *Page) (*Page, error) {
 
 // headerBytes returns at least size bytes from offset. For the first try at a header, the rest of a
 // small chunk will do.
-func (c *Chunk) headerBytes(ctx context.Context, arena *buffer.Arena, offset, size int64, firstTry bool) ([]byte, error) {
+func (c *Chunk) headerBytes(
+	ctx context.Context,
+	arena *buffer.Arena,
+	offset, size int64,
+	firstTry bool,
+) ([]byte, error) {
 	whole := c.table.whole.Load()
 	if firstTry && whole != nil && offset >= c.Start() && offset < c.Start()+int64(len(*whole)) {
 		return (*whole)[offset-c.Start():], nil
@@ -45,7 +56,10 @@ func (c *Chunk) headerBytes(ctx context.Context, arena *buffer.Arena, offset, si
 func (c *Chunk) readHeader(ctx context.Context, offset int64, k int) (*Page, error) {
 	p := &Page{Index: k, Offset: offset, FirstRow: Unknown, Rows: Unknown}
 	if err := c.File.within(offset, 1); err != nil {
-		return nil, fault.Corrupt.New("the page would start outside the file's data, which ends at %d", c.File.Trailer.Offset)
+		return nil, fault.Corrupt.New(
+			"the page would start outside the file's data, which ends at %d",
+			c.File.Trailer.Offset,
+		)
 	}
 	var arena buffer.Arena
 	defer arena.Recycle()
@@ -74,7 +88,8 @@ const largestHeader = 128 << 20
 func (c *Chunk) parseHeader(p *Page, buf []byte) (err error) {
 	if c.cipher == nil {
 		p.PageHeader, err = meta.ParsePageHeader(buf)
-		p.Raw, p.HeaderSize = bytes.Clone(p.Raw), len(p.Raw)
+		p.HeaderSize = len(p.Raw)
+		p.Raw = bytes.Clone(p.Raw)
 		return err
 	}
 	if len(buf) < crypt.LengthSize || crypt.Size(buf) > int64(len(buf)) {

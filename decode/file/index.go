@@ -36,7 +36,14 @@ func (c *Chunk) module(ctx context.Context, at meta.Extent, kind crypt.Module) (
 	return plain, int64(len(sealed)), err
 }
 
-func readIndex[T any](ctx context.Context, c *Chunk, what string, at meta.Extent, kind crypt.Module, parse func([]byte) (*T, error)) (*T, error) {
+func readIndex[T any](
+	ctx context.Context,
+	c *Chunk,
+	what string,
+	at meta.Extent,
+	kind crypt.Module,
+	parse func([]byte) (*T, error),
+) (*T, error) {
 	if !at.Exists() {
 		return nil, nil
 	}
@@ -98,8 +105,13 @@ func (b *Bloom) wrap(err error) error {
 }
 
 func (b *Bloom) readHeader(ctx context.Context) error {
-	c, offset := b.chunk, b.chunk.BloomFilter.Offset
-	plain, size, err := c.module(ctx, meta.Extent{Offset: offset, Length: min(usualHeader, max(c.File.Trailer.Offset-offset, 1))}, crypt.BloomFilterHeader)
+	c := b.chunk
+	offset := b.chunk.BloomFilter.Offset
+	plain, size, err := c.module(
+		ctx,
+		meta.Extent{Offset: offset, Length: min(usualHeader, max(c.File.Trailer.Offset-offset, 1))},
+		crypt.BloomFilterHeader,
+	)
 	if err != nil {
 		return err
 	}
@@ -108,8 +120,11 @@ func (b *Bloom) readHeader(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if b.HeaderSize, b.Size = size, size+b.NumBytes+crypt.Overhead; c.cipher == nil {
-		b.HeaderSize, b.Size = int64(len(b.Raw)), int64(len(b.Raw))+b.NumBytes
+	b.HeaderSize = size
+	b.Size = size + b.NumBytes + crypt.Overhead
+	if c.cipher == nil {
+		b.HeaderSize = int64(len(b.Raw))
+		b.Size = int64(len(b.Raw)) + b.NumBytes
 	}
 	return c.File.within(offset, b.Size)
 }
@@ -164,7 +179,8 @@ func (b BloomBits) Saturation() (fill, falsePositives float64) {
 		passes := 1.0
 		for _, word := range b[i] {
 			share := float64(bits.OnesCount32(uint32(word))) / 32
-			fill, passes = fill+share/8, passes*share
+			fill = fill + share/8
+			passes = passes * share
 		}
 		falsePositives += passes
 	}

@@ -29,7 +29,10 @@ func (o *overlap) charge(c *Chunk, p *Page) {
 
 func (o *overlap) refusal() error {
 	if o.over.Load() {
-		return fault.Limit.New("the chunks claim the same bytes, past the limit of %d times the file's size", mostOverlap)
+		return fault.Limit.New(
+			"the chunks claim the same bytes, past the limit of %d times the file's size",
+			mostOverlap,
+		)
 	}
 	return nil
 }

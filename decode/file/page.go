@@ -44,7 +44,14 @@ func (p *Page) Name() string {
 
 // WrapPage puts a page's place before an error.
 func (c *Chunk) WrapPage(p *Page, err error) error {
-	return fmt.Errorf("row group %d, column %s, %s at offset %d: %w", c.Group, c.Column.Label(), p.Name(), p.Offset, err)
+	return fmt.Errorf(
+		"row group %d, column %s, %s at offset %d: %w",
+		c.Group,
+		c.Column.Label(),
+		p.Name(),
+		p.Offset,
+		err,
+	)
 }
 
 // Stored returns a page's header and body as they are in the file. The caller must not change them.
@@ -70,7 +77,12 @@ func (c *Chunk) CheckCRC(p *Page, stored []byte) error {
 		return nil
 	}
 	if sum := crc32.ChecksumIEEE(stored[p.HeaderSize:]); sum != p.CRC.Value {
-		return c.WrapPage(p, fault.IgnoreChecksums.For(fault.Corrupt.New("checksum mismatch: the header's CRC is %08x, and the bytes' %08x", p.CRC.Value, sum)))
+		return c.WrapPage(
+			p,
+			fault.IgnoreChecksums.For(
+				fault.Corrupt.New("checksum mismatch: the header's CRC is %08x, and the bytes' %08x", p.CRC.Value, sum),
+			),
+		)
 	}
 	return nil
 }
@@ -144,8 +156,17 @@ func Expand(arena *buffer.Arena, h *meta.PageHeader, id meta.Codec, body []byte)
 		return body, nil
 	}
 	levels := h.RepetitionSize + h.DefinitionSize // version 2 stores them as they are
-	if limit := min(len(body), h.UncompressedSize); min(h.RepetitionSize, h.DefinitionSize, levels) < 0 || levels > limit {
-		return nil, fault.Corrupt.New("levels of %d and %d bytes do not fit a page of %d", h.RepetitionSize, h.DefinitionSize, limit)
+	if limit := min(
+		len(body),
+		h.UncompressedSize,
+	); min(h.RepetitionSize, h.DefinitionSize, levels) < 0 ||
+		levels > limit {
+		return nil, fault.Corrupt.New(
+			"levels of %d and %d bytes do not fit a page of %d",
+			h.RepetitionSize,
+			h.DefinitionSize,
+			limit,
+		)
 	}
 	allocate := func() []byte {
 		data = arena.Bytes(h.UncompressedSize)

@@ -35,7 +35,8 @@ func (c *Chunk) step(ctx context.Context) error {
 			return err
 		}
 	}
-	valuesLeft, bytesLeft := w.values < c.NumValues && !w.lostCount, w.offset < c.Start()+c.CompressedSize && w.offset > 0
+	valuesLeft := w.values < c.NumValues && !w.lostCount
+	bytesLeft := w.offset < c.Start()+c.CompressedSize && w.offset > 0
 	// Real files understate either total. But when only one says to go on, the next chunk's
 	// pages must not be taken for this one's.
 	if !valuesLeft && !bytesLeft || valuesLeft != bytesLeft && c.atNextChunk(w.offset) {
@@ -63,13 +64,18 @@ func (c *Chunk) step(ctx context.Context) error {
 	return c.passOver(ctx, err)
 }
 
-func (w *walk) finish() { w.done, w.index = true, nil }
+func (w *walk) finish() {
+	w.done = true
+	w.index = nil
+}
 
 func (c *Chunk) startWalk(ctx context.Context) error {
-	t, f := &c.table, c.File
+	t := &c.table
+	f := c.File
 	t.walk.offset = c.Start()
 	if err := cmp.Or(c.Err, f.overlap.refusal()); err != nil {
-		t.pages, t.walk.done = []*Page{{Offset: c.Start(), FirstRow: Unknown, Rows: Unknown, Err: err}}, true
+		t.pages = []*Page{{Offset: c.Start(), FirstRow: Unknown, Rows: Unknown, Err: err}}
+		t.walk.done = true
 		return nil
 	}
 	switch size := c.CompressedSize; {
@@ -93,9 +99,12 @@ func (c *Chunk) startWalk(ctx context.Context) error {
 
 // atNextChunk reports whether offset has reached the chunk after this one, or the footer.
 func (c *Chunk) atNextChunk(offset int64) bool {
-	f, group, column := c.File, c.Group, c.Column.Index+1
+	f := c.File
+	group := c.Group
+	column := c.Column.Index + 1
 	if column == len(f.Schema.Columns) {
-		group, column = group+1, 0
+		group = group + 1
+		column = 0
 	}
 	if group < len(f.RowGroups) && column < f.RowGroups[group].NumChunks() {
 		next := meta.ParseColumnChunk(f.RowGroups[group].RawChunk(column))
@@ -107,12 +116,15 @@ func (c *Chunk) atNextChunk(offset int64) bool {
 }
 
 func (c *Chunk) add(ctx context.Context, p *Page) error {
-	t, w := &c.table, &c.table.walk
+	t := &c.table
+	w := &c.table.walk
 	switch {
 	case p.Type == meta.IndexPage:
-		p.Index, t.others = NotData, append(t.others, p)
+		t.others = append(t.others, p)
+		p.Index = NotData
 	case p.Type == meta.DictionaryPage && t.dictionary == nil && len(t.pages) == 0:
-		p.Index, t.dictionary = NotData, p
+		t.dictionary = p
+		p.Index = NotData
 	case p.Type == meta.DictionaryPage:
 		c.addMissing(fault.Corrupt.New("a dictionary page follows other pages"))
 		w.finish()
@@ -121,10 +133,12 @@ func (c *Chunk) add(ctx context.Context, p *Page) error {
 		if err := c.numberRows(ctx, p); err != nil {
 			return err
 		}
-		w.values, t.pages = w.values+int64(p.NumValues), append(t.pages, p)
+		w.values = w.values + int64(p.NumValues)
+		t.pages = append(t.pages, p)
 	}
 	c.File.overlap.charge(c, p)
-	w.offset, w.weight = w.offset+p.Size, w.weight+int64(250+len(p.Raw))
+	w.offset = w.offset + p.Size
+	w.weight = w.weight + int64(250+len(p.Raw))
 	return nil
 }
 
@@ -144,7 +158,8 @@ func (c *Chunk) numberRows(ctx context.Context, p *Page) error {
 			p.Rows = c.located(p.Index).Rows
 		}
 	}
-	if p.FirstRow = w.rows; p.Rows == Unknown || w.rows == Unknown {
+	p.FirstRow = w.rows
+	if p.Rows == Unknown || w.rows == Unknown {
 		w.rows = Unknown
 	} else {
 		w.rows += p.Rows
@@ -165,17 +180,22 @@ func (c *Chunk) passOver(ctx context.Context, cause error) error {
 	if err := c.readIndex(ctx); err != nil {
 		return err
 	}
-	t, w := &c.table, &c.table.walk
+	t := &c.table
+	w := &c.table.walk
 	k := len(t.pages)
 	switch {
 	case k < len(w.index) && w.index[k].Offset == w.offset:
 		p := c.located(k)
 		p.Err = c.WrapPage(p, cause)
-		t.pages, w.offset, w.rows, w.lostCount = append(t.pages, p), p.Offset+p.Size, p.FirstRow+p.Rows, true
+		t.pages = append(t.pages, p)
+		w.offset = p.Offset + p.Size
+		w.rows = p.FirstRow + p.Rows
+		w.lostCount = true
 	case w.offset == c.Start() && c.firstDataOffset() > w.offset:
 		p := c.locatedDictionary()
 		p.Err = c.WrapPage(p, cause)
-		t.dictionary, w.offset = p, p.Offset+p.Size
+		t.dictionary = p
+		w.offset = p.Offset + p.Size
 	default:
 		c.addMissing(cause)
 		w.finish()
@@ -193,7 +213,8 @@ func (c *Chunk) readIndex(ctx context.Context) error {
 	if fault.Passing(err) {
 		return err
 	}
-	if w.indexRead = true; err == nil && index != nil && c.tiles(index.Pages) {
+	w.indexRead = true
+	if err == nil && index != nil && c.tiles(index.Pages) {
 		w.index = index.Pages
 	}
 	return nil
@@ -203,23 +224,33 @@ func (c *Chunk) tiles(pages []meta.PageLocation) bool {
 	if len(pages) == 0 || pages[0].FirstRow != 0 || pages[0].Offset < c.Start() {
 		return false
 	}
-	offset, row := pages[0].Offset, int64(0)
+	offset := pages[0].Offset
+	row := int64(0)
 	for _, p := range pages {
-		if p.Offset != offset || p.Size <= 0 || p.FirstRow < row || p.FirstRow > c.Rows() || c.File.within(p.Offset, p.Size) != nil {
+		if p.Offset != offset || p.Size <= 0 || p.FirstRow < row || p.FirstRow > c.Rows() ||
+			c.File.within(p.Offset, p.Size) != nil {
 			return false
 		}
-		offset, row = offset+p.Size, p.FirstRow
+		offset = offset + p.Size
+		row = p.FirstRow
 	}
 	return offset == c.Start()+c.CompressedSize
 }
 
 // located is data page k as the offset index has it.
 func (c *Chunk) located(k int) *Page {
-	index, end := c.table.walk.index, c.Rows()
+	index := c.table.walk.index
+	end := c.Rows()
 	if k+1 < len(index) {
 		end = index[k+1].FirstRow
 	}
-	return &Page{Index: k, Offset: index[k].Offset, Size: index[k].Size, FirstRow: index[k].FirstRow, Rows: end - index[k].FirstRow}
+	return &Page{
+		Index:    k,
+		Offset:   index[k].Offset,
+		Size:     index[k].Size,
+		FirstRow: index[k].FirstRow,
+		Rows:     end - index[k].FirstRow,
+	}
 }
 
 func (c *Chunk) firstDataOffset() int64 {
@@ -230,7 +261,13 @@ func (c *Chunk) firstDataOffset() int64 {
 }
 
 func (c *Chunk) locatedDictionary() *Page {
-	return &Page{Index: NotData, Offset: c.Start(), Size: c.firstDataOffset() - c.Start(), FirstRow: Unknown, Rows: Unknown}
+	return &Page{
+		Index:    NotData,
+		Offset:   c.Start(),
+		Size:     c.firstDataOffset() - c.Start(),
+		FirstRow: Unknown,
+		Rows:     Unknown,
+	}
 }
 
 // adoptIndex fills the table from the offset index, which spares a remote source the walk.

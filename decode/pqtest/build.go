@@ -36,7 +36,8 @@ func DataPage(count int, encoding meta.Encoding, parts ...[]byte) Page {
 
 // Compressed returns the page with another body, as if a codec had made it.
 func (p Page) Compressed(body []byte) Page {
-	p.Header[3], p.Body = int32(len(body)), body
+	p.Header[3] = int32(len(body))
+	p.Body = body
 	return p
 }
 
@@ -68,20 +69,31 @@ func Strings(values ...string) (out []byte) {
 // Build makes a file of one row group. The elements are those below the root, which has fields children.
 func Build(rows int64, fields int, elements []Struct, chunks ...[]Page) []byte {
 	e := Editor{Body: []byte("PAR1")}
-	schema, stored := []any{Struct{4: "root", 5: int32(fields)}}, []any{}
+	schema := []any{Struct{4: "root", 5: int32(fields)}}
+	stored := []any{}
 	var total int64
 	for _, element := range elements {
-		if schema = append(schema, element); element[1] == nil {
+		schema = append(schema, element)
+		if element[1] == nil {
 			continue
 		}
 		start := int64(len(e.Body))
 		var values int64
 		for _, p := range chunks[len(stored)] {
-			e.Body, values = append(append(e.Body, p.Header.Encode()...), p.Body...), values+int64(At[int32](p.Header, 5, 1))
+			e.Body = append(append(e.Body, p.Header.Encode()...), p.Body...)
+			values = values + int64(At[int32](p.Header, 5, 1))
 		}
 		size := int64(len(e.Body)) - start
-		total, stored = total+size, append(stored, Struct{2: int64(0), 3: Struct{
-			1: element[1], 2: []any{int32(meta.Plain)}, 3: []any{element[4]}, 4: int32(meta.Uncompressed), 5: values, 6: size, 7: size, 9: start,
+		total = total + size
+		stored = append(stored, Struct{2: int64(0), 3: Struct{
+			1: element[1],
+			2: []any{int32(meta.Plain)},
+			3: []any{element[4]},
+			4: int32(meta.Uncompressed),
+			5: values,
+			6: size,
+			7: size,
+			9: start,
 		}})
 	}
 	e.Footer = Struct{1: int32(1), 2: schema, 3: rows, 4: []any{Struct{1: stored, 2: total, 3: rows}}}

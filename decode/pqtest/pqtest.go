@@ -180,13 +180,16 @@ func (e *Editor) Index(column, which int, change func(Struct)) {
 	index, _ := Parse(e.Body[At[int64](chunk, which):])
 	change(index)
 	encoded := index.Encode()
-	chunk[which], chunk[which+1], e.Body = int64(len(e.Body)), int32(len(encoded)), append(e.Body, encoded...)
+	chunk[which] = int64(len(e.Body))
+	chunk[which+1] = int32(len(encoded))
+	e.Body = append(e.Body, encoded...)
 }
 
 // Header changes a page header in place. It must keep its size.
 func (e *Editor) Header(offset int64, change func(Struct)) {
 	header, size := Parse(e.Body[offset:])
-	if change(header); copy(e.Body[offset:], header.Encode()) != size {
+	change(header)
+	if copy(e.Body[offset:], header.Encode()) != size {
 		panic("the header changed size")
 	}
 }

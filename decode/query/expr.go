@@ -116,7 +116,8 @@ func Allowed(e Expr, column *schema.Column) (values Set, null bool) {
 	none := Set{order: value.OrderOf(column.Type)}
 	switch e := e.(type) {
 	case And:
-		values, null = none.complement(), true
+		values = none.complement()
+		null = true
 		for _, part := range e {
 			partValues, partNull := Allowed(part, column)
 			values = values.intersection(partValues)

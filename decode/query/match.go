@@ -26,7 +26,13 @@ func (m Matcher) Match(ctx context.Context, group int, rows column.Rows, hold *c
 	return m.narrow(ctx, m.Expr, group, rows, hold)
 }
 
-func (m Matcher) narrow(ctx context.Context, e Expr, group int, rows column.Rows, hold *cache.Hold) (_ column.Rows, err error) {
+func (m Matcher) narrow(
+	ctx context.Context,
+	e Expr,
+	group int,
+	rows column.Rows,
+	hold *cache.Hold,
+) (_ column.Rows, err error) {
 	switch e := e.(type) {
 	case And:
 		for i := 0; i < len(e) && rows.Len() > 0 && err == nil; i++ {
@@ -84,7 +90,8 @@ func keep(rows column.Rows, hits []uint8) column.Rows {
 	if count == rows.Len() {
 		return rows
 	}
-	picked, n := make([]int32, count+1), 0
+	picked := make([]int32, count+1)
+	n := 0
 	for i := 0; i < len(hits) && n < count; i++ {
 		picked[n] = int32(i)
 		n += int(hits[i])
@@ -135,7 +142,8 @@ func appendByRow(hits []uint8, b *column.Batch, values []uint8, onNull bool) []u
 		repetition, definition := b.Levels(i)
 		hit := byLevel[definition]
 		if definition == b.Column.MaxDefinition {
-			hit, values = values[0], values[1:]
+			hit = values[0]
+			values = values[1:]
 		}
 		if repetition == 0 {
 			hits = append(hits, hit)

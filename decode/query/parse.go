@@ -203,8 +203,14 @@ var symbols = []struct {
 	text     string
 	operator Operator
 }{
-	{"<=", AtMost}, {">=", AtLeast}, {"<>", NotEqual}, {"!=", NotEqual},
-	{"==", Equal}, {"=", Equal}, {"<", Less}, {">", Greater},
+	{"<=", AtMost},
+	{">=", AtLeast},
+	{"<>", NotEqual},
+	{"!=", NotEqual},
+	{"==", Equal},
+	{"=", Equal},
+	{"<", Less},
+	{">", Greater},
 }
 
 func (p *parser) operator() Operator {

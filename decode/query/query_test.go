@@ -45,7 +45,17 @@ func matches(t *testing.T, f *file.File, expr string, skipping bool) (rows []int
 			}
 		}
 		for _, span := range spans {
-			found := Must(query.Matcher{File: f, Expr: e}.Match(t.Context(), group, column.Rows{From: span.From, To: span.To}, nil))
+			found := Must(
+				query.Matcher{
+					File: f,
+					Expr: e,
+				}.Match(
+					t.Context(),
+					group,
+					column.Rows{From: span.From, To: span.To},
+					nil,
+				),
+			)
 			for n := range found.Len() {
 				rows = append(rows, f.FirstRow(group)+found.At(n))
 			}
@@ -59,19 +69,29 @@ func matches(t *testing.T, f *file.File, expr string, skipping bool) (rows []int
 func shown(t *testing.T, f *file.File, index int) (values []string, rows []int64) {
 	row := int64(-1)
 	for group := range f.RowGroups {
-		Must(0, column.Scan(t.Context(), f.NewChunk(group, index), column.Rows{To: f.RowsIn(group)}, nil, func(b *column.Batch) error {
-			cells := text.Cells{Bounds: []uint32{0}}
-			err := b.AddCells(&cells, text.Line)
-			for i := range b.Len {
-				if repetition, _ := b.Levels(i); repetition == 0 {
-					row++
-				}
-				if len(cells.At(i)) > 0 {
-					values, rows = append(values, string(cells.At(i))), append(rows, row)
-				}
-			}
-			return err
-		}))
+		Must(
+			0,
+			column.Scan(
+				t.Context(),
+				f.NewChunk(group, index),
+				column.Rows{To: f.RowsIn(group)},
+				nil,
+				func(b *column.Batch) error {
+					cells := text.Cells{Bounds: []uint32{0}}
+					err := b.AddCells(&cells, text.Line)
+					for i := range b.Len {
+						if repetition, _ := b.Levels(i); repetition == 0 {
+							row++
+						}
+						if len(cells.At(i)) > 0 {
+							values = append(values, string(cells.At(i)))
+							rows = append(rows, row)
+						}
+					}
+					return err
+				},
+			),
+		)
 	}
 	return values, rows
 }
@@ -114,7 +134,8 @@ func TestAnyValueCanBePastedBack(t *testing.T) {
 
 func TestSkippingNeverLosesAMatch(t *testing.T) {
 	for _, name := range []string{"indexed", "plain", "polars-types", "spark", "duckdb"} {
-		f, random := Open(Read(name+".parquet")), rand.New(rand.NewPCG(5, 5))
+		f := Open(Read(name + ".parquet"))
+		random := rand.New(rand.NewPCG(5, 5))
 		values := make([][]string, len(f.Schema.Columns))
 		for i := range values {
 			values[i], _ = shown(t, f, i)
@@ -122,7 +143,8 @@ func TestSkippingNeverLosesAMatch(t *testing.T) {
 		var expression func(depth int) string
 		expression = func(depth int) string {
 			c := random.IntN(len(values))
-			name, value := f.Schema.Columns[c].Label(), func() string { return pasted(values[c][random.IntN(len(values[c]))]) }
+			name := f.Schema.Columns[c].Label()
+			value := func() string { return pasted(values[c][random.IntN(len(values[c]))]) }
 			switch form := random.IntN(7 + 3*depth); {
 			case form == 0:
 				return name + []string{" is null", " IS NOT NULL"}[random.IntN(2)]
@@ -142,7 +164,9 @@ func TestSkippingNeverLosesAMatch(t *testing.T) {
 			expr := expression(2)
 			want, _ := matches(t, f, expr, false)
 			got, rows := matches(t, f, expr, true)
-			if read, all = read+rows, all+f.Rows(); !slices.Equal(got, want) {
+			read = read + rows
+			all = all + f.Rows()
+			if !slices.Equal(got, want) {
 				t.Fatalf("%s, %s: %d rows with skipping, %d without", name, expr, len(got), len(want))
 			}
 		}
@@ -183,8 +207,18 @@ func TestUntrustworthyBoundsSkipNothing(t *testing.T) {
 
 func TestARepeatedColumnMatchesIfAnyElementDoes(t *testing.T) {
 	// The rows are [1, 2], [], null, [null] and [3].
-	f := Open(Build(5, 1, []Struct{Group("l", meta.Optional, 1, meta.List), Group("list", meta.Repeated, 1, 0), Leaf("element", meta.Optional, meta.Int32)},
-		[]Page{DataPage(6, meta.Plain, Levels(0, 1, 0, 0, 0, 0), Levels(3, 3, 1, 0, 2, 3), Ints(1, 2, 3))}))
+	f := Open(
+		Build(
+			5,
+			1,
+			[]Struct{
+				Group("l", meta.Optional, 1, meta.List),
+				Group("list", meta.Repeated, 1, 0),
+				Leaf("element", meta.Optional, meta.Int32),
+			},
+			[]Page{DataPage(6, meta.Plain, Levels(0, 1, 0, 0, 0, 0), Levels(3, 3, 1, 0, 2, 3), Ints(1, 2, 3))},
+		),
+	)
 	for expr, want := range map[string][]int64{"l = 2": {0}, "l != 1": {0, 4}, "not l = 1": {1, 4}, "l is null": {2, 3}, "l = 1 and l = 2": {0}} {
 		if got, _ := matches(t, f, expr, true); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", expr, got, want)

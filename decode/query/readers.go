@@ -31,7 +31,14 @@ type Reader struct {
 // is said to skip, and runs it. Where a reader's ways depend on how a filter is spelt, it is said
 // to skip nothing.
 var readers = []*Reader{
-	{Key: "duckdb", Name: "DuckDB", Version: "1.5", nanIsGreatest: true, sight: duckDBSight, looksInto: duckDBLooksInto},
+	{
+		Key:           "duckdb",
+		Name:          "DuckDB",
+		Version:       "1.5",
+		nanIsGreatest: true,
+		sight:         duckDBSight,
+		looksInto:     duckDBLooksInto,
+	},
 	{Key: "pyarrow", Name: "pyarrow", Version: "25", sight: pyarrowSight},
 	{Key: "polars", Name: "Polars", Version: "1.44", nanIsGreatest: true, sight: polarsSight},
 	{Key: "spark", Name: "Spark", Version: "4.1", nanIsGreatest: true, UsesDictionaries: true, sight: sparkSight},

@@ -80,7 +80,12 @@ func estimate(ctx context.Context, f *file.File, column *schema.Column, ranges [
 			unbounded += values
 			continue
 		}
-		matching += values * shareWithin(rules.Order, bounds, ranges, math.Min(distinctValues(ctx, c), rules.MostBetween(bounds)))
+		matching += values * shareWithin(
+			rules.Order,
+			bounds,
+			ranges,
+			math.Min(distinctValues(ctx, c), rules.MostBetween(bounds)),
+		)
 	}
 	rows := math.Max(float64(f.Rows()), 1)
 	r.Share = matching / rows
@@ -103,7 +108,8 @@ func shareWithin(o value.Order, bounds value.Bounds, ranges []Range, distinct fl
 		if r.Low != nil && o.Compare(r.Low, bounds.Max) > 0 || r.High != nil && o.Compare(r.High, bounds.Min) < 0 {
 			continue
 		}
-		from, to := 0.0, 1.0
+		from := 0.0
+		to := 1.0
 		if r.Low != nil {
 			from = o.Fraction(r.Low, bounds.Min, bounds.Max)
 		}

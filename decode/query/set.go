@@ -99,7 +99,8 @@ func (s Set) complement() Set {
 // union merges the two lists of cuts. Having passed an odd number of a set's cuts is being inside it.
 func (s Set) union(other Set) Set {
 	result := Set{order: s.order}
-	mine, theirs := 0, 0
+	mine := 0
+	theirs := 0
 	for mine < len(s.cuts) || theirs < len(other.cuts) {
 		var next cut
 		if theirs == len(other.cuts) || mine < len(s.cuts) && s.compare(s.cuts[mine], other.cuts[theirs]) <= 0 {

@@ -18,7 +18,8 @@ func newJoiner(names []string, style text.Style) (j joiner) {
 	if style != text.JSON {
 		return j
 	}
-	j.prefixes, j.fixed = make([][]byte, len(names)), len("{}\n")
+	j.prefixes = make([][]byte, len(names))
+	j.fixed = len("{}\n")
 	for i, name := range names {
 		j.prefixes[i] = slices.Grow(jsonPrefix(i, name), buffer.Padding)
 		j.fixed += len(j.prefixes[i])
@@ -34,12 +35,15 @@ type strip struct {
 }
 
 func (j joiner) join(dst []byte, fields []*text.Cells, rows int) []byte {
-	strips, size := make([]strip, len(fields)), rows*(j.fixed+1)
+	strips := make([]strip, len(fields))
+	size := rows * (j.fixed + 1)
 	for i, cells := range fields {
 		cells.Pad()
-		strips[i], size = strip{data: text.Start(cells.Data), bounds: cells.Bounds[:rows+1]}, size+len(cells.Data)
+		strips[i] = strip{data: text.Start(cells.Data), bounds: cells.Bounds[:rows+1]}
+		size = size + len(cells.Data)
 		if j.prefixes != nil {
-			strips[i].prefix, strips[i].prefixSize = text.Start(j.prefixes[i]), uintptr(len(j.prefixes[i]))
+			strips[i].prefix = text.Start(j.prefixes[i])
+			strips[i].prefixSize = uintptr(len(j.prefixes[i]))
 		}
 	}
 	dst = slices.Grow(dst, size+buffer.Padding)
@@ -57,7 +61,8 @@ func joinCSV(out unsafe.Pointer, end uintptr, strips []strip, rows int) uintptr 
 		}
 		for i := range strips {
 			s := &strips[i]
-			stop, start := s.bounds[row+1], s.bounds[row]
+			stop := s.bounds[row+1]
+			start := s.bounds[row]
 			text.Copy(unsafe.Add(out, end), unsafe.Add(s.data, start), uintptr(stop-start))
 			end += uintptr(stop - start)
 			*(*byte)(unsafe.Add(out, end-1)) = ','
@@ -75,7 +80,8 @@ func joinJSON(out unsafe.Pointer, end uintptr, strips []strip, rows int) uintptr
 			s := &strips[i]
 			text.Copy(unsafe.Add(out, end), s.prefix, s.prefixSize)
 			end += s.prefixSize
-			stop, start := s.bounds[row+1], s.bounds[row]
+			stop := s.bounds[row+1]
+			start := s.bounds[row]
 			text.Copy(unsafe.Add(out, end), unsafe.Add(s.data, start), uintptr(stop-start-1))
 			end += uintptr(stop - start - 1)
 		}

@@ -46,7 +46,8 @@ type planner struct {
 func (p *planner) wrap(k kind, n *schema.Node, inner func() *shape) *shape {
 	s := &shape{kind: k, first: p.next, definition: n.MaxDefinition, repetition: n.MaxRepetition}
 	s.children = []*shape{inner()}
-	if s.end = p.next; s.end == s.first { // a group without columns stores nothing
+	s.end = p.next
+	if s.end == s.first { // a group without columns stores nothing
 		return &shape{kind: constant, first: s.first, end: s.end, text: "null"}
 	}
 	return s
@@ -127,7 +128,8 @@ func jsonPrefix(index int, name string) []byte {
 
 // fieldNames keeps a group's children apart, in names that JSON can hold.
 func fieldNames(n *schema.Node) []string {
-	stored, taken := map[string]bool{}, map[string]bool{}
+	stored := map[string]bool{}
+	taken := map[string]bool{}
 	for _, child := range n.Children {
 		stored[child.Name] = true
 	}
@@ -137,7 +139,8 @@ func fieldNames(n *schema.Node) []string {
 		for clash := taken[name]; clash; clash = taken[name] || stored[name] {
 			name += "~" + strconv.Itoa(i)
 		}
-		names[i], taken[name] = name, true
+		names[i] = name
+		taken[name] = true
 	}
 	return names
 }

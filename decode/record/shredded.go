@@ -30,7 +30,8 @@ func invalidVariant(format string, args ...any) error {
 
 func (p *planner) variant(n *schema.Node) *shape {
 	s := &shape{kind: variant, first: p.next}
-	if s.variant = p.shredded(n); s.variant.metadata == nil {
+	s.variant = p.shredded(n)
+	if s.variant.metadata == nil {
 		s.variant.invalid = invalidVariant("the group has no metadata column")
 	}
 	s.end = p.next
@@ -44,7 +45,8 @@ func (p *planner) shredded(n *schema.Node) *variantShape {
 		p.item(n)
 	}
 	for _, child := range n.Children {
-		binary := child.Column != nil && child.Column.Type.Physical == meta.ByteArray && child.Repetition != meta.Repeated
+		binary := child.Column != nil && child.Column.Type.Physical == meta.ByteArray &&
+			child.Repetition != meta.Repeated
 		switch {
 		case child.Name == "metadata" && binary && n.Logical.Kind == meta.Variant && v.metadata == nil:
 			v.metadata = p.leaf(text.Raw)
@@ -67,7 +69,8 @@ func (p *planner) typedValue(v *variantShape, n *schema.Node) {
 	switch {
 	case n.Column != nil:
 		p.leaf(text.JSON)
-		if t := n.Column.Type; t.Unsigned || t.Physical == meta.FixedLenByteArray && t.Kind != meta.UUID && t.Kind != meta.Decimal {
+		if t := n.Column.Type; t.Unsigned ||
+			t.Physical == meta.FixedLenByteArray && t.Kind != meta.UUID && t.Kind != meta.Decimal {
 			v.invalid = invalidVariant("no variant type is shredded as %s", n.Declaration(n.Name))
 		}
 	case n.Logical.Kind == meta.List && len(n.Children) == 1 && n.Children[0].Repetition == meta.Repeated:
@@ -82,7 +85,8 @@ func (p *planner) typedValue(v *variantShape, n *schema.Node) {
 		}
 		slices.SortStableFunc(v.fields, func(a, b *variantShape) int { return strings.Compare(a.name, b.name) })
 	}
-	if typed.end = p.next; typed.end > typed.first {
+	typed.end = p.next
+	if typed.end > typed.first {
 		v.typed = typed
 	}
 }
@@ -108,12 +112,14 @@ func (a *assembler) writeOrNull(v *variantShape, repetition uint8) {
 
 // isPresent reports whether writeShredded would write anything.
 func (a *assembler) isPresent(v *variantShape) bool {
-	return v.value != nil && a.reaches(v.value, v.value.definition) || v.typed != nil && a.reaches(v.typed, v.typed.definition)
+	return v.value != nil && a.reaches(v.value, v.value.definition) ||
+		v.typed != nil && a.reaches(v.typed, v.typed.definition)
 }
 
 // writeShredded follows VariantShredding.md. It writes nothing for a missing value.
 func (a *assembler) writeShredded(v *variantShape, repetition uint8) (present bool) {
-	if a.fail(v.invalid); a.err != nil {
+	a.fail(v.invalid)
+	if a.err != nil {
 		return false
 	}
 	var encoded []byte

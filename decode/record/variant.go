@@ -48,7 +48,8 @@ type variantNames struct {
 }
 
 func (v *variantNames) parse(raw []byte) error {
-	if *v = (variantNames{}); len(raw) == 0 {
+	*v = (variantNames{})
+	if len(raw) == 0 {
 		return invalidVariant("its metadata is empty")
 	}
 	if version := raw[0] & 15; version != 1 {
@@ -88,7 +89,8 @@ func (v *variantNames) at(id int) (name []byte, ok bool) {
 	if id >= v.count {
 		return nil, false
 	}
-	from, to := v.offsets.at(id), v.offsets.at(id+1)
+	from := v.offsets.at(id)
+	to := v.offsets.at(id + 1)
 	if from > to || to > len(v.bytes) {
 		return nil, false
 	}
@@ -116,10 +118,13 @@ type container struct {
 }
 
 func (r *variantReader) container(raw []byte) (c container) {
-	head, isObject := int(raw[0]>>2), raw[0]&3 == variantObject
-	countWidth, idWidth := 1+3*(head>>2&1), 0
+	head := int(raw[0] >> 2)
+	isObject := raw[0]&3 == variantObject
+	countWidth := 1 + 3*(head>>2&1)
+	idWidth := 0
 	if isObject {
-		countWidth, idWidth = 1+3*(head>>4&1), head>>2&3+1
+		countWidth = 1 + 3*(head>>4&1)
+		idWidth = head>>2&3 + 1
 	}
 	count, rest, ok := cutUints(raw[1:], 1, countWidth)
 	if ok {
@@ -205,7 +210,8 @@ func (a *assembler) writeKey(before int, name []byte) {
 }
 
 func (r *variantReader) value(raw []byte, depth int) {
-	switch r.budget--; {
+	r.budget--
+	switch {
 	case r.err != nil:
 	case len(raw) == 0:
 		r.short()
@@ -310,7 +316,11 @@ func (r *variantReader) primitive(id int, raw []byte) {
 	case id >= firstDecimal && id <= firstDecimal+2 && len(raw) > 4<<(id-firstDecimal):
 		bigEndian := slices.Clone(raw[1 : 1+4<<(id-firstDecimal)])
 		slices.Reverse(bigEndian)
-		r.spell(text.For(schema.NewType(meta.ByteArray, meta.Logical{Kind: meta.Decimal, Scale: int(raw[0])})), bigEndian, len(bigEndian))
+		r.spell(
+			text.For(schema.NewType(meta.ByteArray, meta.Logical{Kind: meta.Decimal, Scale: int(raw[0])})),
+			bigEndian,
+			len(bigEndian),
+		)
 	case id <= 20:
 		r.short()
 	default:

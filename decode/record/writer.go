@@ -32,8 +32,10 @@ func NewWriter(f *file.File, style text.Style) *Writer {
 	p := planner{styles: make([]text.Style, columns)}
 	for _, n := range f.Schema.Root.Children {
 		field := p.field(n)
-		if w.fields = append(w.fields, field); field.kind == leaf {
-			p.styles[field.first], w.flat[field.first] = style, true
+		w.fields = append(w.fields, field)
+		if field.kind == leaf {
+			p.styles[field.first] = style
+			w.flat[field.first] = true
 		}
 	}
 	w.styles = p.styles
@@ -82,7 +84,14 @@ const (
 var ErrLongRow = errors.New("a row is too long to hold")
 
 // Append writes the first of the selected rows, at least one, and returns how many.
-func (w *Writer) Append(ctx context.Context, dst []byte, group int, rows column.Rows, hold *cache.Hold, pace Pace) ([]byte, int, error) {
+func (w *Writer) Append(
+	ctx context.Context,
+	dst []byte,
+	group int,
+	rows column.Rows,
+	hold *cache.Hold,
+	pace Pace,
+) ([]byte, int, error) {
 	p := w.pieces.Get()
 	defer w.pieces.Put(p)
 	defer p.releaseMemory()

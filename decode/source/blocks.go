@@ -47,14 +47,16 @@ type blocks struct {
 type streak struct{ reads, bytes, requestedTo int64 }
 
 func (o *remote) ReadAt(ctx context.Context, p []byte, offset int64) error {
-	end, tailStart := offset+int64(len(p)), o.size-int64(len(o.tail))
+	end := offset + int64(len(p))
+	tailStart := o.size - int64(len(o.tail))
 	if offset < 0 || end > o.size {
 		return io.ErrUnexpectedEOF
 	}
 	if end > tailStart {
 		start := max(offset, tailStart)
 		copy(p[start-offset:], o.tail[start-tailStart:])
-		p, end = p[:start-offset], start
+		p = p[:start-offset]
+		end = start
 	}
 	switch {
 	case len(p) == 0:
@@ -111,7 +113,8 @@ func (o *remote) cover(offset, end int64) (covering []*extent) {
 			}
 			e = o.startFetch(first, min(stop, limit))
 		}
-		covering, offset = append(covering, e), e.offset+int64(len(e.data))
+		covering = append(covering, e)
+		offset = e.offset + int64(len(e.data))
 	}
 	return covering
 }
@@ -119,7 +122,9 @@ func (o *remote) cover(offset, end int64) (covering []*extent) {
 // readAhead fetches ahead of a reader that has moved forward three times in a row, four times
 // as far as it has come.
 func (o *remote) readAhead(offset, end int64) {
-	streaks, first, last := o.blocks.streaks, offset/blockSize, end/blockSize
+	streaks := o.blocks.streaks
+	first := offset / blockSize
+	last := end / blockSize
 	if _, known := streaks[last]; known {
 		return
 	}
@@ -129,7 +134,8 @@ func (o *remote) readAhead(offset, end int64) {
 		s = streaks[first]
 	}
 	delete(streaks, first)
-	s.reads, s.bytes = s.reads+1, s.bytes+(last-first)*blockSize
+	s.reads = s.reads + 1
+	s.bytes = s.bytes + (last-first)*blockSize
 	aheadBudget := o.system.aheadBudget()
 	if int64(len(streaks)) >= aheadBudget/blockSize/4 {
 		clear(streaks)
@@ -158,7 +164,8 @@ func (o *remote) startFetch(offset, end int64) *extent {
 	go func() {
 		defer close(e.done)
 		defer fault.Recover(&e.err)
-		if e.err = o.fetch(context.Background(), e.data, offset); e.err != nil {
+		e.err = o.fetch(context.Background(), e.data, offset)
+		if e.err != nil {
 			all.mu.Lock()
 			defer all.mu.Unlock()
 			e.forget()

@@ -70,7 +70,11 @@ func (l *httpLocation) get(ctx context.Context, byteRange, tag string) (*reply, 
 		return nil, withoutURL(err)
 	}
 	header := response.Header
-	r := &reply{body: response.Body, length: response.ContentLength, tag: cmp.Or(header.Get("ETag"), header.Get("Last-Modified"))}
+	r := &reply{
+		body:   response.Body,
+		length: response.ContentLength,
+		tag:    cmp.Or(header.Get("ETag"), header.Get("Last-Modified")),
+	}
 	r.modified, _ = http.ParseTime(header.Get("Last-Modified")) // it is optional
 	switch response.StatusCode {
 	case http.StatusPartialContent:

@@ -47,7 +47,13 @@ type stamp struct {
 }
 
 func stampOf(st *unix.Stat_t) stamp {
-	return stamp{uint64(st.Dev), st.Ino, st.Size, st.Mtim.Nano(), st.Ctim.Nano()} //nolint:unconvert // Dev is 32 bits on macOS
+	return stamp{
+		device:   uint64(st.Dev),
+		inode:    st.Ino,
+		size:     st.Size,
+		modified: st.Mtim.Nano(),
+		changed:  st.Ctim.Nano(),
+	} //nolint:unconvert // Dev is 32 bits on macOS
 }
 
 // ofContent leaves out the time of change, which also moves with a file's mode, owner and links.
@@ -88,7 +94,9 @@ func (l *local) Open(ctx context.Context) (Version, error) {
 	case unix.S_IFREG:
 		return &localFile{localVersion: version, system: l.system}, nil
 	}
-	return nil, fault.Unsupported.New("not a regular file: Parquet is read from its end, so save a pipe to a file first")
+	return nil, fault.Unsupported.New(
+		"not a regular file: Parquet is read from its end, so save a pipe to a file first",
+	)
 }
 
 // localFile holds no descriptor of its own, so that any number of files can be open.
@@ -244,7 +252,12 @@ func (l *local) list(ctx context.Context, version localVersion) (*Folder, error)
 	folder := localFolder{localVersion: version}
 	var candidates []candidate
 	for _, member := range listed {
-		child := &local{l.system, filepath.Join(l.path, member.Name()), filepath.Join(l.shown, member.Name()), ancestors}
+		child := &local{
+			system:    l.system,
+			path:      filepath.Join(l.path, member.Name()),
+			shown:     filepath.Join(l.shown, member.Name()),
+			ancestors: ancestors,
+		}
 		if member.IsDir() || member.Type()&fs.ModeSymlink != 0 {
 			if target, ok := l.system.resolve(real, member.Name()); !ok || slices.Contains(ancestors, target) {
 				continue
@@ -252,18 +265,21 @@ func (l *local) list(ctx context.Context, version localVersion) (*Folder, error)
 		}
 		var st unix.Stat_t
 		err := unix.Stat(child.path, &st)
-		kind, seen := st.Mode&unix.S_IFMT, localVersion{child.path, stampOf(&st)}
+		kind := st.Mode & unix.S_IFMT
+		seen := localVersion{child.path, stampOf(&st)}
 		if err == nil && kind != unix.S_IFDIR && kind != unix.S_IFREG {
 			continue
 		}
 		if kind == unix.S_IFREG && st.Size < 4 && !namedParquet(member.Name()) {
 			folder.undecided = append(folder.undecided, seen)
 		}
-		candidates = append(candidates, candidate{Entry{child, kind == unix.S_IFDIR, seen.ModTime()}, st.Size,
-			func(ctx context.Context) ([]byte, error) {
+		candidates = append(candidates, candidate{
+			Entry: Entry{Location: child, IsFolder: kind == unix.S_IFDIR, Modified: seen.ModTime()}, size: st.Size,
+			head: func(ctx context.Context) ([]byte, error) {
 				head := make([]byte, 4)
 				return head, (&localFile{localVersion: seen, system: l.system}).ReadAt(ctx, head, 0)
-			}})
+			},
+		})
 	}
 	entries, err := members(ctx, candidates, Workers(l))
 	return &Folder{folder, entries}, err
@@ -276,7 +292,8 @@ func (s *System) resolve(real, relative string) (string, bool) {
 	parts := strings.Split(relative, "/")
 	for links := 0; len(parts) > 0; {
 		next := filepath.Join(real, parts[0])
-		if parts = parts[1:]; next == s.MountPoint || links > mostLinks {
+		parts = parts[1:]
+		if next == s.MountPoint || links > mostLinks {
 			return next, false
 		}
 		target, err := os.Readlink(next)
@@ -284,7 +301,8 @@ func (s *System) resolve(real, relative string) (string, bool) {
 			real = next
 			continue
 		}
-		if links++; filepath.IsAbs(target) {
+		links++
+		if filepath.IsAbs(target) {
 			real = "/"
 		}
 		parts = append(strings.Split(target, "/"), parts...)

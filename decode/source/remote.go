@@ -42,19 +42,24 @@ const (
 
 var (
 	errStalled = errors.New("the server stopped sending")
-	errNoRange = fault.Unsupported.New("the server ignores Range requests, and the file is too large to fetch whole: download it first")
+	errNoRange = fault.Unsupported.New(
+		"the server ignores Range requests, and the file is too large to fetch whole: download it first",
+	)
 )
 
 // retry calls try until it works, is refused or has failed too often. Its context ends if the
 // server stalls: try calls alive whenever bytes arrive.
 func (s *System) retry(ctx context.Context, try func(ctx context.Context, alive func()) error) error {
-	stall, stalls := cmp.Or(s.Stall, 20*time.Second), 0
+	stall := cmp.Or(s.Stall, 20*time.Second)
+	stalls := 0
 	for attempt := 1; ; attempt++ {
 		watched, cancel := context.WithCancelCause(ctx)
 		timer := time.AfterFunc(stall, func() { cancel(errStalled) })
 		err := try(watched, func() { timer.Reset(stall) })
-		if timer.Stop(); err != nil && errors.Is(context.Cause(watched), errStalled) {
-			err, stalls = fmt.Errorf("%w for %s", errStalled, stall), stalls+1
+		timer.Stop()
+		if err != nil && errors.Is(context.Cause(watched), errStalled) {
+			err = fmt.Errorf("%w for %s", errStalled, stall)
+			stalls = stalls + 1
 		}
 		cancel(nil)
 		_, refused := errors.AsType[refusal](err)
@@ -88,7 +93,14 @@ func (w watchedBody) Read(p []byte) (int, error) {
 // span parses Content-Range.
 func (r *reply) span() (offset, length, total int64, err error) {
 	var last int64
-	if _, err := fmt.Sscanf(r.contentRange, "bytes %d-%d/%d", &offset, &last, &total); err != nil || offset < 0 || last < offset || last >= total {
+	if _, err := fmt.Sscanf(
+		r.contentRange,
+		"bytes %d-%d/%d",
+		&offset,
+		&last,
+		&total,
+	); err != nil || offset < 0 || last < offset ||
+		last >= total {
 		return 0, 0, 0, fault.Unsupported.New("the server sent the Content-Range %q", r.contentRange)
 	}
 	return offset, last - offset + 1, total, nil
@@ -196,7 +208,10 @@ func (o *remote) fetch(ctx context.Context, p []byte, offset int64) error {
 func (o *remote) fetchRange(ctx context.Context, p []byte, offset int64) error {
 	return o.system.retry(ctx, func(ctx context.Context, alive func()) error {
 		r, err := o.get(ctx, fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(p))-1), o.tag)
-		if refused, ok := errors.AsType[refusal](err); ok && (refused.status == 404 || refused.status == 412 || refused.status == 416) {
+		if refused, ok := errors.AsType[refusal](
+			err,
+		); ok &&
+			(refused.status == 404 || refused.status == 412 || refused.status == 416) {
 			return ErrChanged
 		} else if err != nil {
 			return err
@@ -218,7 +233,8 @@ func (o *remote) fetchRange(ctx context.Context, p []byte, offset int64) error {
 		}
 		n, err := io.ReadFull(watchedBody{r.body, alive}, p)
 		o.system.count(n)
-		p, offset = p[n:], offset+int64(n)
+		p = p[n:]
+		offset = offset + int64(n)
 		return err
 	})
 }
@@ -233,7 +249,9 @@ type watch struct {
 }
 
 func (w *watch) start(s *System, changed func(ctx context.Context) bool) {
-	w.every, w.changed, w.asked = cmp.Or(s.Recheck, 30*time.Second), changed, time.Now()
+	w.every = cmp.Or(s.Recheck, 30*time.Second)
+	w.changed = changed
+	w.asked = time.Now()
 }
 
 func (w *watch) mark() {
@@ -251,7 +269,9 @@ func (w *watch) Stale() bool {
 			changed := w.changed(context.Background())
 			w.mu.Lock()
 			defer w.mu.Unlock()
-			w.marked, w.asking, w.asked = w.marked || changed, false, time.Now()
+			w.marked = w.marked || changed
+			w.asking = false
+			w.asked = time.Now()
 		}()
 	}
 	return w.marked

@@ -35,15 +35,21 @@ func (s *System) s3Client(ctx context.Context) (*s3.Client, error) {
 	if s.clients.s3 != nil {
 		return s.clients.s3, nil
 	}
-	settings, err := config.LoadDefaultConfig(ctx, config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}),
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(tuneTransport)))
+	settings, err := config.LoadDefaultConfig(
+		ctx,
+		config.WithDefaultRegion("us-east-1"),
+		config.WithLogger(logging.Nop{}),
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(tuneTransport)),
+	)
 	if err != nil {
 		return nil, fmt.Errorf("AWS configuration: %w", err)
 	}
 	if s.Anonymous {
 		settings.Credentials = aws.AnonymousCredentials{}
 	} else if _, err := settings.Credentials.Retrieve(ctx); err != nil {
-		return nil, fault.SendUnsigned.For(fmt.Errorf("no AWS credentials: set AWS_PROFILE or AWS_ACCESS_KEY_ID (%w)", err))
+		return nil, fault.SendUnsigned.For(
+			fmt.Errorf("no AWS credentials: set AWS_PROFILE or AWS_ACCESS_KEY_ID (%w)", err),
+		)
 	}
 	s.clients.s3 = s3.NewFromConfig(settings, func(o *s3.Options) {
 		o.UsePathStyle = o.BaseEndpoint != nil // other stores seldom have a host name for each bucket
@@ -89,7 +95,8 @@ func (l *s3Location) call(ctx context.Context, request func(*s3.Client, func(*s3
 		} else if !answered || response.HTTPStatusCode() < 300 {
 			return withoutURL(err)
 		}
-		status, region := response.HTTPStatusCode(), response.Response.Header.Get("X-Amz-Bucket-Region")
+		status := response.HTTPStatusCode()
+		region := response.Response.Header.Get("X-Amz-Bucket-Region")
 		if !moved && region != "" && (status == http.StatusMovedPermanently || status == http.StatusBadRequest) {
 			regions.Store(l.bucket, region)
 			continue
@@ -109,7 +116,13 @@ func (l *s3Location) get(ctx context.Context, byteRange, tag string) (r *reply, 
 	err = l.call(ctx, func(client *s3.Client, inRegion func(*s3.Options)) error {
 		out, err := client.GetObject(ctx, input, inRegion)
 		if err == nil {
-			r = &reply{out.Body, aws.ToString(out.ContentRange), -1, aws.ToString(out.ETag), aws.ToTime(out.LastModified)}
+			r = &reply{
+				body:         out.Body,
+				contentRange: aws.ToString(out.ContentRange),
+				length:       -1,
+				tag:          aws.ToString(out.ETag),
+				modified:     aws.ToTime(out.LastModified),
+			}
 			if out.ContentLength != nil {
 				r.length = *out.ContentLength
 			}
@@ -124,7 +137,10 @@ func (l *s3Location) Open(ctx context.Context) (Version, error) {
 		return l.list(ctx, l.key)
 	}
 	object, err := l.system.openRemote(ctx, l.get)
-	if r, ok := errors.AsType[refusal](err); ok && (r.status == http.StatusNotFound || r.status == http.StatusForbidden) {
+	if r, ok := errors.AsType[refusal](
+		err,
+	); ok &&
+		(r.status == http.StatusNotFound || r.status == http.StatusForbidden) {
 		if folder, listErr := l.list(ctx, l.key+"/"); listErr == nil {
 			return folder, nil
 		}
@@ -153,7 +169,15 @@ func (l *s3Location) listAll(ctx context.Context, prefix string) (listed []s3Mem
 			return nil, err
 		}
 		for _, o := range page.Contents {
-			listed = append(listed, s3Member{aws.ToString(o.Key), aws.ToString(o.ETag), aws.ToInt64(o.Size), aws.ToTime(o.LastModified).UTC()})
+			listed = append(
+				listed,
+				s3Member{
+					key:      aws.ToString(o.Key),
+					tag:      aws.ToString(o.ETag),
+					size:     aws.ToInt64(o.Size),
+					modified: aws.ToTime(o.LastModified).UTC(),
+				},
+			)
 		}
 		for _, p := range page.CommonPrefixes {
 			listed = append(listed, s3Member{key: aws.ToString(p.Prefix)})
@@ -161,7 +185,10 @@ func (l *s3Location) listAll(ctx context.Context, prefix string) (listed []s3Mem
 		if !aws.ToBool(page.IsTruncated) {
 			return listed, nil
 		}
-		if next := aws.ToString(page.NextContinuationToken); next == "" || next == aws.ToString(input.ContinuationToken) {
+		if next := aws.ToString(
+			page.NextContinuationToken,
+		); next == "" ||
+			next == aws.ToString(input.ContinuationToken) {
 			return nil, errors.New("the server cut a listing short, and gave no way to go on")
 		}
 		input.ContinuationToken = page.NextContinuationToken
@@ -194,8 +221,15 @@ func (l *s3Location) list(ctx context.Context, prefix string) (*Folder, error) {
 			version.modified = m.modified
 		}
 		if name := strings.TrimPrefix(m.key, prefix); name != "" {
-			child := &s3Location{l.system, l.bucket, m.key}
-			candidates = append(candidates, candidate{Entry{child, strings.HasSuffix(name, "/"), m.modified}, m.size, child.head})
+			child := &s3Location{system: l.system, bucket: l.bucket, key: m.key}
+			candidates = append(
+				candidates,
+				candidate{
+					Entry: Entry{Location: child, IsFolder: strings.HasSuffix(name, "/"), Modified: m.modified},
+					size:  m.size,
+					head:  child.head,
+				},
+			)
 		}
 	}
 	entries, err := members(ctx, candidates, Workers(l))

@@ -109,9 +109,11 @@ func (s *System) Locate(typed string) (Location, error) {
 	case "s3", "s3a":
 		bucket, key, _ := strings.Cut(rest, "/")
 		if bucket == "" || strings.ContainsAny(bucket, ":@") {
-			return nil, fault.Invalid.New("an S3 source is s3://BUCKET/KEY; credentials come from the AWS environment or profile")
+			return nil, fault.Invalid.New(
+				"an S3 source is s3://BUCKET/KEY; credentials come from the AWS environment or profile",
+			)
 		}
-		return &s3Location{s, bucket, key}, nil
+		return &s3Location{system: s, bucket: bucket, key: key}, nil
 	case "http", "https":
 		address, err := url.Parse(typed)
 		if err != nil || address.Host == "" { // the parser's message would repeat the query
@@ -121,7 +123,10 @@ func (s *System) Locate(typed string) (Location, error) {
 	case "file":
 		return newLocal(s, rest)
 	}
-	return nil, fault.Invalid.New("%s:// is not supported: a source is a path, or an s3://, http:// or https:// URL", scheme)
+	return nil, fault.Invalid.New(
+		"%s:// is not supported: a source is a path, or an s3://, http:// or https:// URL",
+		scheme,
+	)
 }
 
 // ErrChanged is returned for a read of a file that has been rewritten, replaced or removed.

@@ -22,7 +22,8 @@ type Cells struct {
 
 // Reset forgets all cells. New ones are appended to data.
 func (c *Cells) Reset(data []byte) {
-	c.Data, c.Bounds = data, append(c.Bounds[:0], uint32(len(data)))
+	c.Data = data
+	c.Bounds = append(c.Bounds[:0], uint32(len(data)))
 }
 
 // Len is the number of cells.
@@ -70,7 +71,8 @@ func Start(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b))
 
 // Gather adds the cells of src at the given indices. None is longer than longest.
 func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
-	from, size := src.Bounds, len(indices)*(longest+1)
+	from := src.Bounds
+	size := len(indices) * (longest + 1)
 	if longest > 64 {
 		size = 0
 		for _, i := range indices {
@@ -78,13 +80,16 @@ func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
 		}
 	}
 	bounds := c.reserve(len(indices), size)[:len(indices)]
-	in, out, end := Start(src.Data), Start(c.Data), uintptr(len(c.Data))
+	in := Start(src.Data)
+	out := Start(c.Data)
+	end := uintptr(len(c.Data))
 	if longest < 16 {
 		c.Data = c.Data[:gatherShort(out, in, end, from, indices, bounds)]
 		return
 	}
 	for n, i := range indices {
-		stop, start := from[uint32(i)+1], from[uint32(i)]
+		stop := from[uint32(i)+1]
+		start := from[uint32(i)]
 		Copy(unsafe.Add(out, end), unsafe.Add(in, start), uintptr(stop-start))
 		end += uintptr(stop - start)
 		bounds[n] = uint32(end)
@@ -98,7 +103,8 @@ func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
 func gatherShort(out, in unsafe.Pointer, end uintptr, from []uint32, indices []int32, bounds []uint32) uintptr {
 	bounds = bounds[:len(indices)]
 	for n, i := range indices {
-		stop, start := from[uint(uint32(i))+1], from[uint32(i)]
+		stop := from[uint(uint32(i))+1]
+		start := from[uint32(i)]
 		*(*[16]byte)(unsafe.Add(out, end)) = *(*[16]byte)(unsafe.Add(in, start))
 		end += uintptr(stop - start)
 		bounds[n] = uint32(end)
@@ -133,7 +139,8 @@ func (f Format) AddCells(c *Cells, v *encoding.Values, style Style) error {
 }
 
 func (c *Cells) addSpelt(v *encoding.Values, spell func(dst, raw []byte) []byte, quoted bool) {
-	bounds, data := c.reserve(v.Len, 0), c.Data
+	bounds := c.reserve(v.Len, 0)
+	data := c.Data
 	for i := range bounds {
 		if quoted {
 			data = append(spell(append(data, '"'), v.At(i)), '"', '\n')
@@ -159,13 +166,16 @@ func (f Format) addStrings(c *Cells, v *encoding.Values, style Style) error {
 	const blockSize, blocksToSitOut = 128, 15
 	for from, sitOut := 0, 0; from < v.Len; from += blockSize {
 		block := v.Slice(from, min(from+blockSize, v.Len))
-		if sitOut--; sitOut < 0 {
-			start, cells := len(c.Data), len(c.Bounds)
+		sitOut--
+		if sitOut < 0 {
+			start := len(c.Data)
+			cells := len(c.Bounds)
 			shortest := c.addVerbatim(&block, style == JSON)
 			if (shortest > 0 || style == JSON) && f.standsAsItIs(c.Data[start:], block.Len, style) {
 				continue
 			}
-			c.Data, c.Bounds = c.Data[:start], c.Bounds[:cells]
+			c.Data = c.Data[:start]
+			c.Bounds = c.Bounds[:cells]
 			if sitOut == -1 { // twice running
 				sitOut = blocksToSitOut
 			} else {
@@ -188,7 +198,8 @@ func (c *Cells) addVerbatim(v *encoding.Values, quoted bool) (shortest int) {
 		v.Data = slices.Grow(v.Data, buffer.Padding)
 	}
 	bounds := c.reserve(v.Len, v.Size()+3*v.Len)
-	out, end := Start(c.Data), uintptr(len(c.Data))
+	out := Start(c.Data)
+	end := uintptr(len(c.Data))
 	shortest = 1
 	for i := range bounds {
 		value := v.At(i)
@@ -199,7 +210,8 @@ func (c *Cells) addVerbatim(v *encoding.Values, quoted bool) (shortest int) {
 			*(*byte)(unsafe.Add(out, end-2)) = '"'
 		}
 		*(*byte)(unsafe.Add(out, end-1)) = '\n'
-		bounds[i], shortest = uint32(end), min(shortest, len(value))
+		bounds[i] = uint32(end)
+		shortest = min(shortest, len(value))
 	}
 	c.Data = c.Data[:end]
 	return shortest
@@ -211,7 +223,8 @@ func (f Format) standsAsItIs(cells []byte, count int, style Style) bool {
 	case f.class == anyBytes && (containsAny(cells, "\\\x7F") || controls(cells) != count):
 		return false
 	case style == JSON:
-		return bytes.Count(cells, []byte{'"'}) == 2*count && !containsAny(cells, `\`) && controls(cells) == count && utf8.Valid(cells)
+		return bytes.Count(cells, []byte{'"'}) == 2*count && !containsAny(cells, `\`) && controls(cells) == count &&
+			utf8.Valid(cells)
 	case containsAny(cells, ",\"\r") || bytes.Count(cells, []byte{'\n'}) != count:
 		return false
 	}

@@ -36,7 +36,9 @@ func appendFloat32(dst, raw []byte) []byte {
 func appendPlain(dst []byte, minusSigns int, digits uint64, places int) []byte {
 	const end = 24
 	upper := digits / 1e8
-	first, middle, last := upper/1e8, eightDigits(upper%1e8), eightDigits(digits%1e8)
+	first := upper / 1e8
+	middle := eightDigits(upper % 1e8)
+	last := eightDigits(digits % 1e8)
 	var padded [64]byte
 	binary.LittleEndian.PutUint64(padded[:], first<<56|zeros)
 	binary.LittleEndian.PutUint64(padded[8:], middle|zeros)
@@ -50,7 +52,8 @@ func appendPlain(dst []byte, minusSigns int, digits uint64, places int) []byte {
 	whole := max(length-places, 1)
 
 	dst = slices.Grow(dst, 64)
-	out, point := (*[64]byte)(dst[len(dst):len(dst)+64]), minusSigns+whole
+	out := (*[64]byte)(dst[len(dst) : len(dst)+64])
+	point := minusSigns + whole
 	out[0] = '-'
 	*(*[16]byte)(out[minusSigns&1:]) = [16]byte(padded[(end-places-whole)&31:])
 	out[point&31] = '.'
@@ -71,16 +74,21 @@ var powersOfFive = func() (table [28]uint64) {
 func shortestDigits(mantissa uint64, exponent int, closerBelow bool) (digits uint64, places int) {
 	const log10Of2, log10Of4Thirds, log2Of10 = 1262611, 524031, 1741647 // times 2^22, 2^22 and 2^19
 	below := 4*mantissa - 2
-	if places = -(exponent * log10Of2 >> 22); closerBelow {
-		places, below = -((exponent*log10Of2 - log10Of4Thirds) >> 22), below+1
+	places = -(exponent * log10Of2 >> 22)
+	if closerBelow {
+		places = -((exponent*log10Of2 - log10Of4Thirds) >> 22)
+		below = below + 1
 	}
-	power, shift := powersOfFive[places], (exponent+places*log2Of10>>19+1)&63
+	power := powersOfFive[places]
+	shift := (exponent + places*log2Of10>>19 + 1) & 63
 	scale := func(quarters uint64) uint64 { // rounded to odd
 		high, low := bits.Mul64(power, quarters<<shift)
 		return high | (low|-low)>>63
 	}
 	// The ends of the interval that reads back as this float belong to it if the mantissa is even.
-	value, lowest, highest := scale(4*mantissa), scale(below)+mantissa&1, scale(4*mantissa+2)-mantissa&1
+	value := scale(4 * mantissa)
+	lowest := scale(below) + mantissa&1
+	highest := scale(4*mantissa+2) - mantissa&1
 	nearest := (value + 1 + value>>2&1) / 4 // a tie goes to even
 	nearest = min(max(nearest, (lowest+3)/4), highest/4)
 	shorter := highest / 40 * 10
@@ -92,13 +100,16 @@ func appendShortest(dst []byte, v float64, size int) []byte {
 	if math.Float64bits(v) == 0 {
 		return append(dst, "0.0"...)
 	}
-	small, large := 1e-6, 1e21
+	small := 1e-6
+	large := 1e21
 	if size == 32 {
-		small, large = float64(float32(small)), float64(float32(large))
+		small = float64(float32(small))
+		large = float64(float32(large))
 	}
 	switch abs := math.Abs(v); {
 	case abs == 0 || abs >= small && abs < large:
-		if dst = strconv.AppendFloat(dst, v, 'f', -1, size); v == math.Trunc(v) {
+		dst = strconv.AppendFloat(dst, v, 'f', -1, size)
+		if v == math.Trunc(v) {
 			dst = append(dst, ".0"...)
 		}
 		return dst

@@ -74,7 +74,10 @@ func For(t schema.Type) Format {
 	case t.Physical == meta.Float:
 		return Format{float, appendFloat32}
 	case t.Physical == meta.Double:
-		return Format{float, func(dst, raw []byte) []byte { return AppendFloat(dst, math.Float64frombits(value.Unsigned(raw))) }}
+		return Format{
+			float,
+			func(dst, raw []byte) []byte { return AppendFloat(dst, math.Float64frombits(value.Unsigned(raw))) },
+		}
 	}
 	return Format{class: anyBytes}
 }
@@ -88,7 +91,8 @@ func (f Format) Append(dst, raw []byte, style Style) ([]byte, error) {
 	case f.class == literal, f.class <= token && style != JSON:
 		return f.spell(dst, raw), nil
 	case f.class == float:
-		if dst = f.spell(dst, raw); dst[len(dst)-1] <= '9' {
+		dst = f.spell(dst, raw)
+		if dst[len(dst)-1] <= '9' {
 			return dst, nil
 		}
 		return append(f.spell(append(dst[:start], '"'), raw), '"'), nil

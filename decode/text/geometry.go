@@ -9,7 +9,15 @@ import (
 	"pqfs/decode/base/fault"
 )
 
-var shapeNames = [...]string{1: "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION"}
+var shapeNames = [...]string{
+	1: "POINT",
+	"LINESTRING",
+	"POLYGON",
+	"MULTIPOINT",
+	"MULTILINESTRING",
+	"MULTIPOLYGON",
+	"GEOMETRYCOLLECTION",
+}
 
 const (
 	point = iota + 1
@@ -70,7 +78,8 @@ func (r *wkbReader) take(size int) []byte {
 }
 
 func (r *wkbReader) geometry(depth int, named bool) int {
-	if r.order = binary.ByteOrder(binary.BigEndian); r.take(1)[0] == 1 {
+	r.order = binary.ByteOrder(binary.BigEndian)
+	if r.take(1)[0] == 1 {
 		r.order = binary.LittleEndian
 	}
 	stored := r.order.Uint32(r.take(4))
@@ -79,7 +88,8 @@ func (r *wkbReader) geometry(depth int, named bool) int {
 		r.take(4)
 	}
 	code := int(stored&(extendedSRID-1) + stored/extendedZ*1000 + stored&extendedM/extendedM*2000)
-	shape, dimensions := code%1000, code/1000
+	shape := code % 1000
+	dimensions := code / 1000
 	switch {
 	case r.err != nil:
 	case depth > fault.MaxNesting:
@@ -101,7 +111,8 @@ func (r *wkbReader) body(shape int, axes []int, depth int) {
 		start := len(r.out)
 		r.out = append(r.out, '(')
 		empty := r.coordinates(axes)
-		if r.out = append(r.out, ')'); empty {
+		r.out = append(r.out, ')')
+		if empty {
 			r.out = append(r.out[:start], "EMPTY"...)
 		}
 	case lineString:

@@ -10,7 +10,28 @@ import (
 
 const zeros = 0x3030303030303030
 
-var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+var powersOfTen = [...]uint64{
+	1,
+	1e1,
+	1e2,
+	1e3,
+	1e4,
+	1e5,
+	1e6,
+	1e7,
+	1e8,
+	1e9,
+	1e10,
+	1e11,
+	1e12,
+	1e13,
+	1e14,
+	1e15,
+	1e16,
+	1e17,
+	1e18,
+	1e19,
+}
 
 // eightDigits puts each decimal digit of n, which is below 1e8, in a byte of its own, first digit
 // lowest. Each step splits all lanes at once. This is several times faster than strconv.
@@ -53,7 +74,9 @@ func appendSign(dst []byte, n int64) ([]byte, uint64) {
 // appendPadded appends n, which has at most width digits, with leading zeros.
 func appendPadded(dst []byte, n uint64, width int) []byte {
 	if width > 8 {
-		dst, n, width = appendPadded(dst, n/1e8, width-8), n%1e8, 8
+		dst = appendPadded(dst, n/1e8, width-8)
+		n = n % 1e8
+		width = 8
 	}
 	return appendWord(dst, (eightDigits(n)|zeros)>>(8*(8-width)&63), width)
 }
@@ -84,7 +107,9 @@ func appendWideDecimal(dst, raw []byte, scale int) []byte {
 		return appendDecimal(dst, int64(low), scale)
 	}
 	if high < 0 {
-		dst, high, low = append(dst, '-'), ^high, -low
+		dst = append(dst, '-')
+		high = ^high
+		low = -low
 		if low == 0 {
 			high++
 		}

@@ -61,16 +61,19 @@ func AppendDoubled(dst, field []byte) []byte {
 	quotes := bytes.Count(field, []byte{'"'})
 	dst = slices.Grow(dst, len(field)+quotes+1)
 	if quotes > len(field)/16 { // JSON, say: a call for each quote would cost more
-		out, n := dst[:cap(dst)], len(dst)
+		out := dst[:cap(dst)]
+		n := len(dst)
 		for _, b := range field {
-			out[n], out[n+1] = b, '"'
+			out[n] = b
+			out[n+1] = '"'
 			n += 1 + int((uint32(b^'"')-1)>>31)
 		}
 		return dst[:n]
 	}
 	for ; quotes > 0; quotes-- {
 		end := bytes.IndexByte(field, '"') + 1
-		dst, field = append(append(dst, field[:end]...), '"'), field[end:]
+		dst = append(append(dst, field[:end]...), '"')
+		field = field[end:]
 	}
 	return append(dst, field...)
 }
@@ -132,7 +135,8 @@ func appendEscape(dst []byte, b byte) []byte {
 
 func appendEscapedBytes(dst, raw []byte) []byte {
 	for len(raw) > 0 {
-		b, size := raw[0], 1
+		b := raw[0]
+		size := 1
 		if b >= 0xC2 {
 			_, size = utf8.DecodeRune(raw)
 		}
@@ -176,7 +180,8 @@ func Printable(s string) string {
 
 // AppendSheetCell appends a CSV field that a spreadsheet will not run as a formula.
 func AppendSheetCell(dst []byte, s string) []byte {
-	if s = Printable(s); s != "" && strings.IndexByte("=+-@", s[0]) >= 0 {
+	s = Printable(s)
+	if s != "" && strings.IndexByte("=+-@", s[0]) >= 0 {
 		s = string(appendEscape(nil, s[0])) + s[1:]
 	}
 	return AppendCSV(dst, []byte(s))

@@ -35,7 +35,8 @@ func fixed(width int, l meta.Logical) schema.Type {
 func TestValuesAreSpeltAsTheManualSays(t *testing.T) {
 	double := func(v float64) []byte { return le(int64(math.Float64bits(v)), 8) }
 	of := func(p meta.Type, k meta.Annotation) schema.Type { return schema.NewType(p, meta.Logical{Kind: k}) }
-	doubles, millis := of(meta.Double, 0), schema.NewType(meta.Int32, meta.Logical{Kind: meta.Time, Digits: 3})
+	doubles := of(meta.Double, 0)
+	millis := schema.NewType(meta.Int32, meta.Logical{Kind: meta.Time, Digits: 3})
 	for _, c := range []struct {
 		t          schema.Type
 		raw        []byte
@@ -92,7 +93,10 @@ func TestFloatsMatchStrconv(t *testing.T) {
 			t.Fatalf("got %s, want %s", got, want(v, 64))
 		}
 		// 2^-12 lies exactly between two candidates. numpy takes the even one, and strconv does not.
-		if got := string(appendFloat32(nil, le(int64(math.Float32bits(float32(v))), 4))); got != want(float64(float32(v)), 32) && got != "0.00024414062" {
+		if got := string(
+			appendFloat32(nil, le(int64(math.Float32bits(float32(v))), 4)),
+		); got != want(float64(float32(v)), 32) &&
+			got != "0.00024414062" {
 			t.Fatalf("float32: got %s, want %s", got, want(float64(float32(v)), 32))
 		}
 	}
@@ -101,7 +105,11 @@ func TestFloatsMatchStrconv(t *testing.T) {
 func TestEveryFloat16ReadsBack(t *testing.T) {
 	for half := range int64(value.HalfInfinity) {
 		spelt := string(appendFloat16(nil, le(half, 2)))
-		if v, err := strconv.ParseFloat(spelt, 64); err != nil || value.NearestHalf(v) != uint16(half) || len(strings.Trim(spelt, "0.")) > 9 {
+		if v, err := strconv.ParseFloat(
+			spelt,
+			64,
+		); err != nil || value.NearestHalf(v) != uint16(half) ||
+			len(strings.Trim(spelt, "0.")) > 9 {
 			t.Fatalf("%#x is spelt %s", half, spelt)
 		}
 	}
@@ -117,12 +125,21 @@ func TestIntegersDecimalsAndInstantsMatchTheStandardLibrary(t *testing.T) {
 		}
 		for _, millis := range []int64{n, n + random.Int64N(1e8)} {
 			got, _ := instants.Append(nil, le(millis, 8), Line)
-			if want := time.UnixMilli(millis).UTC().Format("2006-01-02T15:04:05.000Z"); strings.TrimPrefix(string(got), "+") != want {
+			if want := time.UnixMilli(millis).
+				UTC().
+				Format("2006-01-02T15:04:05.000Z"); strings.TrimPrefix(
+				string(got),
+				"+",
+			) != want {
 				t.Fatalf("got %s, want %s", got, want)
 			}
 		}
-		raw, scale := slices.Concat(le(n, 8), le(int64(random.Uint64()), 8), le(n, 8))[:random.IntN(25)], random.IntN(40)
-		want := new(big.Rat).SetFrac(value.BigEndianInt(raw), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
+		raw := slices.Concat(le(n, 8), le(int64(random.Uint64()), 8), le(n, 8))[:random.IntN(25)]
+		scale := random.IntN(40)
+		want := new(
+			big.Rat,
+		).SetFrac(value.BigEndianInt(raw), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).
+			FloatString(scale)
 		if got := string(appendWideDecimal(nil, raw, scale)); got != want {
 			t.Fatalf("%x at scale %d: got %s, want %s", raw, scale, got, want)
 		}
@@ -136,14 +153,16 @@ func TestBlocksOfStringsReadBack(t *testing.T) {
 	for round := range 400 {
 		v := encoding.Values{Len: 300, Width: schema.Variable, Bounds: []uint32{0}}
 		for range v.Len {
-			if v.Data = append(v.Data, strings.Repeat("x", random.IntN(70)+round%2)...); random.IntN(200) == 0 {
+			v.Data = append(v.Data, strings.Repeat("x", random.IntN(70)+round%2)...)
+			if random.IntN(200) == 0 {
 				v.Data = append(v.Data, odd[random.IntN(len(odd))]...)
 			}
 			v.Bounds = append(v.Bounds, uint32(len(v.Data)))
 		}
 		for _, kind := range []meta.Annotation{meta.Unannotated, meta.String} {
 			for style := range NumStyles {
-				format, cells := For(schema.NewType(meta.ByteArray, meta.Logical{Kind: kind})), Cells{Bounds: []uint32{0}}
+				format := For(schema.NewType(meta.ByteArray, meta.Logical{Kind: kind}))
+				cells := Cells{Bounds: []uint32{0}}
 				if err := format.AddCells(&cells, &v, style); err != nil {
 					t.Fatal(err)
 				}
@@ -196,7 +215,11 @@ func TestHostileGeometriesAreRefused(t *testing.T) {
 func FuzzGeometry(f *testing.F) {
 	f.Add(unhex("01 04000000 01000000 01 01000000 000000000000f03f 0000000000000440"))
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		if wkt, err := appendWKT(nil, raw); err == nil && strings.Count(string(wkt), "(") != strings.Count(string(wkt), ")") {
+		if wkt, err := appendWKT(
+			nil,
+			raw,
+		); err == nil &&
+			strings.Count(string(wkt), "(") != strings.Count(string(wkt), ")") {
 			t.Errorf("unbalanced: %s", wkt)
 		}
 	})

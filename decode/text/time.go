@@ -19,12 +19,16 @@ var pairs = func() (table [128]uint64) {
 func appendDate(dst []byte, days int64) []byte {
 	const daysPerEra, epochInEra, erasBack = 146097, 719468, 1 << 30
 	quarters := uint64(4*(days+epochInEra+erasBack*daysPerEra) + 3)
-	century, ofCentury := quarters/daysPerEra, (quarters%daysPerEra|3)*2939745
+	century := quarters / daysPerEra
+	ofCentury := (quarters%daysPerEra | 3) * 2939745
 	ofYear := uint32(ofCentury) / (4 * 2939745)
 	monthAndDay := 2141*ofYear + 197913
-	year, month, day := int64(100*century+ofCentury>>32)-400*erasBack, monthAndDay>>16, monthAndDay&0xFFFF/2141+1
+	year := int64(100*century+ofCentury>>32) - 400*erasBack
+	month := monthAndDay >> 16
+	day := monthAndDay&0xFFFF/2141 + 1
 	if month > 12 {
-		year, month = year+1, month-12
+		year = year + 1
+		month = month - 12
 	}
 	dst, size := appendSign(dst, year)
 	if year > 9999 {
@@ -55,9 +59,14 @@ func appendTime(dst []byte, ticks int64, digits int) []byte {
 	seconds := size / powersOfTen[digits]
 	hours := seconds / 3600
 	if hours > 99 {
-		dst, hours = AppendUint(dst, hours/100), hours%100
+		dst = AppendUint(dst, hours/100)
+		hours = hours % 100
 	}
-	return appendFraction(appendWord(dst, clockWord(uint32(hours), uint32(seconds%3600)), 8), size%powersOfTen[digits], digits)
+	return appendFraction(
+		appendWord(dst, clockWord(uint32(hours), uint32(seconds%3600)), 8),
+		size%powersOfTen[digits],
+		digits,
+	)
 }
 
 // calendar spells instants. It remembers the last day, which neighbouring values often share.
@@ -78,7 +87,9 @@ func (c *calendar) appendInstant(dst []byte, seconds, fraction int64) []byte {
 		days, ofDay = value.FloorDivide(seconds, value.SecondsPerDay)
 		start := len(dst)
 		dst = append(appendDate(dst, days), 'T')
-		if c.midnight, c.size = seconds-ofDay, 0; len(dst)-start <= len(c.date) {
+		c.midnight = seconds - ofDay
+		c.size = 0
+		if len(dst)-start <= len(c.date) {
 			c.size = copy(c.date[:], dst[start:])
 		}
 	}

@@ -90,7 +90,8 @@ func (o Order) Key(raw []byte) int64 {
 
 func floatKey(bits uint64) int64 {
 	const infinity = 0x7FF << 52
-	size, sign := int64(bits&math.MaxInt64), int64(bits)>>63
+	size := int64(bits & math.MaxInt64)
+	sign := int64(bits) >> 63
 	if size > infinity {
 		return NaNKey
 	}
@@ -164,7 +165,8 @@ func (o Order) Extremes(v *encoding.Values) (least, greatest []byte, nans int) {
 	if o.kind == lexical {
 		compare = bytes.Compare
 	}
-	least, greatest = v.At(0), v.At(0)
+	least = v.At(0)
+	greatest = v.At(0)
 	for i := 1; i < v.Len; i++ {
 		if value := v.At(i); compare(value, greatest) > 0 {
 			greatest = value
@@ -177,7 +179,8 @@ func (o Order) Extremes(v *encoding.Values) (least, greatest []byte, nans int) {
 
 func (o Order) keyedExtremes(v *encoding.Values) (least, greatest []byte, nans int) {
 	var block [512]int64
-	lowAt, highAt := -1, -1
+	lowAt := -1
+	highAt := -1
 	var low, high int64
 	for from := 0; from < v.Len; from += len(block) {
 		keys := block[:min(len(block), v.Len-from)]
@@ -188,11 +191,16 @@ func (o Order) keyedExtremes(v *encoding.Values) (least, greatest []byte, nans i
 			case key == NaNKey && o.kind == floating:
 				nans++
 			case lowAt < 0:
-				low, high, lowAt, highAt = key, key, from+i, from+i
+				low = key
+				high = key
+				lowAt = from + i
+				highAt = from + i
 			case key < low:
-				low, lowAt = key, from+i
+				low = key
+				lowAt = from + i
 			default:
-				high, highAt = key, from+i
+				high = key
+				highAt = from + i
 			}
 		}
 	}

@@ -51,7 +51,8 @@ func unescapeBytes(literal string) []byte {
 	for i := 0; i < len(literal); i++ {
 		if strings.HasPrefix(literal[i:], `\x`) && i+4 <= len(literal) {
 			if b, err := hex.DecodeString(literal[i+2 : i+4]); err == nil {
-				raw, i = append(raw, b[0]), i+3
+				raw = append(raw, b[0])
+				i = i + 3
 				continue
 			}
 		}
@@ -92,9 +93,13 @@ var patterns = sync.OnceValue(func() (p struct{ number, clock, instant, interval
 	const clock = `(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d*)?))?`
 	p.number = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?$`)
 	p.clock = regexp.MustCompile(`^(-?)` + clock + `$`)
-	p.instant = regexp.MustCompile(`^(?i)([-+]?\d{4,10})-(\d\d?)-(\d\d?)(?:[T ]` + clock + ` ?(?:Z|UTC|([-+])(\d\d):?([0-5]\d)?)?)?$`)
+	p.instant = regexp.MustCompile(
+		`^(?i)([-+]?\d{4,10})-(\d\d?)-(\d\d?)(?:[T ]` + clock + ` ?(?:Z|UTC|([-+])(\d\d):?([0-5]\d)?)?)?$`,
+	)
 	p.interval = regexp.MustCompile(`^P(0|[1-9]\d*)M(0|[1-9]\d*)DT(0|[1-9]\d*)\.\d{3}S$`)
-	p.geometry = regexp.MustCompile(`^(?:(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)(?: ZM?| M)? (?:EMPTY|\(.*\))$`)
+	p.geometry = regexp.MustCompile(
+		`^(?:(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)(?: ZM?| M)? (?:EMPTY|\(.*\))$`,
+	)
 	return p
 })
 
@@ -214,7 +219,8 @@ func parseInstant(literal string) (*big.Rat, error) {
 	if day.Day() != n[3] || int(day.Month()) != n[2] || n[4] > 23 {
 		return nil, wrong
 	}
-	seconds, offset := clockSeconds(m[4], m[5], m[6]), clockSeconds(m[8], m[9], "")
+	seconds := clockSeconds(m[4], m[5], m[6])
+	offset := clockSeconds(m[8], m[9], "")
 	if m[7] == "+" {
 		offset.Neg(offset)
 	}
@@ -235,7 +241,8 @@ func integerFloor(t schema.Type, literal string) (floor []byte, exact bool, err 
 	if width == schema.Variable {
 		width = n.BitLen()/8 + 1
 	}
-	if floor, exact = clamp(n, width, t.Unsigned); t.IsInteger() {
+	floor, exact = clamp(n, width, t.Unsigned)
+	if t.IsInteger() {
 		slices.Reverse(floor)
 	}
 	return floor, exact && value.IsInt(), nil
@@ -243,12 +250,14 @@ func integerFloor(t schema.Type, literal string) (floor []byte, exact bool, err 
 
 // clamp returns the greatest big-endian integer of a width that is not above n, or nil.
 func clamp(n *big.Int, width int, unsigned bool) (floor []byte, exact bool) {
-	count, lowest := power(256, width), new(big.Int)
+	count := power(256, width)
+	lowest := new(big.Int)
 	if !unsigned {
 		lowest.Neg(lowest.Rsh(count, 1))
 	}
 	highest := new(big.Int).Add(lowest, count)
-	if highest.Sub(highest, big.NewInt(1)); n.Cmp(lowest) < 0 {
+	highest.Sub(highest, big.NewInt(1))
+	if n.Cmp(lowest) < 0 {
 		return nil, false
 	} else if exact = n.Cmp(highest) <= 0; !exact {
 		n = highest

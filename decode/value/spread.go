@@ -41,7 +41,8 @@ func (o Order) Spread(ranges []Bounds) Spread {
 	// Even places are the ends, and odd ones the gaps between them.
 	depth := make([]int, 2*len(ends)+1)
 	for i, r := range ranges {
-		if s.Ranks[i] = [2]int{-1, -1}; r.Known() {
+		s.Ranks[i] = [2]int{-1, -1}
+		if r.Known() {
 			s.Ranks[i][0], _ = slices.BinarySearchFunc(ends, r.Min, o.Compare)
 			s.Ranks[i][1], _ = slices.BinarySearchFunc(ends, r.Max, o.Compare)
 			depth[2*s.Ranks[i][0]]++
@@ -61,18 +62,21 @@ func (o Order) Spread(ranges []Bounds) Spread {
 			continue
 		}
 		inset := min(r[1]-r[0], 1)
-		if read += depth[r[0]+r[1]] + len(ranges) - s.Known; shared[2*r[1]-inset+1] > shared[2*r[0]+inset] {
+		read += depth[r[0]+r[1]] + len(ranges) - s.Known
+		if shared[2*r[1]-inset+1] > shared[2*r[0]+inset] {
 			s.Overlapping++
 		}
 	}
 	if s.Known > 0 {
-		s.Lookup, s.Sorted = float64(read)/float64(s.Known*len(ranges)), sortedness(s.Ranks, len(ends))
+		s.Lookup = float64(read) / float64(s.Known*len(ranges))
+		s.Sorted = sortedness(s.Ranks, len(ends))
 	}
 	return s
 }
 
 func sortedness(ranks [][2]int, distinct int) string {
-	ascending, descending := true, true
+	ascending := true
+	descending := true
 	for i := 1; i < len(ranks); i++ {
 		known := ranks[i][0] >= 0 && ranks[i-1][0] >= 0
 		ascending = ascending && known && ranks[i-1][1] <= ranks[i][0]

@@ -36,10 +36,12 @@ func Int128(raw []byte) (high int64, low uint64) {
 		return int64(binary.BigEndian.Uint64(raw)), binary.BigEndian.Uint64(raw[8:])
 	}
 	if len(raw) > 0 && raw[0] >= 0x80 {
-		high, low = -1, 1<<64-1
+		high = -1
+		low = 1<<64 - 1
 	}
 	for _, b := range raw {
-		high, low = high<<8|int64(low>>56), low<<8|uint64(b)
+		high = high<<8 | int64(low>>56)
+		low = low<<8 | uint64(b)
 	}
 	return high, low
 }
@@ -88,7 +90,8 @@ func FromHalf(half uint16) float64 {
 
 // NearestHalf rounds v, which is not NaN, to a FLOAT16.
 func NearestHalf(v float64) uint16 {
-	sign, size := uint16(math.Float64bits(v)>>48)&HalfSign, math.Abs(v)
+	sign := uint16(math.Float64bits(v)>>48) & HalfSign
+	size := math.Abs(v)
 	if size >= 65520 {
 		return sign | HalfInfinity
 	}
@@ -114,7 +117,8 @@ func Int96(raw []byte) (seconds, nanos int64) {
 
 // FloorDivide rounds down, so that the remainder is never negative.
 func FloorDivide(n, by int64) (quotient, rest int64) {
-	quotient, rest = n/by, n%by
+	quotient = n / by
+	rest = n % by
 	if rest < 0 {
 		return quotient - 1, rest + by
 	}

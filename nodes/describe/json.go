@@ -29,13 +29,16 @@ func document(dst []byte, bounds schema.Type, members func(w *writer)) []byte {
 }
 
 func (w *writer) nest(bracket byte, inside func()) {
-	w.out, w.empty = append(w.out, bracket), true
+	w.out = append(w.out, bracket)
+	w.empty = true
 	w.depth++
 	inside()
-	if w.depth--; !w.empty {
+	w.depth--
+	if !w.empty {
 		w.newline()
 	}
-	w.out, w.empty = append(w.out, bracket+2), false // ] and } are two after [ and {
+	w.out = append(w.out, bracket+2)
+	w.empty = false // ] and } are two after [ and {
 }
 
 func (w *writer) newline() {
@@ -112,7 +115,8 @@ func (w *writer) members(r *thrift.Reader, spec *meta.Spec, special override) {
 	}
 	slices.SortStableFunc(fields, func(a, b found) int { return cmp.Compare(a.id, b.id) })
 	for i := range fields {
-		id, value := fields[i].id, &fields[i].value
+		id := fields[i].id
+		value := &fields[i].value
 		if i+1 < len(fields) && fields[i+1].id == id || special != nil && special(id, value) {
 			continue
 		}

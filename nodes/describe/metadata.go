@@ -119,7 +119,8 @@ func Page(ctx context.Context, dst []byte, c *file.Chunk, p *file.Page) ([]byte,
 	var index *meta.ColumnIndex
 	var indexErr error
 	if p.Index != file.NotData {
-		if index, indexErr = c.ReadColumnIndex(ctx); fault.Passing(indexErr) {
+		index, indexErr = c.ReadColumnIndex(ctx)
+		if fault.Passing(indexErr) {
 			return nil, indexErr
 		}
 	}
@@ -143,7 +144,8 @@ func Page(ctx context.Context, dst []byte, c *file.Chunk, p *file.Page) ([]byte,
 // LoosePage is the metadata.json of a salvaged page that belongs to no known column.
 func LoosePage(dst []byte, p *file.Page, codec thrift.Optional[meta.Codec]) []byte {
 	return document(dst, schema.Type{Width: schema.NoValue}, func(w *writer) {
-		if w.pageHeader(p); codec.Set {
+		w.pageHeader(p)
+		if codec.Set {
 			enum(w.key("codec"), codec.Value)
 		}
 	})
@@ -151,7 +153,8 @@ func LoosePage(dst []byte, p *file.Page, codec thrift.Optional[meta.Codec]) []by
 
 func (w *writer) indexEntry(index *meta.ColumnIndex, k int) {
 	entry := index.Entry(k)
-	if w.key("null_page").bool(index.NullPages[k]); !index.NullPages[k] {
+	w.key("null_page").bool(index.NullPages[k])
+	if !index.NullPages[k] {
 		w.key("min_value").bound(entry.Min)
 		w.key("max_value").bound(entry.Max)
 	}
@@ -177,7 +180,8 @@ func ColumnIndex(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error)
 			if field.Bound {
 				w.key(field.Name).nest('[', func() {
 					for k := range r.Elements() {
-						if w.item(); index.NullPages[k] {
+						w.item()
+						if index.NullPages[k] {
 							w.out = append(w.out, "null"...)
 						} else {
 							w.value(r, field)

@@ -17,7 +17,8 @@ func SchemaText(dst []byte, s *schema.Schema) []byte {
 func appendGroup(dst []byte, group *schema.Node, indent string) []byte {
 	dst = append(dst, " {\n"...)
 	for _, n := range group.Children {
-		if dst = append(dst, indent+"  "+text.Printable(n.Declaration(FieldName(n.Name)))...); n.Column != nil {
+		dst = append(dst, indent+"  "+text.Printable(n.Declaration(FieldName(n.Name)))...)
+		if n.Column != nil {
 			dst = append(dst, ";\n"...)
 		} else {
 			dst = appendGroup(dst, n, indent+"  ")
@@ -40,7 +41,8 @@ func SchemaJSON(dst []byte, s *schema.Schema) []byte {
 }
 
 func (w *writer) schemaNode(n *schema.Node) {
-	if w.stored(n.Raw, meta.SchemaElementSpec, nil); n.Column != nil {
+	w.stored(n.Raw, meta.SchemaElementSpec, nil)
+	if n.Column != nil {
 		w.columnFacts(n.Column)
 		return
 	}

@@ -51,7 +51,13 @@ func NewCheckResult(r *check.Report) CheckResult {
 func checkItems(found []check.Item) []CheckItem {
 	items := make([]CheckItem, len(found))
 	for i, item := range found {
-		items[i] = CheckItem{Path: pathOf(item.Place), Kind: item.Kind, Claim: item.Claim, Truth: item.Truth, More: item.More}
+		items[i] = CheckItem{
+			Path:  pathOf(item.Place),
+			Kind:  item.Kind,
+			Claim: item.Claim,
+			Truth: item.Truth,
+			More:  item.More,
+		}
 		if item.Err != nil {
 			items[i].Truth = describe.Error(item.Err)
 		}
@@ -156,7 +162,10 @@ func (t *CheckTotals) Text() []byte {
 		}
 	}
 	if t.withoutCRC > 0 {
-		p.line("not tested: pages have no CRC stored in %s, so damage that still decodes cannot be seen", counted(t.withoutCRC, "file"))
+		p.line(
+			"not tested: pages have no CRC stored in %s, so damage that still decodes cannot be seen",
+			counted(t.withoutCRC, "file"),
+		)
 	}
 	p.line("%s: %s", counted(t.files, "file"), strings.Join(parts, ", "))
 	return p.out

@@ -29,9 +29,13 @@ func Encoding(ctx context.Context, c *file.Chunk, p *file.Page) ([]byte, error) 
 	d := encoding.NewDecoder(&arena, data)
 	d.Explain = func(offset, size int, what string) {
 		if len(runs) <= mostRuns {
-			runs = append(runs, run{offset, size, what})
+			runs = append(runs, run{offset: offset, size: size, what: what})
 		} else {
-			runs[mostRuns] = run{runs[mostRuns].offset, offset + size - runs[mostRuns].offset, "further runs, too many to list"}
+			runs[mostRuns] = run{
+				offset: runs[mostRuns].offset,
+				size:   offset + size - runs[mostRuns].offset,
+				what:   "further runs, too many to list",
+			}
 		}
 	}
 	ends, present, err := decodeAny(ctx, d, c, p)
@@ -40,7 +44,15 @@ func Encoding(ctx context.Context, c *file.Chunk, p *file.Page) ([]byte, error) 
 	}
 
 	var out page
-	out.line("%s, %s, %s: %s, %d bytes stored, %d in data.bin", p.Type, p.Encoding, c.Codec, counted(p.NumValues, "value"), p.CompressedSize, len(data))
+	out.line(
+		"%s, %s, %s: %s, %d bytes stored, %d in data.bin",
+		p.Type,
+		p.Encoding,
+		c.Codec,
+		counted(p.NumValues, "value"),
+		p.CompressedSize,
+		len(data),
+	)
 	rest := run{size: len(data), what: "not needed for the values"}
 	if len(runs) > 0 {
 		rest.offset = runs[len(runs)-1].offset + runs[len(runs)-1].size
@@ -51,8 +63,18 @@ func Encoding(ctx context.Context, c *file.Chunk, p *file.Page) ([]byte, error) 
 		rest.what = "not decoded"
 	} else {
 		values := ends.Values - ends.Definition
-		out.line("levels: %d bytes (repetition %d, definition %d)", ends.Definition, ends.Repetition, ends.Definition-ends.Repetition)
-		out.line("values: %d bytes for %d that are not null, %s bits a value", values, present, ratio(int64(8*values), int64(present)))
+		out.line(
+			"levels: %d bytes (repetition %d, definition %d)",
+			ends.Definition,
+			ends.Repetition,
+			ends.Definition-ends.Repetition,
+		)
+		out.line(
+			"values: %d bytes for %d that are not null, %s bits a value",
+			values,
+			present,
+			ratio(int64(8*values), int64(present)),
+		)
 	}
 	if rest.size > 0 {
 		runs = append(runs, rest)
@@ -70,11 +92,21 @@ func Encoding(ctx context.Context, c *file.Chunk, p *file.Page) ([]byte, error) 
 	return out.out, nil
 }
 
-func decodeAny(ctx context.Context, d *encoding.Decoder, c *file.Chunk, p *file.Page) (ends column.Sections, present int, err error) {
+func decodeAny(
+	ctx context.Context,
+	d *encoding.Decoder,
+	c *file.Chunk,
+	p *file.Page,
+) (ends column.Sections, present int, err error) {
 	if p.Index == file.NotData {
 		_, err = column.DecodeDictionary(d, &p.PageHeader, c.Column)
 		return column.Sections{Values: d.Pos()}, p.NumValues, err
 	}
-	b, ends, err := column.Decode(d, &p.PageHeader, c.Column, func() (int, error) { return column.DictionaryLen(ctx, c) })
+	b, ends, err := column.Decode(
+		d,
+		&p.PageHeader,
+		c.Column,
+		func() (int, error) { return column.DictionaryLen(ctx, c) },
+	)
 	return ends, b.Present(), err
 }

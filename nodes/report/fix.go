@@ -27,21 +27,37 @@ func fixes(f *file.File, plan *query.Plan) []string {
 	}
 	switch {
 	case slices.ContainsFunc(plan.Readings, func(r *query.Reading) bool { return r.MayLoseRows }):
-		return []string{"Write the file again with pyarrow, DuckDB or Spark. `pqfs check` tells whether its statistics are true."}
+		return []string{
+			"Write the file again with pyarrow, DuckDB or Spark. `pqfs check` tells whether its statistics are true.",
+		}
 	case read == 0:
 		return []string{"Nothing: no row group can hold a match."}
 	case remedy.Column == nil:
-		return []string{"No sort order would: the filter does not narrow any one column that has an order and is in no list."}
+		return []string{
+			"No sort order would: the filter does not narrow any one column that has an order and is in no list.",
+		}
 	}
 	var lines []string
 	column := remedy.Column.Label()
 	if remedy.Unbounded {
-		lines = append(lines, fmt.Sprintf("Write statistics for %s, and sort by it. Without bounds, there is no telling how much that would leave.", column))
+		lines = append(
+			lines,
+			fmt.Sprintf(
+				"Write statistics for %s, and sort by it. Without bounds, there is no telling how much that would leave.",
+				column,
+			),
+		)
 	} else {
 		lines = append(lines, layoutFix(f, remedy, read, plan.Funnel[0].Bytes))
 	}
 	if remedy.OpenToNaN && slices.ContainsFunc(plan.Readings, func(r *query.Reading) bool { return r.MayLoseNaN }) {
-		lines = append(lines, fmt.Sprintf("Give %s an upper bound too, as with between. That rules out NaN, so Polars and pqfs skip as the others do.", column))
+		lines = append(
+			lines,
+			fmt.Sprintf(
+				"Give %s an upper bound too, as with between. That rules out NaN, so Polars and pqfs skip as the others do.",
+				column,
+			),
+		)
 	}
 	return lines
 }
@@ -53,7 +69,12 @@ func layoutFix(f *file.File, remedy query.Remedy, read int, bytes int64) string 
 	leaves := func(groups int) string {
 		left := remedy.GroupsLeft(groups)
 		share := float64(left) / float64(groups)
-		return fmt.Sprintf("That would leave about %s of %s, or %s.", number(left), counted(groups, "row group"), size(int64(share*float64(bytes))))
+		return fmt.Sprintf(
+			"That would leave about %s of %s, or %s.",
+			number(left),
+			counted(groups, "row group"),
+			size(int64(share*float64(bytes))),
+		)
 	}
 	// An estimate is worth acting on if it takes off a third.
 	helps := func(groups int) bool {
@@ -69,7 +90,11 @@ func layoutFix(f *file.File, remedy query.Remedy, read int, bytes int64) string 
 	case read < groups:
 		return fmt.Sprintf("No other layout would: this one already keeps the matching values of %s together.", column)
 	case remedy.Share > 0.5:
-		return fmt.Sprintf("No other layout would: about %.0f%% of the rows may match, going by the bounds of %s.", 100*remedy.Share, column)
+		return fmt.Sprintf(
+			"No other layout would: about %.0f%% of the rows may match, going by the bounds of %s.",
+			100*remedy.Share,
+			column,
+		)
 	default:
 		return "No other layout would: the file is too small to split further."
 	}

@@ -23,9 +23,19 @@ func LayoutHead(f *file.File) []byte {
 	p.line("writer: %s", f.CreatedBy)
 	p.line("format version: %d", f.Version)
 	p.line("total rows: %d, row groups: %d", f.Rows(), len(f.RowGroups))
-	p.line("total size: %d bytes, footer: %d bytes, columns: %d", f.Source.Size(), len(f.Trailer.Stored), len(f.Schema.Columns))
+	p.line(
+		"total size: %d bytes, footer: %d bytes, columns: %d",
+		f.Source.Size(),
+		len(f.Trailer.Stored),
+		len(f.Schema.Columns),
+	)
 	for _, entry := range f.KeyValues {
-		p.line("key-value %s: %d bytes, crc32 %08x", describe.FieldName(string(entry.Key)), len(entry.Value), crc32.ChecksumIEEE(entry.Value))
+		p.line(
+			"key-value %s: %d bytes, crc32 %08x",
+			describe.FieldName(string(entry.Key)),
+			len(entry.Value),
+			crc32.ChecksumIEEE(entry.Value),
+		)
 	}
 	var visit func(group *schema.Node, prefix string)
 	visit = func(group *schema.Node, prefix string) {
@@ -66,7 +76,8 @@ func (r row) rowGroup(f *file.File, group int) row {
 			name = text.Printable(f.Schema.Columns[key.Column].Label())
 		}
 		r = r.text([...]string{", sorted by ", " then "}[min(i, 1)]).text(name)
-		r = r.text(map[bool]string{true: " descending"}[key.Descending]).text(map[bool]string{true: " nulls first"}[key.NullsFirst])
+		r = r.text(map[bool]string{true: " descending"}[key.Descending]).
+			text(map[bool]string{true: " nulls first"}[key.NullsFirst])
 	}
 	return r.text("\n")
 }
@@ -84,10 +95,14 @@ func LayoutLines(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error)
 		return r.text(": its metadata cannot be read\n"), nil
 	}
 	r = r.text(": ").text(c.Codec.String()).text(", ").text(joined(c.Encodings(), " ")).fact("values", c.NumValues)
-	r = r.fact("compressed", c.CompressedSize).fact("uncompressed", c.UncompressedSize).statistics(c.Column.Type, &c.Statistics)
+	r = r.fact("compressed", c.CompressedSize).
+		fact("uncompressed", c.UncompressedSize).
+		statistics(c.Column.Type, &c.Statistics)
 	for i, has := range [...]bool{c.ColumnIndex.Exists(), c.OffsetIndex.Exists(), c.BloomFilter.Exists(), c.Encrypted, c.External()} {
 		if has {
-			r = r.text([...]string{", column index", ", offset index", ", bloom filter", ", encrypted", ", in another file"}[i])
+			r = r.text(
+				[...]string{", column index", ", offset index", ", bloom filter", ", encrypted", ", in another file"}[i],
+			)
 		}
 	}
 	if c.BloomFilter.Length > 0 {
@@ -95,7 +110,8 @@ func LayoutLines(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error)
 	}
 	r = r.text("\n")
 	err := eachPage(ctx, c, func(p *file.Page, s *meta.Statistics) {
-		if r = append(r, place...); p.Index == file.NotData {
+		r = append(r, place...)
+		if p.Index == file.NotData {
 			r = r.text(", dictionary: ")
 		} else {
 			r = r.fact("page", int64(p.Index)).text(": ")
@@ -105,7 +121,9 @@ func LayoutLines(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error)
 			return
 		}
 		r = r.text(p.Type.String()).text(", ").text(p.Encoding.String()).fact("values", int64(p.NumValues))
-		r = r.fact("compressed", int64(p.CompressedSize)).fact("uncompressed", int64(p.UncompressedSize)).statistics(c.Column.Type, s)
+		r = r.fact("compressed", int64(p.CompressedSize)).
+			fact("uncompressed", int64(p.UncompressedSize)).
+			statistics(c.Column.Type, s)
 		if p.CRC.Set {
 			r = r.fact("crc", int64(p.CRC.Value))
 		}

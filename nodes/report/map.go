@@ -34,7 +34,12 @@ type mapColumn struct {
 
 // Map is map.html.
 func Map(ctx context.Context, s *layout.Survey) ([]byte, error) {
-	data := mapData{Size: s.File.Source.Size(), Writer: text.Printable(s.File.CreatedBy), Rows: []int64{}, Columns: []mapColumn{}}
+	data := mapData{
+		Size:    s.File.Source.Size(),
+		Writer:  text.Printable(s.File.CreatedBy),
+		Rows:    []int64{},
+		Columns: []mapColumn{},
+	}
 	var err error
 	if data.Findings, err = findings.Find(ctx, s); err != nil {
 		return nil, err
@@ -50,10 +55,19 @@ func Map(ctx context.Context, s *layout.Survey) ([]byte, error) {
 	}
 	for i := range s.Columns {
 		c := &s.Columns[i]
-		column := mapColumn{c.Label(), c.PhysicalName() + " " + c.Annotation(), c.Total(), joined(c.Codecs, " "), [][]any{}}
+		column := mapColumn{
+			Name:   c.Label(),
+			Type:   c.PhysicalName() + " " + c.Annotation(),
+			Bytes:  c.Total(),
+			Codecs: joined(c.Codecs, " "),
+			Ranges: [][]any{},
+		}
 		for n, group := range c.Groups((*layout.Chunk).HoldsValues) {
 			if b, ranks := c.Chunks[group].Bounds, c.Spread.Ranks[n]; b.Known() {
-				column.Ranges = append(column.Ranges, []any{group, ranks[0], ranks[1], text.Brief(c.Type, b.Min), text.Brief(c.Type, b.Max)})
+				column.Ranges = append(
+					column.Ranges,
+					[]any{group, ranks[0], ranks[1], text.Brief(c.Type, b.Min), text.Brief(c.Type, b.Max)},
+				)
 			}
 		}
 		data.Columns = append(data.Columns, column)

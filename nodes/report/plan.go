@@ -75,9 +75,16 @@ func NewPlan(f *file.File, filter string, plan *query.Plan) *Plan {
 		p.Funnel = append(p.Funnel, planStage{after, amount})
 	}
 	for _, v := range plan.Verdicts {
-		g := planGroup{RowGroup: v.Group, Verdict: "read", NumRows: f.RowsIn(v.Group), RowsLeft: v.Rows.Rows(), Evidence: append([]query.Evidence{}, v.Evidence...)}
+		g := planGroup{
+			RowGroup: v.Group,
+			Verdict:  "read",
+			NumRows:  f.RowsIn(v.Group),
+			RowsLeft: v.Rows.Rows(),
+			Evidence: append([]query.Evidence{}, v.Evidence...),
+		}
 		if v.SkippedBy != query.Kept {
-			g.Verdict, g.SkippedBy = "skipped", v.SkippedBy.String()
+			g.Verdict = "skipped"
+			g.SkippedBy = v.SkippedBy.String()
 		} else {
 			p.addObstacles(v.Evidence)
 		}
@@ -87,7 +94,16 @@ func NewPlan(f *file.File, filter string, plan *query.Plan) *Plan {
 		p.RowGroups = append(p.RowGroups, g)
 	}
 	for _, c := range plan.Columns {
-		p.Columns = append(p.Columns, planColumn{c.Column.Label(), c.Whole.Pages, c.Left.Pages, c.Whole.Bytes, c.Left.Bytes})
+		p.Columns = append(
+			p.Columns,
+			planColumn{
+				Column:    c.Column.Label(),
+				Pages:     c.Whole.Pages,
+				PagesLeft: c.Left.Pages,
+				Bytes:     c.Whole.Bytes,
+				BytesLeft: c.Left.Bytes,
+			},
+		)
 	}
 	return p
 }
@@ -110,9 +126,13 @@ func (p *Plan) addObstacles(evidence []query.Evidence) {
 		if e.Obstacle == "" {
 			continue
 		}
-		i := slices.IndexFunc(p.Obstacles, func(o obstacle) bool { return o.Test == e.Test && o.Stage == e.Stage && o.Why == e.Obstacle })
+		i := slices.IndexFunc(
+			p.Obstacles,
+			func(o obstacle) bool { return o.Test == e.Test && o.Stage == e.Stage && o.Why == e.Obstacle },
+		)
 		if i < 0 {
-			i, p.Obstacles = len(p.Obstacles), append(p.Obstacles, obstacle{Test: e.Test, Stage: e.Stage, Why: e.Obstacle})
+			i = len(p.Obstacles)
+			p.Obstacles = append(p.Obstacles, obstacle{Test: e.Test, Stage: e.Stage, Why: e.Obstacle})
 		}
 		p.Obstacles[i].RowGroups++
 	}
@@ -130,7 +150,17 @@ func (p *Plan) Text() []byte {
 		if i == 0 {
 			name = "in the file"
 		}
-		rows = append(rows, []string{name, number(s.RowGroups), number(s.Pages), number(s.Rows), number(s.Bytes), percent(s.Bytes, whole.Bytes)})
+		rows = append(
+			rows,
+			[]string{
+				name,
+				number(s.RowGroups),
+				number(s.Pages),
+				number(s.Rows),
+				number(s.Bytes),
+				percent(s.Bytes, whole.Bytes),
+			},
+		)
 	}
 	out.section("lrrrrr", rows)
 
@@ -147,7 +177,17 @@ func (p *Plan) Text() []byte {
 
 	rows = [][]string{{"COLUMN", "PAGES", "LEFT", "BYTES", "LEFT", "SHARE OF WHAT IS LEFT"}}
 	for _, c := range p.Columns {
-		rows = append(rows, []string{c.Column, number(c.Pages), number(c.PagesLeft), number(c.Bytes), number(c.BytesLeft), percent(c.BytesLeft, p.Funnel[len(p.Funnel)-1].Bytes)})
+		rows = append(
+			rows,
+			[]string{
+				c.Column,
+				number(c.Pages),
+				number(c.PagesLeft),
+				number(c.Bytes),
+				number(c.BytesLeft),
+				percent(c.BytesLeft, p.Funnel[len(p.Funnel)-1].Bytes),
+			},
+		)
 	}
 	out.section("lrrrrr", rows)
 
@@ -184,7 +224,10 @@ func (p *Plan) writeReaders(out *page) {
 		if len(r.RowGroups) > 0 && len(r.RowGroups) < whole.RowGroups {
 			groups += " (" + ranges(r.RowGroups) + ")"
 		}
-		rows = append(rows, []string{r.Name + " " + r.Version, groups, number(r.Bytes), percent(r.Bytes, whole.Bytes), skipsBy(r)})
+		rows = append(
+			rows,
+			[]string{r.Name + " " + r.Version, groups, number(r.Bytes), percent(r.Bytes, whole.Bytes), skipsBy(r)},
+		)
 	}
 	out.section("llrrl", rows)
 }

@@ -56,7 +56,8 @@ func (p *page) table(align string, rows [][]string) {
 
 func displayWidth(s string) (cells int) {
 	for _, r := range s {
-		if cells++; r >= 0x1100 {
+		cells++
+		if r >= 0x1100 {
 			if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
 				cells++
 			}

@@ -28,7 +28,10 @@ func (p *page) wholeFiles(r *salvage.Result) {
 	}
 	rows := [][]string{{"", "FILE", "ROWS", "ROW GROUPS", "OFFSET", "BYTES"}}
 	for i, f := range r.Files {
-		rows = append(rows, []string{"", fmt.Sprint(i), number(f.Rows()), number(len(f.RowGroups)), number(f.Offset), number(f.Length)})
+		rows = append(
+			rows,
+			[]string{"", fmt.Sprint(i), number(f.Rows()), number(len(f.RowGroups)), number(f.Offset), number(f.Length)},
+		)
 	}
 	p.table("lrrrrr", rows)
 	if r.Trailer == nil {
@@ -60,7 +63,10 @@ func (p *page) recovered(r *salvage.Result) {
 			rows += g.Rows
 			count = number(g.Rows)
 		}
-		groups = append(groups, []string{"", fmt.Sprint(first + i), count, number(g.Pages), number(g.Offset), number(g.Length)})
+		groups = append(
+			groups,
+			[]string{"", fmt.Sprint(first + i), count, number(g.Pages), number(g.Offset), number(g.Length)},
+		)
 	}
 	p.line("Recovered")
 	p.line("  %s, of which %s in a known column", counted(r.Found, "whole page"), number(r.Found-len(r.Unassigned)))
@@ -78,12 +84,23 @@ func (p *page) recovered(r *salvage.Result) {
 func (p *page) lost(r *salvage.Result) {
 	p.paragraph("Lost")
 	for _, d := range r.Damage {
-		p.line("  %s bytes at offset %d are damaged. Row groups and rows after them are numbered without what they held.", number(d.Length), d.Offset)
+		p.line(
+			"  %s bytes at offset %d are damaged. Row groups and rows after them are numbered without what they held.",
+			number(d.Length),
+			d.Offset,
+		)
 	}
 	for _, z := range r.Zeroed {
-		p.line("  The page at offset %d has no checksum, and a block of zeros that may be damage. Its row group is left out.", z.Offset)
+		p.line(
+			"  The page at offset %d has no checksum, and a block of zeros that may be damage. Its row group is left out.",
+			z.Offset,
+		)
 	}
-	p.line("  %s bytes at offset %d follow the last whole page, and so did anything that was cut off.", number(r.Tail.Length), r.Tail.Offset)
+	p.line(
+		"  %s bytes at offset %d follow the last whole page, and so did anything that was cut off.",
+		number(r.Tail.Length),
+		r.Tail.Offset,
+	)
 	p.line("  The footer: statistics, indexes, bloom filters, key-values and the writer's name.")
 	if r.Exhausted {
 		p.line("  The search gave up there: too many false page headers.")
@@ -98,7 +115,9 @@ func (p *page) lost(r *salvage.Result) {
 	case r.Misfit:
 		p.line("  The schema of --like does not fit them, so they are left unassigned.")
 	case r.Ambiguous:
-		p.line("  Their chunk boundaries are ambiguous: neighbouring columns have pages that look alike, so they are left unassigned.")
+		p.line(
+			"  Their chunk boundaries are ambiguous: neighbouring columns have pages that look alike, so they are left unassigned.",
+		)
 	default:
 		p.line("  They are in row groups that damage has broken, so they are left unassigned.")
 	}
@@ -108,7 +127,9 @@ func (p *page) inferred(r *salvage.Result) {
 	p.paragraph("Inferred")
 	p.line("  The codecs, by trying each: %s", joined(r.Codecs, ", "))
 	if r.Trailer != nil {
-		p.line("  Names and types, from --like. Pages carry neither, so a wrong file of the same shape cannot be noticed.")
+		p.line(
+			"  Names and types, from --like. Pages carry neither, so a wrong file of the same shape cannot be noticed.",
+		)
 		p.line("  Chunk boundaries, from dictionaries, types and row counts, where only one reading is possible.")
 	}
 }

@@ -14,7 +14,9 @@ import (
 
 // Skipping is skipping.txt.
 func Skipping(ctx context.Context, s *layout.Survey) ([]byte, error) {
-	rows := [][]string{{"COLUMN", "ORDER", "OVERLAP", "LOOKUP READS", "OF ITS PAGES", "STATISTICS", "PAGE INDEX", "BLOOM FILTER"}}
+	rows := [][]string{
+		{"COLUMN", "ORDER", "OVERLAP", "LOOKUP READS", "OF ITS PAGES", "STATISTICS", "PAGE INDEX", "BLOOM FILTER"},
+	}
 	var remarks page
 	for i := range s.Columns {
 		c := &s.Columns[i]
@@ -35,13 +37,27 @@ func Skipping(ctx context.Context, s *layout.Survey) ([]byte, error) {
 			overlap = fmt.Sprintf("%d/%d", c.Spread.Overlapping, c.Spread.Known)
 		}
 		rows = append(rows, []string{
-			c.Label(), sortOrder(s, c), overlap, fmt.Sprintf("%.0f%%", 100*c.Spread.Lookup), fmt.Sprintf("%.0f%%", 100*pages),
+			c.Label(),
+			sortOrder(s, c),
+			overlap,
+			fmt.Sprintf("%.0f%%", 100*c.Spread.Lookup),
+			fmt.Sprintf("%.0f%%", 100*pages),
 			cost(func(c *layout.Chunk) bool { return c.Statistics.Size > 1 }, c.StatisticsBytes),
-			cost(func(c *layout.Chunk) bool { return c.HasColumnIndex }, c.Bytes[layout.ColumnIndex]+c.Bytes[layout.OffsetIndex]),
+			cost(
+				func(c *layout.Chunk) bool { return c.HasColumnIndex },
+				c.Bytes[layout.ColumnIndex]+c.Bytes[layout.OffsetIndex],
+			),
 			cost(func(c *layout.Chunk) bool { return c.HasBloom }, c.Bytes[layout.BloomFilter]),
 		})
-		if unusable := c.Groups(func(c *layout.Chunk) bool { return c.Bounds.Why != "" && c.Bounds.Why != trust.NoneStored }); unusable != nil {
-			remarks.line("%s: readers must ignore the bounds in row groups %s: %s", c.Label(), ranges(unusable), c.Chunks[unusable[0]].Bounds.Why)
+		if unusable := c.Groups(
+			func(c *layout.Chunk) bool { return c.Bounds.Why != "" && c.Bounds.Why != trust.NoneStored },
+		); unusable != nil {
+			remarks.line(
+				"%s: readers must ignore the bounds in row groups %s: %s",
+				c.Label(),
+				ranges(unusable),
+				c.Chunks[unusable[0]].Bounds.Why,
+			)
 		}
 	}
 	var p page
@@ -64,7 +80,8 @@ func sortOrder(s *layout.Survey, c *layout.Column) string {
 	if c.Spread.Known < 2 {
 		name = "-"
 	}
-	if groups := s.File.RowGroups; len(groups) > 0 && slices.ContainsFunc(groups[0].Sorting, func(k meta.SortingColumn) bool { return k.Column == c.Index }) {
+	if groups := s.File.RowGroups; len(groups) > 0 &&
+		slices.ContainsFunc(groups[0].Sorting, func(k meta.SortingColumn) bool { return k.Column == c.Index }) {
 		name += " (declared)"
 	}
 	return name
@@ -94,7 +111,8 @@ func Findings(ctx context.Context, s *layout.Survey) ([]byte, error) {
 		if len(f.RowGroups) > 0 && len(f.RowGroups) < len(s.File.RowGroups) {
 			f.Evidence += " (row groups " + ranges(f.RowGroups) + ")"
 		}
-		if rows[key] = append(rows[key], []string{"", cmp.Or(f.Column, "(file)"), f.Evidence}); f.Severity == findings.Warning {
+		rows[key] = append(rows[key], []string{"", cmp.Or(f.Column, "(file)"), f.Evidence})
+		if f.Severity == findings.Warning {
 			warnings++
 		}
 	}

@@ -40,9 +40,15 @@ func ChunkLine(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
 		r = r.text(",,,,,,,,,")
 	} else {
 		r = r.word(c.Codec.String()).word(joined(c.Encodings(), " ")).cell(c.NumValues).cell(c.Start())
-		r = r.cell(c.CompressedSize).cell(c.UncompressedSize).count(c.Statistics.NullCount).bounds(c.Column.Type, &c.Statistics)
+		r = r.cell(c.CompressedSize).
+			cell(c.UncompressedSize).
+			count(c.Statistics.NullCount).
+			bounds(c.Column.Type, &c.Statistics)
 	}
-	r = r.positive(c.ColumnIndex.Length).positive(c.OffsetIndex.Length).positive(c.BloomFilter.Offset).positive(c.BloomFilter.Length)
+	r = r.positive(c.ColumnIndex.Length).
+		positive(c.OffsetIndex.Length).
+		positive(c.BloomFilter.Offset).
+		positive(c.BloomFilter.Length)
 	if c.External() {
 		return r.end(nil), nil
 	}
@@ -79,13 +85,16 @@ func eachPage(ctx context.Context, c *file.Chunk, visit func(*file.Page, *meta.S
 }
 
 func (r row) page(c *file.Chunk, p *file.Page, s *meta.Statistics) row {
-	if r = r.known(int64(p.Index)); p.Err != nil {
+	r = r.known(int64(p.Index))
+	if p.Err != nil {
 		r = r.text(",,").cell(p.Offset).text(",,,,")
 	} else {
 		r = r.word(p.Type.String()).word(p.Encoding.String()).cell(p.Offset).cell(int64(p.HeaderSize))
 		r = r.cell(int64(p.CompressedSize)).cell(int64(p.UncompressedSize)).cell(int64(p.NumValues))
 	}
-	return r.count(meta.Count{Value: c.File.FirstRow(c.Group) + p.FirstRow, Set: p.FirstRow != file.Unknown}).known(p.Rows).count(s.NullCount)
+	return r.count(meta.Count{Value: c.File.FirstRow(c.Group) + p.FirstRow, Set: p.FirstRow != file.Unknown}).
+		known(p.Rows).
+		count(s.NullCount)
 }
 
 // ChunkPages is a chunk's own pages.csv. It has bounds, which reports/pages.csv leaves out because
@@ -116,7 +125,8 @@ func PageLines(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
 func Bytes(_ context.Context, s *layout.Survey) ([]byte, error) {
 	r := make(row, 0, 48*len(s.Tiles)).text("offset,length,kind,row_group,column,page\n")
 	for _, t := range s.Tiles {
-		if r = r.cell(t.Offset).cell(t.Length).word(t.Kind.String()).known(int64(t.Group)); t.Column == layout.None {
+		r = r.cell(t.Offset).cell(t.Length).word(t.Kind.String()).known(int64(t.Group))
+		if t.Column == layout.None {
 			r = r.word("")
 		} else {
 			r = r.name(s.Columns[t.Column].Label())

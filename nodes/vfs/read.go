@@ -109,7 +109,13 @@ func (f *File) Peek(ctx context.Context, offset int64, size int) (*Lease, error)
 }
 
 // lend adds to a lease the bytes from offset, up to end or to their segment's end, and returns where they stop.
-func (f *File) lend(ctx context.Context, r *Reading, segments []placed, lease *Lease, offset, end int64) (int64, error) {
+func (f *File) lend(
+	ctx context.Context,
+	r *Reading,
+	segments []placed,
+	lease *Lease,
+	offset, end int64,
+) (int64, error) {
 	i := sort.Search(len(segments), func(i int) bool { return segments[i].end > offset })
 	at := segments[i]
 	var start int64
@@ -156,7 +162,11 @@ func (f *File) readAhead(segments []placed, i int) {
 		reading := f.enterReading()
 		go func() {
 			defer f.leaveReading(false)
-			_, pin, _ := f.cached(cache.Optional(context.Background()), reading, at.address) // the reader will meet an error
+			_, pin, _ := f.cached(
+				cache.Optional(context.Background()),
+				reading,
+				at.address,
+			) // the reader will meet an error
 			pin.Release()
 		}()
 	}

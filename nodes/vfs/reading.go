@@ -43,7 +43,12 @@ type LongText struct {
 
 // AppendPiece appends one segment's worth of a long text, and reports whether more may follow. If
 // that is the piece after the last one asked for, the writer goes on from there; otherwise it starts again.
-func (r *Reading) AppendPiece(ctx context.Context, dst []byte, text LongText, piece int) (out []byte, more bool, err error) {
+func (r *Reading) AppendPiece(
+	ctx context.Context,
+	dst []byte,
+	text LongText,
+	piece int,
+) (out []byte, more bool, err error) {
 	for {
 		t := r.resume(ctx, text, piece)
 		out, more, err = t.appendPiece(ctx, dst, piece)

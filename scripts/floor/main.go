@@ -30,7 +30,8 @@ func load(listing string) vfs.Dir {
 	for line := range strings.Lines(listing) {
 		name, isDir := strings.CutSuffix(strings.TrimSuffix(line, "\n"), "/")
 		open = open[:1+strings.Count(name, "/")]
-		parent, entry := open[len(open)-1], vfs.Entry{Name: path.Base(name), Node: empty}
+		parent := open[len(open)-1]
+		entry := vfs.Entry{Name: path.Base(name), Node: empty}
 		if isDir {
 			open = append(open, &vfs.Plus{Dir: parent.Dir})
 			entry.Node = open[len(open)-1]
@@ -48,11 +49,23 @@ func must[T any](value T, err error) T {
 }
 
 func main() {
-	root, point := snapshot{load(string(must(os.ReadFile(os.Args[1]))))}, must(os.MkdirTemp("", "floor-"))
-	must(fs.Start(point, fs.Tree{Root: func(context.Context) vfs.Snapshot { return root }, Idle: func() {}, Failed: func(string, error) {}}, fs.Options{Source: "floor"}))
+	root := snapshot{load(string(must(os.ReadFile(os.Args[1]))))}
+	point := must(os.MkdirTemp("", "floor-"))
+	must(
+		fs.Start(
+			point,
+			fs.Tree{
+				Root:   func(context.Context) vfs.Snapshot { return root },
+				Idle:   func() {},
+				Failed: func(string, error) {},
+			},
+			fs.Options{Source: "floor"},
+		),
+	)
 	// The shell enters the mount after it has started, so this process never waits on itself.
 	command := exec.Command("sh", append([]string{"-c", `cd "$0" && exec "$@"`, point}, os.Args[2:]...)...)
-	command.Stdout, command.Stderr = os.Stdout, os.Stderr
+	command.Stdout = os.Stdout
+	command.Stderr = os.Stderr
 	must(0, errors.Join(command.Run(), fs.Unmount(point), os.Remove(point)))
 }
 

@@ -30,7 +30,12 @@ type rawFareTrip struct {
 
 func write[T any](name string, rows []T) {
 	options := []parquet.WriterOption{
-		parquet.NewSchema("trip", parquet.SchemaOf(new(T))), parquet.MaxRowsPerRowGroup(50_000), parquet.PageBufferSize(64 << 10),
+		parquet.NewSchema(
+			"trip",
+			parquet.SchemaOf(new(T)),
+		),
+		parquet.MaxRowsPerRowGroup(50_000),
+		parquet.PageBufferSize(64 << 10),
 		parquet.CreatedBy("pqfs-sample", "1", "demo"),
 	}
 	if err := parquet.WriteFile(filepath.Join(os.Args[1], name), rows, options...); err != nil {
@@ -41,10 +46,17 @@ func write[T any](name string, rows []T) {
 func main() {
 	random := rand.New(rand.NewPCG(1, 2))
 	cities := []string{"Alder", "Birchby", "Dunmoor", "Elmstow"}
-	trips, shuffled := make([]trip, 200_000), make([]rawFareTrip, 200_000)
+	trips := make([]trip, 200_000)
+	shuffled := make([]rawFareTrip, 200_000)
 	for i := range trips {
 		at := time.Date(2024, 3, 1, 0, 0, 10*i, 0, time.UTC)
-		trips[i] = trip{int64(i), at, cities[random.IntN(len(cities))], float64(30+random.IntN(500)) / 10, nil}
+		trips[i] = trip{
+			ID:   int64(i),
+			At:   at,
+			City: cities[random.IntN(len(cities))],
+			Fare: float64(30+random.IntN(500)) / 10,
+			Note: nil,
+		}
 	}
 	trips[123_456].Note = new("needle")
 	for i, from := range random.Perm(len(trips)) {

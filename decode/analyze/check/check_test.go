@@ -74,7 +74,10 @@ func TestEachKindOfFalseClaimIsCaught(t *testing.T) {
 		{"indexed", "max", "id metadata", func(e *Editor) { statistics(e, id)[1] = Ints(198) }},
 		{"indexed", "min_value", "big metadata", func(e *Editor) { statistics(e, big)[6] = Ints(0, -1) }},
 		{"indexed", "min_value", "wide metadata", func(e *Editor) { statistics(e, wide)[6] = make([]byte, 16) }},
-		{"indexed", "max_value", "word metadata", func(e *Editor) { statistics(e, word)[5], statistics(e, word)[7] = "w", false }},
+		{"indexed", "max_value", "word metadata", func(e *Editor) {
+			statistics(e, word)[5] = "w"
+			statistics(e, word)[7] = false
+		}},
 		{"indexed", "max_value", "id metadata", func(e *Editor) { statistics(e, id)[5] = Ints(500) }}, // flagged as exact
 		{"indexed", "min_value", "id metadata", func(e *Editor) { statistics(e, id)[6] = "x" }},
 		{"indexed", "null_count", "word metadata", func(e *Editor) { statistics(e, word)[3] = int64(0) }},
@@ -102,7 +105,10 @@ func TestEachKindOfFalseClaimIsCaught(t *testing.T) {
 		{"special", "geospatial_types", "place metadata", func(e *Editor) { At[Struct](e.Meta(1), 17)[2] = []any{int32(3)} }},
 	} {
 		r := run(t, Edit(Read(c.file+".parquet"), c.falsify))
-		if !slices.ContainsFunc(r.Faults, func(f check.Item) bool { return f.Kind == c.kind && strings.HasSuffix(spell(f.Place), c.path) }) {
+		if !slices.ContainsFunc(
+			r.Faults,
+			func(f check.Item) bool { return f.Kind == c.kind && strings.HasSuffix(spell(f.Place), c.path) },
+		) {
 			t.Errorf("no fault %q in %s: %+v", c.kind, c.path, r.Faults)
 		}
 	}
@@ -111,7 +117,8 @@ func TestEachKindOfFalseClaimIsCaught(t *testing.T) {
 func TestLooseBoundsAreNoFault(t *testing.T) {
 	r := run(t, Edit(Read("indexed.parquet"), func(e *Editor) {
 		s := At[Struct](e.Meta(word), 12)
-		s[5], s[7] = "\xff", false
+		s[5] = "\xff"
+		s[7] = false
 	}))
 	if r.Status() != "ok" {
 		t.Errorf("%+v", r.Faults)
@@ -120,7 +127,8 @@ func TestLooseBoundsAreNoFault(t *testing.T) {
 
 func TestArrowsShortCountOfDeltaBytesIsANote(t *testing.T) {
 	r := run(t, Edit(Read("indexed.parquet"), func(e *Editor) {
-		At[Struct](e.Meta(word), 16)[1], e.Meta(word)[2] = int64(1), append(At[[]any](e.Meta(word), 2), int32(meta.DeltaByteArray))
+		e.Meta(word)[2] = append(At[[]any](e.Meta(word), 2), int32(meta.DeltaByteArray))
+		At[Struct](e.Meta(word), 16)[1] = int64(1)
 	}))
 	if r.Status() != "ok" || len(r.Notes) != 1 {
 		t.Errorf("%+v", r)
@@ -130,7 +138,8 @@ func TestArrowsShortCountOfDeltaBytesIsANote(t *testing.T) {
 func TestTheSignOfZeroCountsOnlyInTotalOrder(t *testing.T) {
 	for order, want := range map[meta.ColumnOrder]string{meta.TypeOrder: "ok", meta.IEEE754TotalOrder: "fault"} {
 		r := run(t, Edit(Column(meta.Float, DataPage(1, meta.Plain, Ints(-1<<31))), func(e *Editor) {
-			e.Footer[7], e.Meta(0)[12] = []any{Struct{int(order): Struct{}}}, Struct{5: Ints(0), 6: Ints(0)}
+			e.Footer[7] = []any{Struct{int(order): Struct{}}}
+			e.Meta(0)[12] = Struct{5: Ints(0), 6: Ints(0)}
 		}))
 		if r.Status() != want {
 			t.Errorf("order %d: %+v", order, r)
@@ -192,7 +201,11 @@ func TestAPageHeaderNeedsItsRequiredFields(t *testing.T) {
 }
 
 func TestTheFieldsOfAGroupMustAgreeOnIt(t *testing.T) {
-	fields := []Struct{Group("l", meta.Repeated, 2, 0), Leaf("a", meta.Required, meta.Int32), Leaf("b", meta.Optional, meta.Int32)}
+	fields := []Struct{
+		Group("l", meta.Repeated, 2, 0),
+		Leaf("a", meta.Required, meta.Int32),
+		Leaf("b", meta.Optional, meta.Int32),
+	}
 	a := []Page{DataPage(4, meta.Plain, Levels(0, 1, 0, 0), Levels(1, 1, 1, 0), Ints(1, 2, 3))} // lengths 2, 1 and 0
 	for name, c := range map[string]struct {
 		b    []Page
@@ -237,11 +250,25 @@ func TestVariants(t *testing.T) {
 		{"\x01\x01\x00\x01\xff", "\x00", "not UTF-8", ""},
 		{sortedNames, "\x00", "", "flagged as sorted"},
 	} {
-		fields := []Struct{Group("v", meta.Required, 2, meta.Variant), Leaf("metadata", meta.Required, meta.ByteArray), Leaf("value", meta.Required, meta.ByteArray)}
-		r := run(t, Build(1, 1, fields, []Page{DataPage(1, meta.Plain, Strings(c.metadata))}, []Page{DataPage(1, meta.Plain, Strings(c.value))}))
+		fields := []Struct{
+			Group("v", meta.Required, 2, meta.Variant),
+			Leaf("metadata", meta.Required, meta.ByteArray),
+			Leaf("value", meta.Required, meta.ByteArray),
+		}
+		r := run(
+			t,
+			Build(
+				1,
+				1,
+				fields,
+				[]Page{DataPage(1, meta.Plain, Strings(c.metadata))},
+				[]Page{DataPage(1, meta.Plain, Strings(c.value))},
+			),
+		)
 		r.Notes = slices.DeleteFunc(r.Notes, func(note check.Item) bool { return note.Kind == "path_in_schema" })
 		says := func(items []check.Item, want string) bool {
-			return len(items) == 0 && want == "" || len(items) == 1 && want != "" && strings.Contains(fmt.Sprint(items[0].Truth, items[0].Err), want)
+			return len(items) == 0 && want == "" ||
+				len(items) == 1 && want != "" && strings.Contains(fmt.Sprint(items[0].Truth, items[0].Err), want)
 		}
 		if !says(r.Faults, c.fault) || !says(r.Notes, c.note) {
 			t.Errorf("%q: %+v", c.value, r)

@@ -66,12 +66,22 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	chunk := &c.chunk
 	c.perChunk = perChunk{details: chunk.Details()}
 	claimed := sizes{chunk.CompressedSize, chunk.UncompressedSize}
-	c.summary = summary{described: chunk.RawMetaData != nil, external: chunk.External(), claimed: claimed, found: claimed}
+	c.summary = summary{
+		described: chunk.RawMetaData != nil,
+		external:  chunk.External(),
+		claimed:   claimed,
+		found:     claimed,
+	}
 	c.withPrevious.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index-1)
 	c.withNext.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index+1)
 	c.lacks(c.at(nil, Metadata), meta.ColumnChunkSpec.Missing(chunk.Raw))
 	if chunk.External() {
-		c.note(c.at(nil, Metadata), "file_path", "", "the chunk's pages are in another file, which is checked on its own")
+		c.note(
+			c.at(nil, Metadata),
+			"file_path",
+			"",
+			"the chunk's pages are in another file, which is checked on its own",
+		)
 		return nil
 	} else if chunk.Err != nil {
 		return c.unreadable(c.at(nil, Metadata), "chunk", chunk.Err)
@@ -149,7 +159,8 @@ func (c *chunkCheck) page(ctx context.Context, p *file.Page) error {
 }
 
 func (c *chunkCheck) dataPage(page *column.Page) {
-	p, found := page.Stored, c.measure(page)
+	p := page.Stored
+	found := c.measure(page)
 	header := c.at(p, Metadata)
 	c.Values += found.entries
 	if p.Type == meta.DataPageV2 {
@@ -171,7 +182,8 @@ func (c *chunkCheck) dataPage(page *column.Page) {
 }
 
 func (c *chunkCheck) sizes(pages []*file.Page) {
-	chunk, at := &c.chunk, c.at(nil, Metadata)
+	chunk := &c.chunk
+	at := c.at(nil, Metadata)
 	var compressed, uncompressed, dictionaryHeader, values int64
 	var firstData *file.Page
 	for _, p := range pages {
@@ -188,7 +200,15 @@ func (c *chunkCheck) sizes(pages []*file.Page) {
 	c.summary.start = chunk.Start()
 	if firstData != nil {
 		c.summary.firstData = firstData.Offset
-		c.count(at, "data_page_offset", chunk.DataPageOffset, firstData.Offset, 0, chunk.Start(), firstData.Offset-dictionaryHeader)
+		c.count(
+			at,
+			"data_page_offset",
+			chunk.DataPageOffset,
+			firstData.Offset,
+			0,
+			chunk.Start(),
+			firstData.Offset-dictionaryHeader,
+		)
 		if dictionaryHeader == 0 && chunk.DictionaryPageOffset > 0 {
 			c.count(at, "dictionary_page_offset", chunk.DictionaryPageOffset, 0, firstData.Offset)
 		}
@@ -199,7 +219,12 @@ func (c *chunkCheck) sizes(pages []*file.Page) {
 	c.count(at, "total_compressed_size", chunk.CompressedSize, compressed, compressed-dictionaryHeader)
 	c.size(at, "total_uncompressed_size", chunk.UncompressedSize, uncompressed)
 	if path := chunk.Column.Path(); !slices.Equal(c.details.Path, path) {
-		c.note(at, "path_in_schema", fmt.Sprintf("path_in_schema is %q", c.details.Path), fmt.Sprintf("the schema has %q", path))
+		c.note(
+			at,
+			"path_in_schema",
+			fmt.Sprintf("path_in_schema is %q", c.details.Path),
+			fmt.Sprintf("the schema has %q", path),
+		)
 	}
 }
 
@@ -217,12 +242,21 @@ func (c *chunkCheck) encodings(pages []*file.Page) {
 		}
 		return meta.EncodingStat{PageType: page, Encoding: e}
 	}
-	at, listed := c.at(nil, Metadata), c.chunk.Encodings()
-	actual, claimed := map[meta.EncodingStat]int64{}, map[meta.EncodingStat]int64{}
+	at := c.at(nil, Metadata)
+	listed := c.chunk.Encodings()
+	actual := map[meta.EncodingStat]int64{}
+	claimed := map[meta.EncodingStat]int64{}
 	for _, p := range pages {
 		key := class(p.Type, p.Encoding)
-		if actual[key]++; actual[key] == 1 && p.IsData() && !slices.ContainsFunc(listed, func(e meta.Encoding) bool { return class(p.Type, e) == key }) {
-			c.note(at, "encodings", fmt.Sprintf("encodings is %v", listed), fmt.Sprintf("page %d is %s", p.Index, p.Encoding))
+		actual[key]++
+		if actual[key] == 1 && p.IsData() &&
+			!slices.ContainsFunc(listed, func(e meta.Encoding) bool { return class(p.Type, e) == key }) {
+			c.note(
+				at,
+				"encodings",
+				fmt.Sprintf("encodings is %v", listed),
+				fmt.Sprintf("page %d is %s", p.Index, p.Encoding),
+			)
 		}
 	}
 	for _, stat := range c.details.EncodingStats {
@@ -245,13 +279,19 @@ func spellCounts(counts map[meta.EncodingStat]int64) string {
 }
 
 func (c *chunkCheck) totals() {
-	at, total := c.at(nil, Metadata), &c.total
+	at := c.at(nil, Metadata)
+	total := &c.total
 	c.summary.decoded = true
 	c.summary.rows = total.rows
 	c.summary.outlines = outlines{c.withPrevious.sum(), c.withNext.sum()}
 	c.statistics(at, &c.chunk.Statistics, total)
 	if distinct := c.chunk.Statistics.DistinctCount; distinct.Set && distinct.Value > total.entries {
-		c.fault(at, "distinct_count", fmt.Sprintf("distinct_count is %d", distinct.Value), fmt.Sprintf("the chunk has %d values", total.entries))
+		c.fault(
+			at,
+			"distinct_count",
+			fmt.Sprintf("distinct_count is %d", distinct.Value),
+			fmt.Sprintf("the chunk has %d values", total.entries),
+		)
 	}
 	if claimed := c.details.UnencodedBytes; claimed.Set && c.chunk.Type == meta.ByteArray {
 		c.unencodedBytes(at, claimed.Value, total)

@@ -28,8 +28,11 @@ type facts struct {
 const longestKept = 1 << 20
 
 func (f *facts) add(page *facts, o value.Order) {
-	f.entries, f.rows, f.bytes = f.entries+page.entries, f.rows+page.rows, f.bytes+page.bytes
-	f.nulls, f.nans = f.nulls+page.nulls, f.nans+page.nans
+	f.entries = f.entries + page.entries
+	f.rows = f.rows + page.rows
+	f.bytes = f.bytes + page.bytes
+	f.nulls = f.nulls + page.nulls
+	f.nans = f.nans + page.nans
 	f.zeros = [2]bool{f.zeros[0] || page.zeros[0], f.zeros[1] || page.zeros[1]}
 	if page.least != nil && (f.least == nil || o.Compare(page.least, f.least) < 0) {
 		f.least = page.least
@@ -37,7 +40,8 @@ func (f *facts) add(page *facts, o value.Order) {
 	if page.greatest != nil && (f.greatest == nil || o.Compare(page.greatest, f.greatest) > 0) {
 		f.greatest = page.greatest
 	}
-	f.repetitions, f.definitions = addCounts(f.repetitions, page.repetitions), addCounts(f.definitions, page.definitions)
+	f.repetitions = addCounts(f.repetitions, page.repetitions)
+	f.definitions = addCounts(f.definitions, page.definitions)
 }
 
 func addCounts(total, counts []int64) []int64 {
@@ -80,7 +84,8 @@ func (c *chunkCheck) measure(page *column.Page) facts {
 		f.least = append([]byte{}, least[:min(len(least), longestKept)]...)
 		f.greatest = append([]byte{}, greatest[:min(len(greatest), longestKept)]...)
 	}
-	if f.nans = int64(nans); nans > 0 && page.Dictionary != nil {
+	f.nans = int64(nans)
+	if nans > 0 && page.Dictionary != nil {
 		_, _, nans = c.rules.Extremes(new(page.Resolved(&arena)))
 		f.nans = int64(nans)
 	}
@@ -106,7 +111,8 @@ func (c *chunkCheck) distinct(page *column.Page, arena *buffer.Arena) encoding.V
 	if len(c.seen) < d.Len {
 		c.seen = make([]bool, d.Len)
 	}
-	seen, used := c.seen, buffer.Alloc[int32](arena, min(d.Len, len(page.Indices)))[:0]
+	seen := c.seen
+	used := buffer.Alloc[int32](arena, min(d.Len, len(page.Indices)))[:0]
 	if d.Len <= len(page.Indices) {
 		for _, index := range page.Indices {
 			seen[index] = true
@@ -119,7 +125,8 @@ func (c *chunkCheck) distinct(page *column.Page, arena *buffer.Arena) encoding.V
 	} else {
 		for _, index := range page.Indices {
 			if !seen[index] {
-				seen[index], used = true, append(used, index)
+				seen[index] = true
+				used = append(used, index)
 			}
 		}
 	}
@@ -133,7 +140,8 @@ func (c *chunkCheck) distinct(page *column.Page, arena *buffer.Arena) encoding.V
 }
 
 func (c *chunkCheck) eachValue(page *column.Page, values *encoding.Values, f *facts) {
-	t, at := page.Column.Type, c.at(page.Stored, Values)
+	t := page.Column.Type
+	at := c.at(page.Stored, Values)
 	find := func(bad func([]byte) bool) []byte {
 		for i := range values.Len {
 			if bad(values.At(i)) {
@@ -149,7 +157,12 @@ func (c *chunkCheck) eachValue(page *column.Page, values *encoding.Values, f *fa
 	}
 	if c.bloom != nil && t.Physical != meta.Boolean {
 		if bad := find(func(v []byte) bool { return !c.bloom.MayHold(v) }); bad != nil {
-			c.fault(c.at(nil, BloomFilter), "bloom filter", text.Brief(t, bad)+" is absent", fmt.Sprint("it is in page ", page.Stored.Index))
+			c.fault(
+				c.at(nil, BloomFilter),
+				"bloom filter",
+				text.Brief(t, bad)+" is absent",
+				fmt.Sprint("it is in page ", page.Stored.Index),
+			)
 		}
 	}
 	for _, extreme := range [][]byte{f.least, f.greatest} {

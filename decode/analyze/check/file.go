@@ -31,7 +31,11 @@ func File(ctx context.Context, f *file.File, progress func(bytes int64)) (*Repor
 		return nil, err
 	}
 	if r.PagesWithoutCRC > 0 {
-		why := fmt.Sprintf("%d of %d pages have no CRC stored, so damage that still decodes cannot be seen", r.PagesWithoutCRC, r.Pages)
+		why := fmt.Sprintf(
+			"%d of %d pages have no CRC stored, so damage that still decodes cannot be seen",
+			r.PagesWithoutCRC,
+			r.Pages,
+		)
 		r.Untested = append(r.Untested, Item{Place: inFile(Values), Kind: NoCRC, Truth: why})
 	}
 	return r, f.Source.Confirm(ctx)
@@ -77,17 +81,33 @@ func (r *Report) footer(ctx context.Context, f *file.File) error {
 		return err
 	}
 	if string(head) != f.Trailer.Magic() {
-		r.fault(inFile(Layout), "magic", "the file ends with "+f.Trailer.Magic(), fmt.Sprintf("it starts with %q", head))
+		r.fault(
+			inFile(Layout),
+			"magic",
+			"the file ends with "+f.Trailer.Magic(),
+			fmt.Sprintf("it starts with %q", head),
+		)
 	}
 	if f.Trailer.Rebuilt {
-		r.untested(Item{Place: inFile(Recovery), Kind: "salvaged", Truth: "the footer was rebuilt, so the file's own claims are lost"})
+		r.untested(
+			Item{
+				Place: inFile(Recovery),
+				Kind:  "salvaged",
+				Truth: "the footer was rebuilt, so the file's own claims are lost",
+			},
+		)
 	}
 	if f.Unverified != nil {
 		r.failed(inFile(FooterBytes), "signature", fmt.Errorf("the footer's signature: %w", f.Unverified))
 	}
 	r.lacks(inFile(Metadata), f.Missing())
 	if f.ColumnOrders != nil {
-		r.count(inFile(Metadata), "the length of column_orders", int64(len(f.ColumnOrders)), int64(len(f.Schema.Columns)))
+		r.count(
+			inFile(Metadata),
+			"the length of column_orders",
+			int64(len(f.ColumnOrders)),
+			int64(len(f.Schema.Columns)),
+		)
 	}
 	for _, c := range f.Schema.Columns {
 		if c.Type.Misannotated {

@@ -23,15 +23,18 @@ func (g *geometries) add(raw []byte, claimed *meta.Details, spherical bool) erro
 	var x float64
 	var strayX bool
 	code, err := text.VisitGeometry(raw, func(axis int, value float64) {
-		low, high := claimed.Box[2*axis], claimed.Box[2*axis+1]
-		below, above := low.Set && value < low.Value-slack, high.Set && value > high.Value+slack
+		low := claimed.Box[2*axis]
+		high := claimed.Box[2*axis+1]
+		below := low.Set && value < low.Value-slack
+		above := high.Set && value > high.Value+slack
 		stray := below || above
 		if axis == 0 && low.Value > high.Value { // the box crosses the antimeridian
 			stray = below && above
 		}
 		switch {
 		case axis == 0:
-			x, strayX = value, stray
+			x = value
+			strayX = stray
 			return
 		case axis == 1 && strayX && (!spherical || math.Abs(value) != 90 && math.Abs(x) != 180): // there, x has no one value
 			g.outside[0] = new(x)
@@ -40,7 +43,8 @@ func (g *geometries) add(raw []byte, claimed *meta.Details, spherical bool) erro
 			g.outside[axis] = new(value)
 		}
 	})
-	if listed := claimed.GeometryTypes; err == nil && len(listed) > 0 && !slices.Contains(listed, int64(code)) && !slices.Contains(g.unlisted, int64(code)) {
+	if listed := claimed.GeometryTypes; err == nil && len(listed) > 0 && !slices.Contains(listed, int64(code)) &&
+		!slices.Contains(g.unlisted, int64(code)) {
 		g.unlisted = append(g.unlisted, int64(code))
 	}
 	return err
@@ -55,6 +59,11 @@ func (c *chunkCheck) geospatial(at Place) {
 		}
 	}
 	if unlisted := c.geometries.unlisted; unlisted != nil {
-		c.fault(at, "geospatial_types", fmt.Sprint("geospatial_types is ", c.details.GeometryTypes), fmt.Sprint("the chunk also has ", unlisted))
+		c.fault(
+			at,
+			"geospatial_types",
+			fmt.Sprint("geospatial_types is ", c.details.GeometryTypes),
+			fmt.Sprint("the chunk also has ", unlisted),
+		)
 	}
 }

@@ -106,7 +106,12 @@ func (g *groupCheck) rowCounts() bool {
 	g.count(g.at, "num_rows", claimed, g.rows)
 	for column, c := range g.chunks {
 		if c.decoded && c.rows != g.rows {
-			g.fault(g.inChunk(column), "num_rows", fmt.Sprintf("the row group has %d rows", g.rows), fmt.Sprintf("the chunk has %d", c.rows))
+			g.fault(
+				g.inChunk(column),
+				"num_rows",
+				fmt.Sprintf("the row group has %d rows", g.rows),
+				fmt.Sprintf("the chunk has %d", c.rows),
+			)
 		}
 	}
 	return len(counts) <= 1 && claimed == g.rows
@@ -154,7 +159,12 @@ func (g *groupCheck) variants(ctx context.Context, writer *record.Writer) error 
 			g.failed(at, "variant", found.Err)
 		}
 		if found.Unsorted != "" {
-			g.note(at, "variant keys", "a variant's keys are sorted", found.Unsorted+", which a reader's search for a key may miss")
+			g.note(
+				at,
+				"variant keys",
+				"a variant's keys are sorted",
+				found.Unsorted+", which a reader's search for a key may miss",
+			)
 		}
 	}
 	return nil

@@ -60,7 +60,8 @@ func (c *chunkCheck) readIndexes(ctx context.Context, pages []*file.Page) error 
 }
 
 func (c *chunkCheck) boundaryOrder(at Place) {
-	index, t := c.columnIndex, c.chunk.Column.Type
+	index := c.columnIndex
+	t := c.chunk.Column.Type
 	wrong := map[meta.BoundaryOrder]int{meta.Ascending: 1, meta.Descending: -1}[index.Order]
 	var last value.Bounds
 	for k := 0; k < len(index.NullPages) && wrong != 0; k++ {
@@ -81,7 +82,8 @@ func (c *chunkCheck) boundaryOrder(at Place) {
 // indexEntries tests what the two indexes say of a page.
 func (c *chunkCheck) indexEntries(p *file.Page, f *facts) {
 	if index := c.offsetIndex; index != nil {
-		at, location := c.entryOf(p, OffsetIndex), index.Pages[p.Index]
+		at := c.entryOf(p, OffsetIndex)
+		location := index.Pages[p.Index]
 		c.count(at, "offset", location.Offset, p.Offset)
 		c.count(at, "compressed_page_size", location.Size, p.Size)
 		if !c.damaged {
@@ -95,14 +97,26 @@ func (c *chunkCheck) indexEntries(p *file.Page, f *facts) {
 	if index == nil {
 		return
 	}
-	at, entry := c.entryOf(p, ColumnIndex), index.Entry(p.Index)
+	at := c.entryOf(p, ColumnIndex)
+	entry := index.Entry(p.Index)
 	if values := f.entries - f.nulls; index.NullPages[p.Index] && values > 0 {
 		report := c.fault
-		if p.Index < len(index.NullCounts) && index.NullCounts[p.Index] < 0 { // parquet-mr's mark for a page without statistics
+		if p.Index < len(index.NullCounts) &&
+			index.NullCounts[p.Index] < 0 { // parquet-mr's mark for a page without statistics
 			report = c.note
 		}
-		report(at, "null_pages", fmt.Sprintf("page %d has only nulls", p.Index), fmt.Sprintf("it has %d values", values))
+		report(
+			at,
+			"null_pages",
+			fmt.Sprintf("page %d has only nulls", p.Index),
+			fmt.Sprintf("it has %d values", values),
+		)
 	}
 	c.statistics(at, &entry, f)
-	c.histograms(at, index.Histogram(index.RepetitionHistograms, p.Index), index.Histogram(index.DefinitionHistograms, p.Index), f)
+	c.histograms(
+		at,
+		index.Histogram(index.RepetitionHistograms, p.Index),
+		index.Histogram(index.DefinitionHistograms, p.Index),
+		f,
+	)
 }

@@ -68,7 +68,8 @@ func add(items []Item, item Item, most int) []Item {
 		if items[i].Kind != item.Kind {
 			continue
 		}
-		if count++; count == most {
+		count++
+		if count == most {
 			items[i].More += 1 + item.More
 			return items
 		}
@@ -135,6 +136,8 @@ func (r *Report) merge(other *Report) {
 	for _, item := range other.Untested {
 		r.Untested = add(r.Untested, item, mostOthers)
 	}
-	r.Pages, r.Values, r.PagesWithoutCRC = r.Pages+other.Pages, r.Values+other.Values, r.PagesWithoutCRC+other.PagesWithoutCRC
+	r.Pages = r.Pages + other.Pages
+	r.Values = r.Values + other.Values
+	r.PagesWithoutCRC = r.PagesWithoutCRC + other.PagesWithoutCRC
 	r.Incomplete = r.Incomplete || other.Incomplete
 }

@@ -70,7 +70,8 @@ func (g *groupCheck) siblings() (agree bool) {
 	agree = true
 	columns := g.file.Schema.Columns
 	for i := 1; i < len(g.chunks) && g.rows > 0; i++ {
-		previous, c := g.chunks[i-1], g.chunks[i]
+		previous := g.chunks[i-1]
+		c := g.chunks[i]
 		if previous.decoded && c.decoded && previous.outlines.withNext != c.outlines.withPrevious {
 			agree = false
 			claim := fmt.Sprintf("%s and %s are fields of %s",

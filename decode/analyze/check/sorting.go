@@ -19,12 +19,22 @@ func (r *Report) sorting(ctx context.Context, f *file.File, group int, at Place)
 	var s sortCheck
 	for _, key := range f.RowGroups[group].Sorting {
 		if key.Column < 0 || key.Column >= len(f.Schema.Columns) {
-			r.fault(at, "sorting_columns", fmt.Sprint("the rows are sorted by column ", key.Column), "there is no such column")
+			r.fault(
+				at,
+				"sorting_columns",
+				fmt.Sprint("the rows are sorted by column ", key.Column),
+				"there is no such column",
+			)
 			return nil
 		}
 		c := f.NewChunk(group, key.Column)
 		if c.Column.MaxRepetition > 0 || !value.OrderOf(c.Column.Type).Defined() {
-			r.note(at, "sorting_columns", "the rows are sorted by "+c.Column.Label(), "that column has no order to test")
+			r.note(
+				at,
+				"sorting_columns",
+				"the rows are sorted by "+c.Column.Label(),
+				"that column has no order to test",
+			)
 			return nil
 		}
 		s = sortCheck{key: key, order: value.OrderOf(c.Column.Type), settled: s.settled}
@@ -34,7 +44,12 @@ func (r *Report) sorting(ctx context.Context, f *file.File, group int, at Place)
 			return nil
 		} else if s.broken != "" {
 			direction := map[bool]string{false: "ascending", true: "descending"}[key.Descending]
-			r.fault(at, "sorting_columns", fmt.Sprintf("the rows are sorted by %s, %s", c.Column.Label(), direction), s.broken)
+			r.fault(
+				at,
+				"sorting_columns",
+				fmt.Sprintf("the rows are sorted by %s, %s", c.Column.Label(), direction),
+				s.broken,
+			)
 			return nil
 		}
 	}
@@ -64,7 +79,8 @@ func (s *sortCheck) page(page *column.Page) {
 	for i, values := 0, 0; i < page.Len && s.broken == ""; i, s.row = i+1, s.row+1 {
 		var value []byte
 		if _, definition := page.Levels(i); definition == page.Column.MaxDefinition {
-			value, values = page.Value(values), values+1
+			value = page.Value(values)
+			values = values + 1
 		}
 		if int(s.row/64) == len(s.settled) {
 			s.settled = append(s.settled, 0)
@@ -73,7 +89,12 @@ func (s *sortCheck) page(page *column.Page) {
 			if c := s.compare(s.last, value); c < 0 {
 				*word |= bit
 			} else if c > 0 {
-				s.broken = fmt.Sprintf("row %d of the row group has %s after %s", s.row, spell(page, value), spell(page, s.last))
+				s.broken = fmt.Sprintf(
+					"row %d of the row group has %s after %s",
+					s.row,
+					spell(page, value),
+					spell(page, s.last),
+				)
 			}
 		}
 		s.last = value

@@ -23,8 +23,13 @@ func (c *chunkCheck) statistics(at Place, s *meta.Statistics, f *facts) {
 	}
 	if s.Min != nil || s.Max != nil {
 		trusted := c.rules.Of(s)
-		c.bound(at, bound{"min_value", s.Min, f.least, -1, s.MinExact}, trusted, f)
-		c.bound(at, bound{"max_value", s.Max, f.greatest, 1, s.MaxExact}, trusted, f)
+		c.bound(at, bound{name: "min_value", claimed: s.Min, actual: f.least, side: -1, exact: s.MinExact}, trusted, f)
+		c.bound(
+			at,
+			bound{name: "max_value", claimed: s.Max, actual: f.greatest, side: 1, exact: s.MaxExact},
+			trusted,
+			f,
+		)
 	}
 	if !bytes.Equal(s.OldMin, s.Min) || !bytes.Equal(s.OldMax, s.Max) {
 		trusted := c.rules.OfDeprecated(s.OldMin, s.OldMax)
@@ -36,7 +41,8 @@ func (c *chunkCheck) statistics(at Place, s *meta.Statistics, f *facts) {
 // nullCount allows for nested columns, where writers disagree on how null parents and empty lists count.
 func (c *chunkCheck) nullCount(at Place, field string, claimed int64, f *facts) {
 	var quirks []int64
-	if col := c.chunk.Column; claimed != f.nulls && f.nulls > 0 && (col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0) {
+	if col := c.chunk.Column; claimed != f.nulls && f.nulls > 0 &&
+		(col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0) {
 		nullLeaves := f.definitions[col.MaxDefinition-1]
 		if claimed >= nullLeaves && claimed <= f.entries || claimed == 0 && col.Repetition != meta.Optional {
 			quirks = append(quirks, claimed)
@@ -63,7 +69,8 @@ type bound struct {
 
 // bound reports a false bound as a fault if a reader may rely on it, and otherwise as a note.
 func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *facts) {
-	t, o := c.chunk.Column.Type, c.rules.Order
+	t := c.chunk.Column.Type
+	o := c.rules.Order
 	if b.claimed == nil || !o.Defined() || len(b.claimed) >= longestKept {
 		return
 	}
@@ -77,7 +84,11 @@ func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *facts) {
 		}
 	}
 	actual := func() string {
-		return fmt.Sprintf("the %s value is %s", map[int]string{-1: "least", 1: "greatest"}[b.side], text.Brief(t, b.actual))
+		return fmt.Sprintf(
+			"the %s value is %s",
+			map[int]string{-1: "least", 1: "greatest"}[b.side],
+			text.Brief(t, b.actual),
+		)
 	}
 	relied := trusted.Why == "" || trusted.Why == trust.Inverted || trusted.Why == trust.Undeclared
 	switch {

@@ -49,7 +49,7 @@ type advice struct{ what, pyarrow, spark, duckdb, polars string }
 
 func (a advice) forWriter(createdBy string) string {
 	for _, w := range []struct{ mark, name, setting string }{
-		{"parquet-cpp", "pyarrow", a.pyarrow}, {"parquet-mr", "Spark", a.spark}, {"duckdb", "DuckDB", a.duckdb}, {"polars", "Polars", a.polars},
+		{mark: "parquet-cpp", name: "pyarrow", setting: a.pyarrow}, {mark: "parquet-mr", name: "Spark", setting: a.spark}, {mark: "duckdb", name: "DuckDB", setting: a.duckdb}, {mark: "polars", name: "Polars", setting: a.polars},
 	} {
 		switch {
 		case !strings.HasPrefix(strings.ToLower(createdBy), w.mark):
@@ -67,7 +67,10 @@ func Find(ctx context.Context, s *layout.Survey) ([]Finding, error) {
 	found := []Finding{}
 	add := func(r rule, f *Finding, column string, bytes int64) {
 		if f != nil {
-			f.Rule, f.Column, f.Advice, f.bytes = r.name, column, r.advice.forWriter(s.File.CreatedBy), bytes
+			f.Rule = r.name
+			f.Column = column
+			f.Advice = r.advice.forWriter(s.File.CreatedBy)
+			f.bytes = bytes
 			found = append(found, *f)
 		}
 	}

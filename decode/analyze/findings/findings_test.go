@@ -21,9 +21,11 @@ func sound(change func(*Editor)) []byte {
 		e.Footer[4] = append(At[[]any](e.Footer, 4), second)
 		for group := range int32(2) {
 			m := At[Struct](e.Footer, 4, int(group), 1, 0, 3)
-			m[4], m[12] = int32(meta.Zstd), Struct{3: int64(0), 5: Ints(10*group + 5), 6: Ints(10 * group)}
+			m[4] = int32(meta.Zstd)
+			m[12] = Struct{3: int64(0), 5: Ints(10*group + 5), 6: Ints(10 * group)}
 		}
-		e.Footer[6], e.Footer[7] = "parquet-cpp-arrow version 25.0.0", []any{Struct{1: Struct{}}}
+		e.Footer[6] = "parquet-cpp-arrow version 25.0.0"
+		e.Footer[7] = []any{Struct{1: Struct{}}}
 		change(e)
 	})
 }
@@ -35,36 +37,49 @@ func TestEachRuleFiresOnlyWhereItShould(t *testing.T) {
 	huge := DataPage(1, meta.Plain, Ints(1))
 	huge.Header[2] = int32(17 << 20)
 	fires := map[string][]byte{
-		"tiny-row-groups":         sound(func(e *Editor) { e.Footer[4] = slices.Repeat(At[[]any](e.Footer, 4), 5) }),
-		"huge-row-group":          sound(func(e *Editor) { At[Struct](e.Footer, 4, 0)[2] = int64(2 << 30) }),
-		"tiny-pages":              Column(meta.Int32, slices.Repeat([]Page{page}, 8)...),
-		"huge-pages":              Column(meta.Int32, huge),
-		"dictionary-fallback":     Column(meta.Int32, DataPage(1, meta.RLEDictionary, []byte{0}), page),
-		"missing-statistics":      statistics(Struct{3: int64(0)}),
-		"missing-null-count":      sound(func(e *Editor) { At[Struct](e.Footer, 2, 1)[3], e.Meta(0)[12] = int32(meta.Optional), Struct{} }),
-		"truncated-bounds":        statistics(Struct{5: Ints(5), 6: Ints(0), 7: false}),
-		"oversized-statistics":    statistics(Struct{5: strings.Repeat("x", 2000)}),
-		"deprecated-statistics":   statistics(Struct{1: Ints(5), 2: Ints(0)}),
-		"overlapping-row-groups":  statistics(Struct{5: Ints(16), 6: Ints(9)}),
-		"no-page-index":           Column(meta.Int32, page, page),
-		"uncompressed":            codec(meta.Uncompressed),
-		"ineffective-compression": sound(func(e *Editor) { e.Meta(0)[6], e.Meta(0)[7] = int64(1<<20), int64(1<<20) }),
-		"costly-codec":            codec(meta.Brotli),
-		"mixed-codecs":            codec(meta.Snappy),
-		"deprecated-lz4":          codec(meta.LZ4),
-		"fat-footer":              sound(func(e *Editor) { e.Footer[5] = []any{Struct{1: "k", 2: make([]byte, 70<<10)}} }),
-		"int96-timestamps":        Read("plain.parquet"),
+		"tiny-row-groups":     sound(func(e *Editor) { e.Footer[4] = slices.Repeat(At[[]any](e.Footer, 4), 5) }),
+		"huge-row-group":      sound(func(e *Editor) { At[Struct](e.Footer, 4, 0)[2] = int64(2 << 30) }),
+		"tiny-pages":          Column(meta.Int32, slices.Repeat([]Page{page}, 8)...),
+		"huge-pages":          Column(meta.Int32, huge),
+		"dictionary-fallback": Column(meta.Int32, DataPage(1, meta.RLEDictionary, []byte{0}), page),
+		"missing-statistics":  statistics(Struct{3: int64(0)}),
+		"missing-null-count": sound(func(e *Editor) {
+			At[Struct](e.Footer, 2, 1)[3] = int32(meta.Optional)
+			e.Meta(0)[12] = Struct{}
+		}),
+		"truncated-bounds":       statistics(Struct{5: Ints(5), 6: Ints(0), 7: false}),
+		"oversized-statistics":   statistics(Struct{5: strings.Repeat("x", 2000)}),
+		"deprecated-statistics":  statistics(Struct{1: Ints(5), 2: Ints(0)}),
+		"overlapping-row-groups": statistics(Struct{5: Ints(16), 6: Ints(9)}),
+		"no-page-index":          Column(meta.Int32, page, page),
+		"uncompressed":           codec(meta.Uncompressed),
+		"ineffective-compression": sound(func(e *Editor) {
+			e.Meta(0)[6] = int64(1 << 20)
+			e.Meta(0)[7] = int64(1 << 20)
+		}),
+		"costly-codec":     codec(meta.Brotli),
+		"mixed-codecs":     codec(meta.Snappy),
+		"deprecated-lz4":   codec(meta.LZ4),
+		"fat-footer":       sound(func(e *Editor) { e.Footer[5] = []any{Struct{1: "k", 2: make([]byte, 70<<10)}} }),
+		"int96-timestamps": Read("plain.parquet"),
 		"saturated-bloom-filter": sound(func(e *Editor) {
 			standard := Struct{1: Struct{}}
 			e.Meta(0)[14] = int64(len(e.Body))
-			e.Body = slices.Concat(e.Body, Struct{1: int32(32), 2: standard, 3: standard, 4: standard}.Encode(), slices.Repeat([]byte{0xFF}, 32))
+			e.Body = slices.Concat(
+				e.Body,
+				Struct{1: int32(32), 2: standard, 3: standard, 4: standard}.Encode(),
+				slices.Repeat([]byte{0xFF}, 32),
+			)
 		}),
 	}
 	if found := find(t, sound(func(*Editor) {})); len(found) > 0 {
 		t.Errorf("a sound file has %+v", found)
 	}
 	for _, r := range rules {
-		if !slices.ContainsFunc(find(t, fires[r.name]), func(f Finding) bool { return f.Rule == r.name && f.Evidence != "" }) {
+		if !slices.ContainsFunc(
+			find(t, fires[r.name]),
+			func(f Finding) bool { return f.Rule == r.name && f.Evidence != "" },
+		) {
 			t.Errorf("%s does not fire", r.name)
 		}
 		if manual := string(Read("../docs/findings.md")); !strings.Contains(manual, "`"+r.name+"`") {
@@ -86,7 +101,10 @@ func TestWellWrittenFilesHaveNoWarning(t *testing.T) {
 
 func TestAdviceNamesTheWritersOwnSetting(t *testing.T) {
 	for name, want := range map[string]string{"pyarrow": "table.sort_by", "duckdb": "ORDER BY", "polars": "In Polars: df.sort", "spark": "In Spark: df.sort"} {
-		if !slices.ContainsFunc(find(t, Read(name+".parquet")), func(f Finding) bool { return strings.Contains(f.Advice, want) }) {
+		if !slices.ContainsFunc(
+			find(t, Read(name+".parquet")),
+			func(f Finding) bool { return strings.Contains(f.Advice, want) },
+		) {
 			t.Errorf("%s: no advice has %q", name, want)
 		}
 	}

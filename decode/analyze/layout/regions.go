@@ -58,7 +58,17 @@ func AppendClaims(ctx context.Context, regions []Region, c *file.Chunk, pages []
 	}
 	claim := func(kind Kind, offset, length int64, page int) {
 		if end := c.File.Trailer.Offset; offset >= 0 && offset < end && length > 0 {
-			regions = append(regions, Region{offset, min(length, end-offset), int32(c.Group), int32(c.Column.Index), int32(page), kind})
+			regions = append(
+				regions,
+				Region{
+					Offset: offset,
+					Length: min(length, end-offset),
+					Group:  int32(c.Group),
+					Column: int32(c.Column.Index),
+					Page:   int32(page),
+					Kind:   kind,
+				},
+			)
 		}
 	}
 	for _, p := range pages {

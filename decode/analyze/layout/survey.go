@@ -75,7 +75,8 @@ func New(ctx context.Context, f *file.File) (*Survey, error) {
 	}
 	s.Tiles, _ = Tile(f, claims)
 	for _, tile := range s.Tiles {
-		if s.Bytes[tile.Kind] += tile.Length; tile.Column != None {
+		s.Bytes[tile.Kind] += tile.Length
+		if tile.Column != None {
 			s.Columns[tile.Column].Bytes[tile.Kind] += tile.Length
 		}
 	}
@@ -85,7 +86,8 @@ func New(ctx context.Context, f *file.File) (*Survey, error) {
 func surveyColumns(ctx context.Context, f *file.File, columns []Column) (claims []Region, err error) {
 	var stored file.Chunk
 	for n := range len(f.RowGroups) * len(columns) {
-		group, c := n/len(columns), &columns[n%len(columns)]
+		group := n / len(columns)
+		c := &columns[n%len(columns)]
 		f.ParseChunk(&stored, group, c.Index)
 		pages, err := stored.AllPages(ctx)
 		if err == nil {
@@ -94,7 +96,8 @@ func surveyColumns(ctx context.Context, f *file.File, columns []Column) (claims 
 		if err != nil {
 			return nil, err
 		}
-		if c.Chunks[group] = c.measure(&stored, pages); fault.KindOf(c.Chunks[group].Err) == fault.Limit {
+		c.Chunks[group] = c.measure(&stored, pages)
+		if fault.KindOf(c.Chunks[group].Err) == fault.Limit {
 			return nil, c.Chunks[group].Err
 		}
 	}
@@ -108,7 +111,8 @@ func (c *Column) spread(rules trust.Rules) {
 	var ranges []value.Bounds
 	for i := range c.Chunks {
 		chunk := &c.Chunks[i]
-		if chunk.Bounds = rules.Of(&chunk.Statistics); chunk.HoldsValues() {
+		chunk.Bounds = rules.Of(&chunk.Statistics)
+		if chunk.HoldsValues() {
 			ranges = append(ranges, chunk.Bounds)
 		}
 	}
@@ -126,13 +130,15 @@ func (c *Column) measure(stored *file.Chunk, pages []*file.Page) Chunk {
 		if p.Err != nil && chunk.Err == nil && !stored.External() {
 			chunk.Err = p.Err
 		}
-		if chunk.LargestPage = max(chunk.LargestPage, p.UncompressedSize); !p.IsData() {
+		chunk.LargestPage = max(chunk.LargestPage, p.UncompressedSize)
+		if !p.IsData() {
 			continue
 		}
 		if usedDictionary && !p.Encoding.UsesDictionary() && chunk.FallbackPage == 0 {
 			chunk.FallbackPage = p.Index
 		}
-		chunk.Pages, usedDictionary = chunk.Pages+1, usedDictionary || p.Encoding.UsesDictionary()
+		chunk.Pages = chunk.Pages + 1
+		usedDictionary = usedDictionary || p.Encoding.UsesDictionary()
 		c.Encodings = file.Including(c.Encodings, p.Encoding)
 	}
 	c.Add(stored)
@@ -168,7 +174,8 @@ func (c *Column) Groups(has func(*Chunk) bool) (groups []int) {
 // PageLookup is the share of a chunk's pages that a search for one value must read, as a mean over
 // the chunks that have a column index. It is false if none has one that can be read.
 func (c *Column) PageLookup(ctx context.Context, f *file.File) (share float64, ok bool, err error) {
-	rules, indexed := trust.NewRules(f, c.Column), 0
+	rules := trust.NewRules(f, c.Column)
+	indexed := 0
 	for _, group := range c.Groups(func(c *Chunk) bool { return c.HasColumnIndex }) {
 		index, err := f.NewChunk(group, c.Index).ReadColumnIndex(ctx)
 		if fault.Passing(err) {
@@ -182,7 +189,8 @@ func (c *Column) PageLookup(ctx context.Context, f *file.File) (share float64, o
 				ranges = append(ranges, rules.Of(new(index.Entry(k))))
 			}
 		}
-		share, indexed = share+rules.Spread(ranges).Lookup, indexed+1
+		share = share + rules.Spread(ranges).Lookup
+		indexed = indexed + 1
 	}
 	return share / float64(max(indexed, 1)), indexed > 0, nil
 }

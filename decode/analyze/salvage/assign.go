@@ -80,9 +80,12 @@ func (a *assigner) accept(c *chunk, i, column int) bool {
 	case !indexed && c.fellBack && p.Encoding != c.encoding:
 		return false
 	case !indexed && p.NumValues > 0:
-		c.fellBack, c.encoding = true, p.Encoding
+		c.fellBack = true
+		c.encoding = p.Encoding
 	}
-	if c.pages, c.rows = c.pages+1, c.rows+f.rows; p.Codec.Set {
+	c.pages = c.pages + 1
+	c.rows = c.rows + f.rows
+	if p.Codec.Set {
 		c.codec = p.Codec
 	}
 	return true
@@ -110,7 +113,8 @@ func (a *assigner) complete(r reading, first int) (reading, bool) {
 				return r, false
 			}
 		}
-		if r.ends = append(r.ends, i); c.rows < r.rows {
+		r.ends = append(r.ends, i)
+		if c.rows < r.rows {
 			return r, true
 		} else if !a.canEnd(i, column) {
 			return r, false
@@ -174,7 +178,9 @@ func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
 		all, ok := a.viable(start, 0, lookAhead)
 		switch {
 		case len(all) == 1 && (!lost || all[0].whole && a.mustStartGroup(start)):
-			groups, start, lost = append(groups, all[0]), all[0].end(), false
+			groups = append(groups, all[0])
+			start = all[0].end()
+			lost = false
 			continue
 		case len(all) == 0 && ok && !lost:
 			a.deadEnds++
@@ -182,7 +188,8 @@ func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
 			groups = append(groups, agreed(all))
 		}
 		ambiguous = ambiguous || !lost && (!ok || len(all) > 1) || len(all) > 0 && all[0].whole
-		start, lost = start+1, true
+		start = start + 1
+		lost = true
 	}
 	return groups, ambiguous || *a.budget <= 0
 }
@@ -238,7 +245,8 @@ func (a *assigner) couldBeInside(start, column int) bool {
 
 // agreed is the start that all readings share.
 func agreed(all []reading) reading {
-	first, end := all[0], all[0].start
+	first := all[0]
+	end := all[0].start
 	for first.columnOf(end) >= 0 && !slices.ContainsFunc(all, func(r reading) bool { return r.columnOf(end) != first.columnOf(end) }) {
 		end++
 	}

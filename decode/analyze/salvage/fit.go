@@ -43,7 +43,8 @@ func newClasses(like *file.File) *classes {
 				e.MaxDefinition == col.MaxDefinition && e.MaxRepetition == col.MaxRepetition
 		})
 		if class < 0 {
-			class, c.examples = len(c.examples), append(c.examples, col)
+			class = len(c.examples)
+			c.examples = append(c.examples, col)
 		}
 		c.of = append(c.of, class)
 	}

@@ -30,7 +30,8 @@ func (r *Result) rebuild(object source.Object, like *file.File, found []foundGro
 		for _, p := range pages {
 			assigned[p] = true
 		}
-		first, last := pages[0], pages[len(pages)-1]
+		first := pages[0]
+		last := pages[len(pages)-1]
 		stretch := Stretch{Offset: first.Offset, Length: last.Offset + last.Size - first.Offset}
 		r.Groups = append(r.Groups, Group{Stretch: stretch, Rows: g.rows, Pages: len(pages), Whole: g.whole})
 		footer.RowGroups = append(footer.RowGroups, g.rowGroup(like.Schema))

@@ -69,7 +69,9 @@ func Recover(ctx context.Context, object source.Object, like *file.File, open Op
 		return nil, err
 	}
 	if len(s.pages) == 0 && len(r.Files) == 0 {
-		return nil, fault.Corrupt.New("nothing to salvage: no whole page was found; it may be encrypted, or not Parquet")
+		return nil, fault.Corrupt.New(
+			"nothing to salvage: no whole page was found; it may be encrypted, or not Parquet",
+		)
 	}
 	r.Found = len(s.pages)
 	r.Unassigned = s.pages

@@ -19,10 +19,15 @@ import (
 )
 
 func recoverWith(t testing.TB, data []byte, like *file.File) (*salvage.Result, error) {
-	return salvage.Recover(t.Context(), Memory(data), like, func(ctx context.Context, whole source.Object) (*file.File, error) {
-		f, _, err := file.Open(ctx, whole, cache.New(1<<20).NewSpace(), &file.Options{})
-		return f, err
-	})
+	return salvage.Recover(
+		t.Context(),
+		Memory(data),
+		like,
+		func(ctx context.Context, whole source.Object) (*file.File, error) {
+			f, _, err := file.Open(ctx, whole, cache.New(1<<20).NewSpace(), &file.Options{})
+			return f, err
+		},
+	)
 }
 
 // place is what a page is, in the file that it was written to.
@@ -54,8 +59,10 @@ func salvaged(t *testing.T, original, broken []byte) (whole int) {
 	truth := places(t, like)
 	rebuilt := Must(file.New(Memory(broken), *result.Trailer, cache.New(1<<20).NewSpace(), &file.Options{}))
 	for offset, got := range places(t, rebuilt) {
-		want, g := truth[offset], result.Groups[got.group]
-		if got.column != want.column || got.end != want.end || !bytes.Equal(broken[offset:got.end], original[offset:got.end]) {
+		want := truth[offset]
+		g := result.Groups[got.group]
+		if got.column != want.column || got.end != want.end ||
+			!bytes.Equal(broken[offset:got.end], original[offset:got.end]) {
 			t.Fatalf("cut at %d: the page at %d is %+v, and was %+v", len(broken), offset, got, want)
 		}
 		if len(like.Schema.Columns) > 1 && (got.index != want.index || g.Whole && g.Rows != like.RowsIn(want.group)) {
@@ -67,7 +74,8 @@ func salvaged(t *testing.T, original, broken []byte) (whole int) {
 
 // cuts returns the whole row groups that random cuts leave, and those recovered.
 func cuts(t *testing.T, data []byte, count int) (left, recovered int) {
-	random, f := rand.New(rand.NewPCG(7, 7)), Open(data)
+	random := rand.New(rand.NewPCG(7, 7))
+	f := Open(data)
 	ends := make([]int64, len(f.RowGroups))
 	for _, p := range places(t, f) {
 		ends[p.group] = max(ends[p.group], p.end)
@@ -75,7 +83,8 @@ func cuts(t *testing.T, data []byte, count int) (left, recovered int) {
 	for range count {
 		cut := random.IntN(len(data))
 		whole, _ := slices.BinarySearch(ends, int64(cut)+1)
-		left, recovered = left+whole, recovered+salvaged(t, data, data[:cut])
+		left = left + whole
+		recovered = recovered + salvaged(t, data, data[:cut])
 	}
 	return left, recovered
 }
@@ -95,11 +104,17 @@ func TestRowGroupsAfterDamageAreRecovered(t *testing.T) {
 	for _, name := range writers {
 		data := Read(name + ".parquet")
 		for column := range 3 {
-			broken, start := slices.Clone(data), Open(data).NewChunk(1, column+1).Start()
+			broken := slices.Clone(data)
+			start := Open(data).NewChunk(1, column+1).Start()
 			for i := range 40 {
 				broken[start-10+int64(i)] = byte(random.Uint32())
 			}
-			if got := salvaged(t, data, broken); got != 2 && (got != 1 || name != "fastparquet") { // its four columns look like two twice
+			if got := salvaged(
+				t,
+				data,
+				broken,
+			); got != 2 &&
+				(got != 1 || name != "fastparquet") { // its four columns look like two twice
 				t.Errorf("%s, damaged before column %d: %d row groups", name, column+1, got)
 			}
 		}
@@ -108,7 +123,13 @@ func TestRowGroupsAfterDamageAreRecovered(t *testing.T) {
 
 func TestAmbiguousPagesAreLeftUnassigned(t *testing.T) {
 	pages := slices.Repeat([]Page{DataPage(1, meta.Plain, Ints(1))}, 2)
-	data := Build(2, 2, []Struct{Leaf("a", meta.Required, meta.Int32), Leaf("b", meta.Required, meta.Int32)}, pages, pages)
+	data := Build(
+		2,
+		2,
+		[]Struct{Leaf("a", meta.Required, meta.Int32), Leaf("b", meta.Required, meta.Int32)},
+		pages,
+		pages,
+	)
 	if r := Must(recoverWith(t, data, Open(data))); !r.Ambiguous || len(r.Unassigned) != 3 || r.Groups[0].Whole {
 		t.Errorf("%+v", r)
 	}
@@ -116,7 +137,11 @@ func TestAmbiguousPagesAreLeftUnassigned(t *testing.T) {
 
 func TestASchemaThatDoesNotFitAssignsNothing(t *testing.T) {
 	for _, like := range []string{"indexed", "fastparquet"} {
-		if r := Must(recoverWith(t, Read("pyarrow.parquet"), Open(Read(like+".parquet")))); len(r.Unassigned) != r.Found {
+		if r := Must(
+			recoverWith(t, Read("pyarrow.parquet"), Open(Read(like+".parquet"))),
+		); len(
+			r.Unassigned,
+		) != r.Found {
 			t.Errorf("like %s: %+v", like, r.Groups)
 		}
 	}
@@ -124,15 +149,20 @@ func TestASchemaThatDoesNotFitAssignsNothing(t *testing.T) {
 
 // PQFS_CORPUS names more files, as a list of globs.
 func TestCutsOfACorpus(t *testing.T) {
-	left, recovered := map[string]int{}, map[string]int{}
+	left := map[string]int{}
+	recovered := map[string]int{}
 	for _, pattern := range filepath.SplitList(os.Getenv("PQFS_CORPUS")) {
 		for _, path := range Must(filepath.Glob(pattern)) {
 			data := Must(os.ReadFile(path))
-			if f := Open(data); len(data) < 200<<10 && !strings.Contains(path, "large_string") && !strings.Contains(path, "corrupt") {
+			if f := Open(
+				data,
+			); len(data) < 200<<10 && !strings.Contains(path, "large_string") &&
+				!strings.Contains(path, "corrupt") {
 				t.Run(filepath.Base(path), func(t *testing.T) {
 					writer, _, _ := strings.Cut(f.CreatedBy, " ")
 					l, r := cuts(t, data, 20)
-					left[writer], recovered[writer] = left[writer]+l, recovered[writer]+min(r, l)
+					left[writer] = left[writer] + l
+					recovered[writer] = recovered[writer] + min(r, l)
 				})
 			}
 		}

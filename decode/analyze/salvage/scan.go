@@ -54,8 +54,10 @@ func (s *scanner) bytesAt(ctx context.Context, offset, size int64) []byte {
 		return nil
 	}
 	if at := offset - s.windowAt; at < 0 || at+size > int64(len(s.window)) {
-		s.window, s.windowAt = make([]byte, min(max(size, windowSize), s.object.Size()-offset)), offset
-		if s.err = s.object.ReadAt(ctx, s.window, offset); s.err != nil {
+		s.window = make([]byte, min(max(size, windowSize), s.object.Size()-offset))
+		s.windowAt = offset
+		s.err = s.object.ReadAt(ctx, s.window, offset)
+		if s.err != nil {
 			return nil
 		}
 	}
@@ -128,7 +130,8 @@ func (s *scanner) headerAt(ctx context.Context, offset, largest int64) (h meta.P
 			h.Raw = bytes.Clone(h.Raw)
 			return h, known && offset+int64(len(h.Raw)+h.CompressedSize) <= s.object.Size()
 		}
-		if s.budget -= int64(len(buf)) / 16; !errors.Is(err, thrift.ErrShort) || int64(len(buf)) < size || size >= largest {
+		s.budget -= int64(len(buf)) / 16
+		if !errors.Is(err, thrift.ErrShort) || int64(len(buf)) < size || size >= largest {
 			break
 		}
 	}
@@ -141,9 +144,17 @@ func (s *scanner) pageAt(ctx context.Context, offset, largest int64) *Page {
 	if !ok {
 		return nil
 	}
-	p := &Page{Page: file.Page{PageHeader: h, Offset: offset, HeaderSize: len(h.Raw), Size: int64(len(h.Raw) + h.CompressedSize)}}
+	p := &Page{
+		Page: file.Page{
+			PageHeader: h,
+			Offset:     offset,
+			HeaderSize: len(h.Raw),
+			Size:       int64(len(h.Raw) + h.CompressedSize),
+		},
+	}
 	stored := s.bytesAt(ctx, offset, p.Size)
-	if s.budget -= p.Size; s.err != nil {
+	s.budget -= p.Size
+	if s.err != nil {
 		return nil
 	}
 	body := stored[p.HeaderSize:p.Size]
@@ -182,7 +193,8 @@ func (s *scanner) afterMetadata(ctx context.Context, offset int64) *Page {
 	for marked := false; len(s.pages) > 0 && s.budget > 0; {
 		buf := s.bytesAt(ctx, offset, windowSize/16)
 		r := thrift.NewReader(buf)
-		if r.Skip(); r.Err() != nil {
+		r.Skip()
+		if r.Err() != nil {
 			s.budget -= int64(len(buf)) / 16
 			return nil
 		}
@@ -196,7 +208,8 @@ func (s *scanner) afterMetadata(ctx context.Context, offset int64) *Page {
 			return nil
 		}
 		offset += int64(len(raw))
-		s.pages[len(s.pages)-1].endsChunk, s.marked = true, s.marked || marked
+		s.pages[len(s.pages)-1].endsChunk = true
+		s.marked = s.marked || marked
 		if p := s.pageAt(ctx, offset, largestHeader); p != nil {
 			return p
 		}

@@ -35,8 +35,10 @@ func (r *Result) findWholeFiles(ctx context.Context, object source.Object, open 
 	}
 	slices.Reverse(found)
 
-	start, end := int64(0), object.Size()
-	leading, trailing := 0, len(found)
+	start := int64(0)
+	end := object.Size()
+	leading := 0
+	trailing := len(found)
 	for leading < trailing && found[leading].Offset == start {
 		start = found[leading].End()
 		leading++

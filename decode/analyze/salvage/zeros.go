@@ -26,7 +26,8 @@ func hasZeroBlock(p *Page, body []byte) bool {
 // withoutZeroed drops the row groups that have a page with a block of zeros, unless such pages are
 // usual in its column.
 func (r *Result) withoutZeroed(groups []foundGroup, columns int) []foundGroup {
-	all, zeroed := make([]int, columns), make([]int, columns)
+	all := make([]int, columns)
+	zeroed := make([]int, columns)
 	for _, g := range groups {
 		for column, pages := range g.chunks {
 			all[column] += len(pages)

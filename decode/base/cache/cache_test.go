@@ -22,7 +22,8 @@ func TestTheOldestUnpinnedItemGoesFirst(t *testing.T) {
 	var items []*item
 	for n := range 4 {
 		it, pin := get(t.Context(), s, n)
-		if items = append(items, it); n > 0 {
+		items = append(items, it)
+		if n > 0 {
 			pin.Release()
 		}
 	}
@@ -35,19 +36,27 @@ func TestASpentItemLastsUntilItsLastPin(t *testing.T) {
 	s := New(3000).NewSpace()
 	it, first := get(t.Context(), s, 0)
 	_, second := get(t.Context(), s, 0)
-	if first.Spend(); it.recycled {
+	first.Spend()
+	if it.recycled {
 		t.Error("recycled while pinned")
 	}
-	if second.Release(); !it.recycled || s.Has(Key{}.Below(0)) {
+	second.Release()
+	if !it.recycled || s.Has(Key{}.Below(0)) {
 		t.Error("kept after it was spent")
 	}
 }
 
 func TestOneCallersInterruptDoesNotFailTheOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, loads := New(3000).NewSpace(), 0
+		s := New(3000).NewSpace()
+		loads := 0
 		ctx, cancel := context.WithCancel(t.Context())
-		go Get(ctx, s, Key{}, func() (*item, error) { <-ctx.Done(); return &item{}, ctx.Err() }) //nolint:errcheck // it is cancelled
+		go Get(
+			ctx,
+			s,
+			Key{},
+			func() (*item, error) { <-ctx.Done(); return &item{}, ctx.Err() },
+		) //nolint:errcheck // it is cancelled
 		synctest.Wait()
 		errs := make(chan error)
 		for range 5 {

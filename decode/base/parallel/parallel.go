@@ -27,7 +27,8 @@ func Each(count, workers int, job func(i int) error) error {
 				next.Store(int64(count))
 				mu.Lock()
 				if i < failedAt {
-					first, failedAt = err, i
+					first = err
+					failedAt = i
 				}
 				mu.Unlock()
 			}

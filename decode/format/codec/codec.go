@@ -161,7 +161,8 @@ func framedOrRaw(block blockDecoder) func(dst, src []byte) (int, error) {
 func decodeHadoop(dst, src []byte, block blockDecoder) bool {
 	for len(src) >= 4 {
 		frame := int(binary.BigEndian.Uint32(src))
-		if src = src[4:]; frame > len(dst) {
+		src = src[4:]
+		if frame > len(dst) {
 			return false
 		}
 		for frame > 0 {
@@ -173,7 +174,9 @@ func decodeHadoop(dst, src []byte, block blockDecoder) bool {
 			if err != nil {
 				return false
 			}
-			src, dst, frame = src[end:], dst[n:], frame-n
+			src = src[end:]
+			dst = dst[n:]
+			frame = frame - n
 		}
 	}
 	return len(src) == 0 && len(dst) == 0

@@ -79,7 +79,10 @@ func (f *File) ChunkCipher(chunk *meta.ColumnChunk, path string, rowGroup, colum
 		c, err = f.FooterCipher()
 	}
 	if err == nil {
-		c.ordinals = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint16(nil, uint16(rowGroup)), uint16(column))
+		c.ordinals = binary.LittleEndian.AppendUint16(
+			binary.LittleEndian.AppendUint16(nil, uint16(rowGroup)),
+			uint16(column),
+		)
 	}
 	return c, err
 }
@@ -98,7 +101,9 @@ func (f *File) cipher(key, id []byte, name string) (*Cipher, error) {
 	case key == nil:
 		return nil, fault.GiveKey.For(fault.Locked.New("encrypted: it needs %s", name))
 	case f.SupplyAADPrefix && len(given) == 0:
-		return nil, fault.GiveAADPrefix.For(fault.Locked.New(`encrypted with an AAD prefix that the file does not store`))
+		return nil, fault.GiveAADPrefix.For(
+			fault.Locked.New(`encrypted with an AAD prefix that the file does not store`),
+		)
 	case f.SupplyAADPrefix:
 		prefix = given
 	case len(given) > 0 && len(prefix) > 0 && !bytes.Equal(given, prefix):
@@ -109,7 +114,14 @@ func (f *File) cipher(key, id []byte, name string) (*Cipher, error) {
 		return nil, err
 	}
 	gcm, err := cipher.NewGCM(block)
-	return &Cipher{block, gcm, slices.Concat(prefix, f.FileUnique), nil, f.Algorithm == gcmAndCTR, name}, err
+	return &Cipher{
+		block:    block,
+		gcm:      gcm,
+		fileAAD:  slices.Concat(prefix, f.FileUnique),
+		ordinals: nil,
+		ctrPages: f.Algorithm == gcmAndCTR,
+		keyName:  name,
+	}, err
 }
 
 // describeID leaves out a long id: key management tools put a wrapped key there.
@@ -147,7 +159,8 @@ func (c *Cipher) Open(dst []byte, module Module, page int, stored []byte) ([]byt
 	if !IsModule(stored) {
 		return nil, fault.Corrupt.New("an encrypted module's length does not fit its %d bytes", len(stored))
 	}
-	nonce, sealed := stored[LengthSize:LengthSize+nonceSize], stored[LengthSize+nonceSize:]
+	nonce := stored[LengthSize : LengthSize+nonceSize]
+	sealed := stored[LengthSize+nonceSize:]
 	if c.ctrPages && (module == DataPage || module == DictionaryPage) {
 		dst = append(dst[:0], sealed...)
 		cipher.NewCTR(c.block, slices.Concat(nonce, []byte{0, 0, 0, 1})).XORKeyStream(dst, dst)

@@ -35,11 +35,20 @@ func ReadKeys(file io.Reader) (Keys, error) {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(text, &fields); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return Keys{}, fmt.Errorf("line %d is not valid JSON; the form is %s", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), keysShape)
+			return Keys{}, fmt.Errorf(
+				"line %d is not valid JSON; the form is %s",
+				1+bytes.Count(text[:syntax.Offset], []byte("\n")),
+				keysShape,
+			)
 		}
 		return Keys{}, errors.New("the form is " + keysShape)
 	}
-	known := map[string]any{"footer": &typed.Footer, "columns": &typed.Columns, "keys": &typed.Keys, "aad_prefix": &typed.AADPrefix}
+	known := map[string]any{
+		"footer":     &typed.Footer,
+		"columns":    &typed.Columns,
+		"keys":       &typed.Keys,
+		"aad_prefix": &typed.AADPrefix,
+	}
 	for name, value := range fields {
 		if target := known[strings.ToLower(name)]; target == nil || json.Unmarshal(value, target) != nil {
 			return Keys{}, errors.New("a field has an unknown name or the wrong type; the form is " + keysShape)

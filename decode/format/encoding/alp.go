@@ -11,15 +11,57 @@ import (
 
 // The specification fixes these as correctly rounded literals, in the precision of the column.
 var (
-	tens64   = [...]float64{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
-	tenths64 = [...]float64{1e0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18}
+	tens64 = [...]float64{
+		1e0,
+		1e1,
+		1e2,
+		1e3,
+		1e4,
+		1e5,
+		1e6,
+		1e7,
+		1e8,
+		1e9,
+		1e10,
+		1e11,
+		1e12,
+		1e13,
+		1e14,
+		1e15,
+		1e16,
+		1e17,
+		1e18,
+	}
+	tenths64 = [...]float64{
+		1e0,
+		1e-1,
+		1e-2,
+		1e-3,
+		1e-4,
+		1e-5,
+		1e-6,
+		1e-7,
+		1e-8,
+		1e-9,
+		1e-10,
+		1e-11,
+		1e-12,
+		1e-13,
+		1e-14,
+		1e-15,
+		1e-16,
+		1e-17,
+		1e-18,
+	}
 	tens32   = [...]float32{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10}
 	tenths32 = [...]float32{1e0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10}
 )
 
 func (d *Decoder) alp(t schema.Type, count int) Values {
-	mode, integers := d.fixed(1, "the ALP header"), d.fixed(1, "the ALP header")
-	logSize, total := d.fixed(1, "the ALP header"), d.fixed(4, "the ALP header")
+	mode := d.fixed(1, "the ALP header")
+	integers := d.fixed(1, "the ALP header")
+	logSize := d.fixed(1, "the ALP header")
+	total := d.fixed(4, "the ALP header")
 	switch {
 	case mode != 0 || integers != 0:
 		d.fail(fault.Unsupported, "unsupported ALP mode %d with integer encoding %d", mode, integers)
@@ -32,7 +74,8 @@ func (d *Decoder) alp(t schema.Type, count int) Values {
 		return Values{}
 	}
 	size := 1 << logSize
-	vectors, base := (count+size-1)/size, d.pos
+	vectors := (count + size - 1) / size
+	base := d.pos
 	d.note("ALP header: %d values in vectors of %d", count, size)
 	offsets := d.take(4*vectors, "vector offsets")
 	d.note("offsets of %d vectors", vectors)
@@ -53,17 +96,29 @@ func (d *Decoder) alp(t schema.Type, count int) Values {
 
 func (d *Decoder) alpVector(index int, v *Values, integers []int64) {
 	const header = "a vector's header"
-	exponent, factor, exceptions := int(d.fixed(1, header)), int(d.fixed(1, header)), int(d.fixed(2, header))
-	reference, width := int64(d.fixed(v.Width, header)), int(d.fixed(1, header))
+	exponent := int(d.fixed(1, header))
+	factor := int(d.fixed(1, header))
+	exceptions := int(d.fixed(2, header))
+	reference := int64(d.fixed(v.Width, header))
+	width := int(d.fixed(1, header))
 	powers := len(tens64)
 	if v.Width == 4 {
-		reference, powers = int64(int32(reference)), len(tens32)
+		reference = int64(int32(reference))
+		powers = len(tens32)
 	}
 	if exponent >= powers || factor > exponent || width > 8*v.Width {
 		d.corrupt("vector %d has exponent %d, factor %d and bit width %d", index, exponent, factor, width)
 	}
-	d.note("vector %d: exponent %d, factor %d, %d exceptions, frame of reference %d", index, exponent, factor, exceptions, reference)
-	if unpack(d, integers, width, (v.Len*width+7)/8); d.err != nil {
+	d.note(
+		"vector %d: exponent %d, factor %d, %d exceptions, frame of reference %d",
+		index,
+		exponent,
+		factor,
+		exceptions,
+		reference,
+	)
+	unpack(d, integers, width, (v.Len*width+7)/8)
+	if d.err != nil {
 		return
 	}
 	d.note("%d integers of %d bits", v.Len, width)

@@ -142,8 +142,11 @@ var valueEncodings = map[meta.Encoding]valueEncoding{
 	meta.DeltaBinaryPacked:    {[]meta.Type{meta.Int32, meta.Int64}, (*Decoder).deltaIntegers},
 	meta.DeltaLengthByteArray: {[]meta.Type{meta.ByteArray}, (*Decoder).deltaLengths},
 	meta.DeltaByteArray:       {[]meta.Type{meta.ByteArray, meta.FixedLenByteArray}, (*Decoder).deltaPrefixes},
-	meta.ByteStreamSplit:      {[]meta.Type{meta.Int32, meta.Int64, meta.Float, meta.Double, meta.FixedLenByteArray}, (*Decoder).byteStreams},
-	meta.ALP:                  {[]meta.Type{meta.Float, meta.Double}, (*Decoder).alp},
+	meta.ByteStreamSplit: {
+		[]meta.Type{meta.Int32, meta.Int64, meta.Float, meta.Double, meta.FixedLenByteArray},
+		(*Decoder).byteStreams,
+	},
+	meta.ALP: {[]meta.Type{meta.Float, meta.Double}, (*Decoder).alp},
 }
 
 // Values decodes count values in any encoding but a dictionary's.

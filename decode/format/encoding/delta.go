@@ -13,7 +13,10 @@ import (
 // deltas decodes DELTA_BINARY_PACKED. It sums in 64 bits and then narrows, because DuckDB packs
 // the deltas of an INT32 in up to 33 bits.
 func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
-	blockSize, miniblocks, total, value := d.uvarint(), d.uvarint(), d.uvarint(), d.varint()
+	blockSize := d.uvarint()
+	miniblocks := d.uvarint()
+	total := d.uvarint()
+	value := d.varint()
 	switch {
 	case d.err != nil:
 	case total != uint64(count):
@@ -25,7 +28,14 @@ func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
 	if d.err != nil {
 		return nil
 	}
-	d.note("delta header: %d %s, blocks of %d in %d miniblocks, first value %d", count, what, blockSize, miniblocks, value)
+	d.note(
+		"delta header: %d %s, blocks of %d in %d miniblocks, first value %d",
+		count,
+		what,
+		blockSize,
+		miniblocks,
+		value,
+	)
 	out := buffer.Alloc[T](d.arena, count)
 	if count == 0 {
 		return out
@@ -33,7 +43,8 @@ func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
 	out[0] = T(value)
 	scratch := buffer.Alloc[int64](d.arena, min(count, 512))
 	for rest := out[1:]; len(rest) > 0 && d.err == nil; {
-		minDelta, widths := d.varint(), d.take(int(miniblocks), "miniblock widths")
+		minDelta := d.varint()
+		widths := d.take(int(miniblocks), "miniblock widths")
 		if d.Explain != nil {
 			d.note("block: smallest delta %d, bit widths %v", minDelta, widths)
 		}
@@ -45,7 +56,8 @@ func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
 				d.corrupt("bit width %d is above 64", width)
 			}
 			size := int(blockSize / miniblocks)
-			n, end := min(size, len(rest)), d.pos+size*int(width)/8
+			n := min(size, len(rest))
+			end := d.pos + size*int(width)/8
 			for mini := rest[:n]; len(mini) > 0 && d.err == nil; {
 				part := scratch[:min(len(mini), len(scratch))]
 				unpack(d, part, int(width), len(part)*int(width)/8)
@@ -55,7 +67,8 @@ func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
 				}
 				mini = mini[len(part):]
 			}
-			d.pos, rest = min(end, len(d.src)), rest[n:]
+			d.pos = min(end, len(d.src))
+			rest = rest[n:]
 			if d.Explain != nil {
 				d.note("miniblock: %d deltas of %d bits", n, width)
 			}
@@ -99,7 +112,8 @@ func (d *Decoder) deltaPrefixes(t schema.Type, count int) Values {
 		return Values{}
 	}
 	bounds := buffer.Alloc[uint32](d.arena, count+1)
-	total, length := 0, 0
+	total := 0
+	length := 0
 	for i, prefix := range prefixes {
 		if prefix < 0 || int(prefix) > length {
 			d.corrupt("value %d shares %d bytes with a value of %d", i, prefix, length)
@@ -110,14 +124,16 @@ func (d *Decoder) deltaPrefixes(t schema.Type, count int) Values {
 			d.corrupt("value %d has %d bytes, not %d", i, length, t.Width)
 			return Values{}
 		}
-		bounds[i], total = uint32(total), total+length
+		bounds[i] = uint32(total)
+		total = total + length
 	}
 	if total > math.MaxInt32 {
 		d.fail(fault.Limit, "the page's values expand to %d bytes, past the limit of 2 GiB", total)
 		return Values{}
 	}
 	bounds[count] = uint32(total)
-	data, previous := d.arena.Bytes(total), uint32(0)
+	data := d.arena.Bytes(total)
+	previous := uint32(0)
 	for i, prefix := range prefixes {
 		value := data[bounds[i]:bounds[i+1]]
 		copy(value[:prefix], data[previous:])

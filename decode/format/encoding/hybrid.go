@@ -81,10 +81,14 @@ func (d *Decoder) unpackSmall(dst []uint8, highest uint8, stored int) {
 		var most uint8
 		for i, have := 0, 0; i < len(dst); i++ {
 			if have < width {
-				window, src, have = window|uint64(src[0])<<have, src[1:], have+8
+				window = window | uint64(src[0])<<have
+				src = src[1:]
+				have = have + 8
 			}
 			dst[i] = uint8(window) & (1<<width - 1)
-			window, have, most = window>>width, have-width, max(most, dst[i])
+			window = window >> width
+			have = have - width
+			most = max(most, dst[i])
 		}
 		if most > highest {
 			d.corrupt("level %d is above the column's maximum, %d", most, highest)
@@ -130,7 +134,8 @@ func (d *Decoder) legacyLevels(count int, highest uint8) []uint8 {
 		d.corrupt("%v", err)
 		return nil
 	}
-	if levels = levels[:count]; count > 0 && slices.Max(levels) > highest {
+	levels = levels[:count]
+	if count > 0 && slices.Max(levels) > highest {
 		d.corrupt("level %d is above the column's maximum, %d", slices.Max(levels), highest)
 	}
 	d.note("BIT_PACKED: %d values of %d bits", count, width)
@@ -180,8 +185,10 @@ func (d *Decoder) Indices(count, entries int) []int32 {
 func largest(indices []int32) uint32 {
 	var a, b, c, d uint32
 	for ; len(indices) >= 4; indices = indices[4:] {
-		a, b = max(a, uint32(indices[0])), max(b, uint32(indices[1]))
-		c, d = max(c, uint32(indices[2])), max(d, uint32(indices[3]))
+		a = max(a, uint32(indices[0]))
+		b = max(b, uint32(indices[1]))
+		c = max(c, uint32(indices[2]))
+		d = max(d, uint32(indices[3]))
 	}
 	for _, index := range indices {
 		a = max(a, uint32(index))

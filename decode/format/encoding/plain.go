@@ -33,7 +33,9 @@ func (d *Decoder) plainByteArrays(v *Values) {
 	if !d.has(4*v.Len, "lengths") {
 		return
 	}
-	src, bounds, pos := d.src, buffer.Alloc[uint32](d.arena, v.Len+1), d.pos
+	src := d.src
+	bounds := buffer.Alloc[uint32](d.arena, v.Len+1)
+	pos := d.pos
 	for i := range v.Len {
 		if pos+4 > len(src) {
 			pos = len(src) + 1
@@ -47,7 +49,10 @@ func (d *Decoder) plainByteArrays(v *Values) {
 		return
 	}
 	bounds[v.Len] = uint32(pos)
-	v.Data, v.Bounds, v.Gap, d.pos = src, bounds, 4, pos
+	v.Data = src
+	v.Bounds = bounds
+	v.Gap = 4
+	d.pos = pos
 	d.note("%d values, each after its length: %d bytes of lengths, %d of content", v.Len, 4*v.Len, v.Size())
 }
 
@@ -73,7 +78,8 @@ func (d *Decoder) byteStreams(t schema.Type, count int) Values {
 	if d.err != nil || d.Left() == 0 {
 		return v
 	}
-	src, dst := d.src[d.pos:], d.arena.Bytes(d.Left())
+	src := d.src[d.pos:]
+	dst := d.arena.Bytes(d.Left())
 	var split bytestreamsplit.Encoding
 	var err error
 	switch t.Width {

@@ -66,7 +66,8 @@ type Encryption struct {
 
 // ParseFooter parses the FileMetaData that starts buf.
 func ParseFooter(buf []byte) (*Footer, error) {
-	f, r := &Footer{}, thrift.NewReader(buf)
+	f := &Footer{}
+	r := thrift.NewReader(buf)
 	var signingKey []byte
 	hasRowGroups := false
 	for id := range r.Fields() {
@@ -161,7 +162,8 @@ func (f *Footer) parseKeyValues(r *thrift.Reader) {
 }
 
 func parseRowGroup(r *thrift.Reader) (g RowGroup) {
-	rest, start := r.Rest(), r.Pos()
+	rest := r.Rest()
+	start := r.Pos()
 	for id := range r.Fields() {
 		switch id {
 		case GroupColumns:
@@ -225,7 +227,8 @@ func parseAlgorithm(r *thrift.Reader) *Encryption {
 
 // ParseFileCrypto parses the FileCryptoMetaData that starts buf, and returns its size.
 func ParseFileCrypto(buf []byte) (*Encryption, int, error) {
-	e, r := &Encryption{}, thrift.NewReader(buf)
+	e := &Encryption{}
+	r := thrift.NewReader(buf)
 	var key []byte
 	for id := range r.Fields() {
 		switch id {

@@ -17,7 +17,8 @@ type PageLocation struct{ Offset, Size, FirstRow int64 }
 
 // ParseOffsetIndex parses the struct that starts buf.
 func ParseOffsetIndex(buf []byte) (*OffsetIndex, error) {
-	index, r := &OffsetIndex{}, thrift.NewReader(buf)
+	index := &OffsetIndex{}
+	r := thrift.NewReader(buf)
 	for id := range r.Fields() {
 		switch id {
 		case offsetsPageLocations:
@@ -63,7 +64,8 @@ type ColumnIndex struct {
 
 // ParseColumnIndex parses the struct that starts buf.
 func ParseColumnIndex(buf []byte) (*ColumnIndex, error) {
-	index, r := &ColumnIndex{}, thrift.NewReader(buf)
+	index := &ColumnIndex{}
+	r := thrift.NewReader(buf)
 	for id := range r.Fields() {
 		switch id {
 		case indexNullPages:
@@ -88,7 +90,12 @@ func ParseColumnIndex(buf []byte) (*ColumnIndex, error) {
 	}
 	index.Raw = buf[:r.Pos()]
 	if pages := len(index.NullPages); r.Err() == nil && (len(index.Min) != pages || len(index.Max) != pages) {
-		return nil, fault.Corrupt.New("it has %d null_pages, %d min_values and %d max_values", pages, len(index.Min), len(index.Max))
+		return nil, fault.Corrupt.New(
+			"it has %d null_pages, %d min_values and %d max_values",
+			pages,
+			len(index.Min),
+			len(index.Max),
+		)
 	}
 	return index, r.Err()
 }
@@ -103,9 +110,11 @@ func byteStrings(r *thrift.Reader) (list [][]byte) {
 // Entry returns page k's claims in the form of statistics. A null page has no bounds.
 func (c *ColumnIndex) Entry(k int) (s Statistics) {
 	if !c.NullPages[k] {
-		s.Min, s.Max = c.Min[k], c.Max[k]
+		s.Min = c.Min[k]
+		s.Max = c.Max[k]
 	}
-	s.NullCount, s.NaNCount = c.perPage(c.NullCounts, k), c.perPage(c.NaNCounts, k)
+	s.NullCount = c.perPage(c.NullCounts, k)
+	s.NaNCount = c.perPage(c.NaNCounts, k)
 	return s
 }
 

@@ -88,7 +88,8 @@ func (l *Logical) parseParameter(r *thrift.Reader, id int) {
 		l.Unsigned = !r.Bool()
 	case (l.Kind == Geometry || l.Kind == Geography) && id == geographyCRS:
 		l.CRS = string(r.Bytes())
-	case l.Kind == Geography && id == geographyAlgorithm, (l.Kind == Variant || l.Kind == FiniteVector) && id == onlyField:
+	case l.Kind == Geography && id == geographyAlgorithm,
+		(l.Kind == Variant || l.Kind == FiniteVector) && id == onlyField:
 		l.Parameter = r.OptionalInt()
 	}
 }
@@ -102,13 +103,28 @@ func unionMember(r *thrift.Reader) (member int) {
 
 // convertedMeanings gives the logical type of each of ConvertedTypes.
 var convertedMeanings = []Logical{
-	{Kind: String}, {Kind: Map}, {Kind: Map}, {Kind: List}, {Kind: EnumString}, {Kind: Decimal}, {Kind: Date},
-	{Kind: Time, Digits: 3, UTC: true}, {Kind: Time, Digits: 6, UTC: true},
-	{Kind: Timestamp, Digits: 3, UTC: true}, {Kind: Timestamp, Digits: 6, UTC: true},
-	{Kind: Integer, Bits: 8, Unsigned: true}, {Kind: Integer, Bits: 16, Unsigned: true},
-	{Kind: Integer, Bits: 32, Unsigned: true}, {Kind: Integer, Bits: 64, Unsigned: true},
-	{Kind: Integer, Bits: 8}, {Kind: Integer, Bits: 16}, {Kind: Integer, Bits: 32}, {Kind: Integer, Bits: 64},
-	{Kind: JSON}, {Kind: BSON}, {Kind: Interval},
+	{Kind: String},
+	{Kind: Map},
+	{Kind: Map},
+	{Kind: List},
+	{Kind: EnumString},
+	{Kind: Decimal},
+	{Kind: Date},
+	{Kind: Time, Digits: 3, UTC: true},
+	{Kind: Time, Digits: 6, UTC: true},
+	{Kind: Timestamp, Digits: 3, UTC: true},
+	{Kind: Timestamp, Digits: 6, UTC: true},
+	{Kind: Integer, Bits: 8, Unsigned: true},
+	{Kind: Integer, Bits: 16, Unsigned: true},
+	{Kind: Integer, Bits: 32, Unsigned: true},
+	{Kind: Integer, Bits: 64, Unsigned: true},
+	{Kind: Integer, Bits: 8},
+	{Kind: Integer, Bits: 16},
+	{Kind: Integer, Bits: 32},
+	{Kind: Integer, Bits: 64},
+	{Kind: JSON},
+	{Kind: BSON},
+	{Kind: Interval},
 }
 
 // SchemaElement is one node of the schema.
@@ -155,8 +171,10 @@ func parseSchemaElement(r *thrift.Reader) (e SchemaElement) {
 	e.Raw = consumed(r, rest)
 	e.HasLogical = e.Logical.Kind != Unannotated
 	if _, known := ConvertedTypes.Name(e.Converted.Value); known && e.Converted.Set && !e.HasLogical {
-		if e.Logical = convertedMeanings[e.Converted.Value]; e.Logical.Kind == Decimal {
-			e.Logical.Scale, e.Logical.Precision = scale, precision
+		e.Logical = convertedMeanings[e.Converted.Value]
+		if e.Logical.Kind == Decimal {
+			e.Logical.Scale = scale
+			e.Logical.Precision = precision
 		}
 	}
 	return e

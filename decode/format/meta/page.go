@@ -24,7 +24,11 @@ type PageHeader struct {
 	ValuesUncompressed             bool
 }
 
-var innerHeaders = [...]int{DataPage: pageDataPageHeader, DictionaryPage: pageDictionaryPageHeader, DataPageV2: pageDataPageHeaderV2}
+var innerHeaders = [...]int{
+	DataPage:       pageDataPageHeader,
+	DictionaryPage: pageDictionaryPageHeader,
+	DataPageV2:     pageDataPageHeaderV2,
+}
 
 // ParsePageHeader parses the header that starts buf. It returns thrift.ErrShort if buf is too short.
 func ParsePageHeader(buf []byte) (h PageHeader, err error) {

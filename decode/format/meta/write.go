@@ -33,7 +33,12 @@ func (f NewFooter) Encode() []byte {
 		groups = append(groups, g.fields())
 		rows += g.Rows
 	}
-	return thrift.Fields{fileVersion: int32(f.Version), FileSchema: elements, fileNumRows: rows, FileRowGroups: groups}.Encode()
+	return thrift.Fields{
+		fileVersion:   int32(f.Version),
+		FileSchema:    elements,
+		fileNumRows:   rows,
+		FileRowGroups: groups,
+	}.Encode()
 }
 
 func (g NewRowGroup) fields() thrift.Fields {

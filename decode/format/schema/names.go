@@ -61,7 +61,8 @@ func Nearest(typed string, names []string) (nearest string) {
 	fewest := -1
 	for _, name := range names {
 		if edits := levenshtein.ComputeDistance(typed, name); fewest < 0 || edits < fewest {
-			nearest, fewest = name, edits
+			nearest = name
+			fewest = edits
 		}
 	}
 	return nearest

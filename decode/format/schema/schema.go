@@ -63,7 +63,8 @@ func (b *builder) node(parent *Node, depth int) (*Node, error) {
 	n := &Node{SchemaElement: &b.rest[0], Parent: parent}
 	b.rest = b.rest[1:]
 	if parent != nil {
-		n.MaxDefinition, n.MaxRepetition = parent.MaxDefinition, parent.MaxRepetition
+		n.MaxDefinition = parent.MaxDefinition
+		n.MaxRepetition = parent.MaxRepetition
 		switch n.Repetition {
 		case meta.Repeated:
 			n.MaxRepetition++
@@ -75,7 +76,7 @@ func (b *builder) node(parent *Node, depth int) (*Node, error) {
 			return nil, fault.Unsupported.New("unsupported repetition type %d of field %q", n.Repetition, n.Name)
 		}
 		if n.NumChildren <= 0 && n.Type.Set {
-			n.Column = &Column{n, len(b.schema.Columns), typeOf(n.SchemaElement), b.schema}
+			n.Column = &Column{Node: n, Index: len(b.schema.Columns), Type: typeOf(n.SchemaElement), schema: b.schema}
 			b.schema.Columns = append(b.schema.Columns, n.Column)
 		}
 	}

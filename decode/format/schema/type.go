@@ -29,7 +29,13 @@ const (
 const maxScale = 4096
 
 var widths = map[meta.Type]int{
-	meta.Boolean: 1, meta.Int32: 4, meta.Int64: 8, meta.Int96: 12, meta.Float: 4, meta.Double: 8, meta.ByteArray: Variable,
+	meta.Boolean:   1,
+	meta.Int32:     4,
+	meta.Int64:     8,
+	meta.Int96:     12,
+	meta.Float:     4,
+	meta.Double:    8,
+	meta.ByteArray: Variable,
 }
 
 // NewType returns a type that is not FIXED_LEN_BYTE_ARRAY.
@@ -43,7 +49,8 @@ func typeOf(e *meta.SchemaElement) Type {
 		t.Width = max(e.TypeLength, 0)
 	}
 	if !t.annotationFits() {
-		t.Logical, t.Misannotated = meta.Logical{}, true
+		t.Logical = meta.Logical{}
+		t.Misannotated = true
 	}
 	return t
 }

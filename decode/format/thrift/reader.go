@@ -62,7 +62,8 @@ func (r *Reader) fail(err error) {
 	if r.err == nil {
 		r.err = err
 	}
-	r.pos, r.kind = len(r.buf), none
+	r.pos = len(r.buf)
+	r.kind = none
 }
 
 func (r *Reader) byte() byte {
@@ -109,7 +110,8 @@ func (r *Reader) take(n uint64) []byte {
 
 func (r *Reader) enter() bool {
 	r.kind = none
-	if r.depth++; r.depth > fault.MaxNesting {
+	r.depth++
+	if r.depth > fault.MaxNesting {
 		r.fail(fault.TooDeep("Thrift data"))
 	}
 	return r.err == nil
@@ -121,14 +123,16 @@ func (r *Reader) field(id *int) bool {
 	if head == 0 {
 		return false
 	}
-	if *id += int(head >> 4); head < 16 {
+	*id += int(head >> 4)
+	if head < 16 {
 		*id = int(int16(r.varint()))
 	}
 	return r.stand(Kind(head & 15))
 }
 
 func (r *Reader) stand(kind Kind) bool {
-	if r.kind = kind; kind == none || kind > UUID {
+	r.kind = kind
+	if kind == none || kind > UUID {
 		r.fail(fault.Corrupt.New("Thrift type %d does not exist", kind))
 	}
 	return r.err == nil
@@ -170,14 +174,16 @@ func (r *Reader) container() (count int, kinds [2]Kind) {
 		return -1, kinds
 	}
 	if kind == Map {
-		if count = 2 * r.count(r.uvarint()); count > 0 {
+		count = 2 * r.count(r.uvarint())
+		if count > 0 {
 			head := r.byte()
 			kinds = [2]Kind{Kind(head >> 4), Kind(head & 15)}
 		}
 		return count, kinds
 	}
 	head := r.byte()
-	if count = int(head >> 4); count == 15 {
+	count = int(head >> 4)
+	if count == 15 {
 		count = r.count(r.uvarint())
 	}
 	return count, [2]Kind{Kind(head & 15), Kind(head & 15)}
@@ -186,7 +192,8 @@ func (r *Reader) container() (count int, kinds [2]Kind) {
 // element stands on a list's element. There, unlike in a struct, a boolean takes a byte.
 func (r *Reader) element(kind Kind) bool {
 	if kind == True || kind == False {
-		if kind = False; r.byte() == 1 {
+		kind = False
+		if r.byte() == 1 {
 			kind = True
 		}
 	}
@@ -225,7 +232,8 @@ func (r *Reader) Skip() {
 // skipFields is the loop that opening a wide footer spends its time in, so it passes over
 // integers and short strings without a call.
 func (r *Reader) skipFields() {
-	buf, pos := r.buf, r.pos
+	buf := r.buf
+	pos := r.pos
 	for {
 		if pos+1 < len(buf) && buf[pos] >= 16 {
 			switch kind := Kind(buf[pos] & 15); {
@@ -240,7 +248,8 @@ func (r *Reader) skipFields() {
 			}
 		}
 		var id int
-		if r.pos = pos; !r.field(&id) {
+		r.pos = pos
+		if !r.field(&id) {
 			return
 		}
 		r.Skip()

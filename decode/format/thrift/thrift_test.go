@@ -25,21 +25,33 @@ func TestWriterAndReaderAgreeWithParquetGo(t *testing.T) {
 	fields := thrift.Fields{1: true, 2: int64(-1 << 40), 3: []any{[]byte("a"), []byte{}}, 40: 2.5}
 	want := sample{true, -1 << 40, []string{"a", ""}, 2.5}
 	var got sample
-	if err := reference.Unmarshal(new(reference.CompactProtocol), fields.Encode(), &got); err != nil || !reflect.DeepEqual(got, want) {
+	if err := reference.Unmarshal(
+		new(reference.CompactProtocol),
+		fields.Encode(),
+		&got,
+	); err != nil ||
+		!reflect.DeepEqual(got, want) {
 		t.Errorf("parquet-go reads %+v, %v", got, err)
 	}
-	if parsed, _ := pqtest.Parse(pqtest.Must(reference.Marshal(new(reference.CompactProtocol), want))); !reflect.DeepEqual(parsed, fields) {
+	if parsed, _ := pqtest.Parse(
+		pqtest.Must(reference.Marshal(new(reference.CompactProtocol), want)),
+	); !reflect.DeepEqual(
+		parsed,
+		fields,
+	) {
 		t.Errorf("we read %+v", parsed)
 	}
 }
 
 func TestLiesAreRefused(t *testing.T) {
 	billions := thrift.NewReader([]byte{0x19, 0xFC, 0xFF, 0xFF, 0xFF, 0xFF, 0x07, 0})
-	if billions.Skip(); !errors.Is(billions.Err(), thrift.ErrShort) {
+	billions.Skip()
+	if !errors.Is(billions.Err(), thrift.ErrShort) {
 		t.Errorf("a list of two billion: %v", billions.Err())
 	}
 	deep := thrift.NewReader(bytes.Repeat([]byte{0x1C}, 1000))
-	if deep.Skip(); fault.KindOf(deep.Err()) != fault.Limit {
+	deep.Skip()
+	if fault.KindOf(deep.Err()) != fault.Limit {
 		t.Errorf("deep nesting: %v", deep.Err())
 	}
 }

@@ -29,7 +29,8 @@ func (f Fields) Encode() []byte {
 		} else {
 			out = binary.AppendVarint(append(out, byte(value.Kind)), int64(id))
 		}
-		out, last = append(out, value.Bytes...), id
+		out = append(out, value.Bytes...)
+		last = id
 	}
 	return append(out, 0)
 }

@@ -49,7 +49,13 @@ var proofs = []proof{
 
 	// It writes no page index. 1.3 scales the bounds of TIMESTAMP_S, and not the values.
 	{writer: "DuckDB", from: []int{1, 2, 0}, types: usualTypes &^ schema.Timestamps, kinds: Statistics | BloomFilters},
-	{writer: "DuckDB", from: []int{1, 2, 0}, except: []int{1, 3}, types: schema.Timestamps, kinds: Statistics | BloomFilters},
+	{
+		writer: "DuckDB",
+		from:   []int{1, 2, 0},
+		except: []int{1, 3},
+		types:  schema.Timestamps,
+		kinds:  Statistics | BloomFilters,
+	},
 
 	// It stores no version, so a row must hold for every release. It counts too many nulls, and
 	// compares wide decimals and FLOAT16 as unsigned bytes. Until 1.35 the bounds of nested strings
