@@ -23,8 +23,9 @@ type Tree struct {
 	Root func(context.Context) vfs.Snapshot
 	// Failed is told why a path could not be read.
 	Failed func(path string, err error)
-	// Idle is told when nothing has been read for a while. The kernel does not say when a file is closed.
-	Idle func()
+	// Sweep is called every second or so, to end reads that were given up. The kernel opens files by
+	// itself, and so does not say when one is closed.
+	Sweep func()
 }
 
 type server struct {
@@ -33,7 +34,6 @@ type server struct {
 	kernel             *fuse.Server
 	owner              fuse.Owner
 	umask              uint32
-	quietTicks         atomic.Int64 // of maintain, since the last read
 	credit             atomic.Int32 // how many more light files listings may hand over unasked
 
 	mu        sync.Mutex
@@ -201,7 +201,6 @@ func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.R
 		return nil, fuse.Status(syscall.ESTALE)
 	}
 	s.credit.Store(fullCredit)
-	s.quietTicks.Store(0)
 	file, _ := node.node.(*vfs.File)
 	err := node.failure
 	if err == nil {

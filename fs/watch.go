@@ -13,7 +13,7 @@ import (
 
 const (
 	watchInterval = 200 * time.Millisecond
-	idleTicks     = 10
+	sweepInterval = time.Second
 
 	// The kernel keeps what it has looked up for as long as it has memory to spare, so these
 	// bound ours. What is let go is looked up again when it is next used.
@@ -162,15 +162,16 @@ func (s *server) outdate(dir *inode) {
 func (s *server) maintain(done <-chan struct{}) {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
+	sweeps := time.NewTicker(sweepInterval)
+	defer sweeps.Stop()
 	for {
 		select {
 		case <-done:
 			return
 		case <-ticker.C:
 			s.review(true)
-			if s.quietTicks.Add(1)%idleTicks == 0 {
-				s.tree.Idle()
-			}
+		case <-sweeps.C:
+			s.tree.Sweep()
 		case <-s.wake:
 			s.review(false)
 		}

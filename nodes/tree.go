@@ -67,8 +67,8 @@ func New(ctx context.Context, sources []string, options Options) (*Tree, error) 
 	return t, nil
 }
 
-// Idle says that all reads are over, though some have not reached their file's end.
-func (t *Tree) Idle() { t.cache.CloseParked() }
+// Sweep ends the reads that have not gone on since the last Sweep.
+func (t *Tree) Sweep() { t.cache.Sweep() }
 
 // Locations returns the sources.
 func (t *Tree) Locations() []source.Location { return t.locations }

@@ -65,7 +65,7 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	roots <- first
 	mount, err := fs.Start(
 		point,
-		fs.Tree{Failed: tree.Failed, Idle: tree.Idle, Root: func(ctx context.Context) (root vfs.Snapshot) {
+		fs.Tree{Failed: tree.Failed, Sweep: tree.Sweep, Root: func(ctx context.Context) (root vfs.Snapshot) {
 			select {
 			case root = <-roots:
 			default:

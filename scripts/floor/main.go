@@ -56,7 +56,7 @@ func main() {
 			point,
 			fs.Tree{
 				Root:   func(context.Context) vfs.Snapshot { return root },
-				Idle:   func() {},
+				Sweep:  func() {},
 				Failed: func(string, error) {},
 			},
 			fs.Options{Source: "floor"},

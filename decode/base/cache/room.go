@@ -143,6 +143,7 @@ type Closer interface{ Close() }
 type parked struct {
 	work  Closer
 	space *Space
+	swept bool
 }
 
 // mostParked is how many readers can take turns without having their pages decoded again.
@@ -153,7 +154,7 @@ const mostParked = 16
 func (s *Space) Park(work Closer) {
 	c := s.cache
 	c.mu.Lock()
-	c.parked = append(c.parked, parked{work, s})
+	c.parked = append(c.parked, parked{work: work, space: s})
 	tooMany := len(c.parked) > mostParked
 	c.mu.Unlock()
 	if tooMany {
@@ -166,9 +167,14 @@ func (s *Space) Unpark(work Closer) bool {
 	return s.cache.unpark(func(p parked) bool { return p.work == work }) != nil
 }
 
-// CloseParked closes all work that has been set aside.
-func (c *Cache) CloseParked() {
-	for c.closeParked(anyParked) {
+// Sweep closes the work that has been parked ever since the last Sweep, as nobody came back for it.
+func (c *Cache) Sweep() {
+	for c.closeParked(func(p parked) bool { return p.swept }) {
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range c.parked {
+		c.parked[i].swept = true
 	}
 }
 
