@@ -15,13 +15,18 @@ const (
 	mostAhead     = 8 << 20 // for one sequential reader
 )
 
-// extentBudget is how many fetched bytes are kept, for all remote objects together.
-func (s *System) extentBudget() int64 { return min(cache.WorkRoom/2+s.Memory.Budget()/4, 96<<20) }
+// extentBudget is how many fetched bytes are kept, for all remote objects together. They count as busy
+// memory, so they get only a share of the room for work and of the cache.
+func (s *System) extentBudget() int64 {
+	const most = 96 << 20
+	return min(cache.WorkRoom/2+s.Memory.Budget()/4, most)
+}
 
 // aheadBudget is how many are fetched ahead, for all the sequential readers of one object.
 func (s *System) aheadBudget() int64 { return s.extentBudget() / 3 }
 
-// extent is a run of whole blocks, fetched or being fetched.
+// extent is a run of whole blocks, fetched or being fetched. Its data and err may be read once done is
+// closed.
 type extent struct {
 	owner  *remote
 	offset int64
@@ -40,12 +45,17 @@ type extents struct {
 
 // blocks is what one object has fetched, and where its sequential readers are.
 type blocks struct {
-	fetched map[int64]*extent
-	streaks map[int64]streak // by the block in which the last read ended
+	fetched map[int64]*extent // by the number of each block that the extent covers
+	streaks map[int64]streak  // by the block in which the last read ended
 }
 
-type streak struct{ reads, bytes, requestedTo int64 }
+// streak is a run of reads that each went on where the last ended, and so probably have one reader.
+type streak struct {
+	reads, bytes int64
+	requestedTo  int64 // the offset up to which bytes have been fetched ahead
+}
 
+// ReadAt takes what it can from the tail, and the rest from extents that other readers share.
 func (o *remote) ReadAt(ctx context.Context, p []byte, offset int64) error {
 	end := offset + int64(len(p))
 	tailStart := o.size - int64(len(o.tail))
@@ -119,13 +129,18 @@ func (o *remote) cover(offset, end int64) (covering []*extent) {
 	return covering
 }
 
-// readAhead fetches ahead of a reader that has moved forward three times in a row, four times
-// as far as it has come.
+// readAhead spares a sequential reader a round trip for each read. Reads do not say who makes them, so
+// one that starts in the block where a streak ended, or in the next, is taken to continue that streak.
 func (o *remote) readAhead(offset, end int64) {
+	const (
+		leastReads = 3  // fewer may be neighbours by chance
+		growth     = 4  // a reader is expected to go this many times as far as it has come
+		mostShares = 64 // the budget is split among the streaks, but no finer than this
+	)
 	streaks := o.blocks.streaks
 	first := offset / blockSize
 	last := end / blockSize
-	if _, known := streaks[last]; known {
+	if _, known := streaks[last]; known { // the read has not left the block that a streak stands in
 		return
 	}
 	s, continues := streaks[first]
@@ -134,21 +149,25 @@ func (o *remote) readAhead(offset, end int64) {
 		s = streaks[first]
 	}
 	delete(streaks, first)
-	s.reads = s.reads + 1
-	s.bytes = s.bytes + (last-first)*blockSize
+	s.reads++
+	s.bytes += (last - first) * blockSize
 	aheadBudget := o.system.aheadBudget()
+	// Each random read leaves a streak that nobody continues, so they are all forgotten now and then.
 	if int64(len(streaks)) >= aheadBudget/blockSize/4 {
 		clear(streaks)
 	}
-	window := min(4*s.bytes, mostAhead, aheadBudget/int64(min(len(streaks)+1, 64)))
-	if s.reads >= 3 && s.requestedTo < end+window/2 {
+	share := aheadBudget / int64(min(len(streaks)+1, mostShares))
+	window := min(growth*s.bytes, mostAhead, share)
+	// Waiting until half the window is used keeps the requests large.
+	if s.reads >= leastReads && s.requestedTo < end+window/2 {
 		o.cover(max(end, s.requestedTo), end+window)
 		s.requestedTo = end + window
 	}
 	streaks[last] = s
 }
 
-// startFetch outlives its caller, as other readers may come to wait for the same bytes.
+// startFetch requests an extent. The fetch outlives its caller, as other readers may come to wait for the
+// same bytes.
 func (o *remote) startFetch(offset, end int64) *extent {
 	e := &extent{owner: o, offset: offset, data: make([]byte, end-offset), done: make(chan struct{})}
 	for block := offset / blockSize; block*blockSize < end; block++ {
@@ -183,6 +202,7 @@ func (all *extents) dropOldest() {
 	all.bytes -= int64(len(oldest.data))
 }
 
+// forget hides an extent from later reads. Those that have it already can still use it.
 func (e *extent) forget() {
 	fetched := e.owner.blocks.fetched
 	for block := e.offset / blockSize; fetched[block] == e; block++ {

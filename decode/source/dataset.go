@@ -23,6 +23,9 @@ func Workers(l Location) int {
 	return min(parallel.Processors(), mostDescriptors())
 }
 
+// magicSize is the length of the mark that a Parquet file starts with.
+const magicSize = 4
+
 // candidate is a folder's member that may belong to the dataset.
 type candidate struct {
 	Entry
@@ -30,9 +33,13 @@ type candidate struct {
 	head func(ctx context.Context) ([]byte, error) // the first four bytes
 }
 
-// hidden follows Hadoop: readers pass over such names, but for partitions such as _day=1.
+// hidden reports whether readers pass over a name, by Hadoop's rule. A folder that starts with an
+// underscore is hidden, unless it is a partition such as _day=1.
 func hidden(name string, isFolder bool) bool {
-	return name == "" || name[0] == '.' || isFolder && name[0] == '_' && !strings.Contains(name, "=")
+	if name == "" || name[0] == '.' {
+		return true
+	}
+	return isFolder && name[0] == '_' && !strings.Contains(name, "=")
 }
 
 func namedParquet(name string) bool {
@@ -53,7 +60,7 @@ func members(ctx context.Context, candidates []candidate, workers int) ([]Entry,
 		case hidden(c.Name(), c.IsFolder):
 		case c.IsFolder || namedParquet(c.Name()):
 			keep[i] = true
-		case c.size >= 4 && !namedOther(c.Name()):
+		case c.size >= magicSize && !namedOther(c.Name()):
 			head, err := c.head(ctx)
 			keep[i] = err != nil || string(head) == "PAR1" || string(head) == "PARE"
 		}

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// descriptors keeps the most recently opened files open.
+// A dataset may have more files than a process may hold open. descriptors keeps the most recently opened
+// ones open and closes the oldest, whose next read opens it again. It is safe for concurrent use.
 type descriptors struct {
 	mu     sync.Mutex
 	owners []*localFile // a ring

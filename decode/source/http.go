@@ -46,14 +46,17 @@ func tuneTransport(t *http.Transport) {
 var httpClient = sync.OnceValue(func() *http.Client {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
 	tuneTransport(transport)
-	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if len(via) >= 10 {
-			return refusal{error: errors.New("the server redirects in a loop")}
-		}
-		next.Header.Del("Referer") // it would hand a signed query to the next host
-		return nil
-	}}
+	return &http.Client{Transport: transport, CheckRedirect: checkRedirect}
 })
+
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	const mostRedirects = 10 // as net/http has by default
+	if len(via) >= mostRedirects {
+		return refusal{error: errors.New("the server redirects in a loop")}
+	}
+	next.Header.Del("Referer") // it would hand a signed query to the next host
+	return nil
+}
 
 func (l *httpLocation) get(ctx context.Context, byteRange, tag string) (*reply, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, l.address.String(), nil)
@@ -78,6 +81,7 @@ func (l *httpLocation) get(ctx context.Context, byteRange, tag string) (*reply, 
 	r.modified, _ = http.ParseTime(header.Get("Last-Modified")) // it is optional
 	switch response.StatusCode {
 	case http.StatusPartialContent:
+		// An empty contentRange would mean the whole object, so a missing header must fail to parse.
 		r.contentRange = cmp.Or(header.Get("Content-Range"), "none")
 	case http.StatusOK:
 	default:
@@ -98,6 +102,7 @@ func withoutURL(err error) error {
 	return err
 }
 
+// statusError returns a refusal, unless the status is one that another try may get past.
 func statusError(status int, detail string) error {
 	err := fmt.Errorf("the server answered %d %s%s", status, http.StatusText(status), detail)
 	if status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {

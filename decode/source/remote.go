@@ -1,13 +1,11 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"sync"
+	"net/http"
 	"time"
 
 	"pqfs/decode/base/fault"
@@ -25,16 +23,15 @@ type reply struct {
 // A getter makes one request. With a tag, it asks for that version only.
 type getter func(ctx context.Context, byteRange, tag string) (*reply, error)
 
-// refusal is an answer that asking again at once will not change.
-type refusal struct {
-	error
-	status int
-}
-
-func (r refusal) Unwrap() error { return r.error }
-
 const (
 	attempts = 5
+	// Each stall costs a whole timeout, so fewer are borne than other failures.
+	mostStalls = 2
+
+	defaultStall   = 20 * time.Second
+	defaultRecheck = 30 * time.Second
+
+	// tailSize is how much of an object's end the first request asks for. Most footers fit in it.
 	tailSize = 64 << 10
 	// A server that ignores Range is of use only for a file that is small enough to keep whole.
 	largestWhole = 8 << 20
@@ -42,71 +39,22 @@ const (
 
 var (
 	errStalled = errors.New("the server stopped sending")
-	errNoRange = fault.Unsupported.New(
-		"the server ignores Range requests, and the file is too large to fetch whole: download it first",
-	)
+	errNoRange = fault.Unsupported.New("the server ignores Range requests, " +
+		"and the file is too large to fetch whole: download it first")
+	errWrongRange = fault.Unsupported.New("the server did not send the range that was asked for")
 )
-
-// retry calls try until it works, is refused or has failed too often. Its context ends if the
-// server stalls: try calls alive whenever bytes arrive.
-func (s *System) retry(ctx context.Context, try func(ctx context.Context, alive func()) error) error {
-	stall := cmp.Or(s.Stall, 20*time.Second)
-	stalls := 0
-	for attempt := 1; ; attempt++ {
-		watched, cancel := context.WithCancelCause(ctx)
-		timer := time.AfterFunc(stall, func() { cancel(errStalled) })
-		err := try(watched, func() { timer.Reset(stall) })
-		timer.Stop()
-		if err != nil && errors.Is(context.Cause(watched), errStalled) {
-			err = fmt.Errorf("%w for %s", errStalled, stall)
-			stalls = stalls + 1
-		}
-		cancel(nil)
-		_, refused := errors.AsType[refusal](err)
-		switch {
-		case err == nil || refused || fault.KindOf(err) != fault.Unavailable:
-			return err
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case attempt == attempts || stalls == 2:
-			return fmt.Errorf("%w (tried %d times)", err, attempt)
-		}
-		pause := 25 * time.Millisecond << attempt
-		select {
-		case <-time.After(pause + rand.N(pause)):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-type watchedBody struct {
-	io.Reader
-	alive func()
-}
-
-func (w watchedBody) Read(p []byte) (int, error) {
-	defer w.alive()
-	return w.Reader.Read(p)
-}
 
 // span parses Content-Range.
 func (r *reply) span() (offset, length, total int64, err error) {
 	var last int64
-	if _, err := fmt.Sscanf(
-		r.contentRange,
-		"bytes %d-%d/%d",
-		&offset,
-		&last,
-		&total,
-	); err != nil || offset < 0 || last < offset ||
-		last >= total {
+	_, err = fmt.Sscanf(r.contentRange, "bytes %d-%d/%d", &offset, &last, &total)
+	if err != nil || offset < 0 || last < offset || last >= total {
 		return 0, 0, 0, fault.Unsupported.New("the server sent the Content-Range %q", r.contentRange)
 	}
 	return offset, last - offset + 1, total, nil
 }
 
-// remote is an object behind a getter.
+// remote is one version of an object behind a getter. Its size, tag and tail never change once it is open.
 type remote struct {
 	witness
 	system   *System
@@ -129,13 +77,14 @@ func (s *System) openRemote(ctx context.Context, get getter) (Version, error) {
 	// Some servers refuse a suffix that is longer than the object. No range fits an empty one.
 	for _, byteRange := range []string{fmt.Sprintf("bytes=-%d", tailSize), "bytes=0-"} {
 		err := s.retry(ctx, func(ctx context.Context, alive func()) error { return o.readTail(ctx, byteRange, alive) })
-		if r, ok := errors.AsType[refusal](err); !ok || r.status != 416 {
+		if !refusedWith(err, http.StatusRequestedRangeNotSatisfiable) {
 			return o, err
 		}
 	}
 	return o, nil
 }
 
+// readTail sets the object's size, version and tail from one reply, which may be the whole object.
 func (o *remote) readTail(ctx context.Context, byteRange string, alive func()) error {
 	r, err := o.get(ctx, byteRange, "")
 	if err != nil {
@@ -145,8 +94,12 @@ func (o *remote) readTail(ctx context.Context, byteRange string, alive func()) e
 	length := r.length
 	if r.contentRange != "" {
 		var offset int64
-		if offset, length, o.size, err = r.span(); err != nil || offset+length != o.size {
-			return cmp.Or(err, fault.Unsupported.New("the server did not send the range that was asked for"))
+		offset, length, o.size, err = r.span()
+		if err != nil {
+			return err
+		}
+		if offset+length != o.size {
+			return errWrongRange
 		}
 	}
 	if length > largestWhole {
@@ -208,12 +161,12 @@ func (o *remote) fetch(ctx context.Context, p []byte, offset int64) error {
 func (o *remote) fetchRange(ctx context.Context, p []byte, offset int64) error {
 	return o.system.retry(ctx, func(ctx context.Context, alive func()) error {
 		r, err := o.get(ctx, fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(p))-1), o.tag)
-		if refused, ok := errors.AsType[refusal](
-			err,
-		); ok &&
-			(refused.status == 404 || refused.status == 412 || refused.status == 416) {
+		// The object has been removed, replaced or cut short.
+		if refusedWith(err, http.StatusNotFound, http.StatusPreconditionFailed,
+			http.StatusRequestedRangeNotSatisfiable) {
 			return ErrChanged
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		defer r.body.Close() //nolint:errcheck // only read
@@ -228,51 +181,16 @@ func (o *remote) fetchRange(ctx context.Context, p []byte, offset int64) error {
 			}
 		case r.contentRange == "":
 			return errNoRange
-		case err != nil || start != offset:
-			return cmp.Or(err, fault.Unsupported.New("the server did not send the range that was asked for"))
+		case err != nil:
+			return err
+		case start != offset:
+			return errWrongRange
 		}
 		n, err := io.ReadFull(watchedBody{r.body, alive}, p)
 		o.system.count(n)
+		// If the body broke off, the next try asks only for the rest.
 		p = p[n:]
-		offset = offset + int64(n)
+		offset += int64(n)
 		return err
 	})
-}
-
-// watch asks now and then, in the background, whether a remote source has changed.
-type watch struct {
-	mu             sync.Mutex
-	every          time.Duration
-	changed        func(ctx context.Context) bool
-	asked          time.Time
-	asking, marked bool
-}
-
-func (w *watch) start(s *System, changed func(ctx context.Context) bool) {
-	w.every = cmp.Or(s.Recheck, 30*time.Second)
-	w.changed = changed
-	w.asked = time.Now()
-}
-
-func (w *watch) mark() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.marked = true
-}
-
-func (w *watch) Stale() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !w.marked && !w.asking && time.Since(w.asked) >= w.every {
-		w.asking = true
-		go func() {
-			changed := w.changed(context.Background())
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			w.marked = w.marked || changed
-			w.asking = false
-			w.asked = time.Now()
-		}()
-	}
-	return w.marked
 }

@@ -47,9 +47,8 @@ func (s *System) s3Client(ctx context.Context) (*s3.Client, error) {
 	if s.Anonymous {
 		settings.Credentials = aws.AnonymousCredentials{}
 	} else if _, err := settings.Credentials.Retrieve(ctx); err != nil {
-		return nil, fault.SendUnsigned.For(
-			fmt.Errorf("no AWS credentials: set AWS_PROFILE or AWS_ACCESS_KEY_ID (%w)", err),
-		)
+		err = fmt.Errorf("no AWS credentials: set AWS_PROFILE or AWS_ACCESS_KEY_ID (%w)", err)
+		return nil, fault.SendUnsigned.For(err)
 	}
 	s.clients.s3 = s3.NewFromConfig(settings, func(o *s3.Options) {
 		o.UsePathStyle = o.BaseEndpoint != nil // other stores seldom have a host name for each bucket
@@ -89,10 +88,11 @@ func (l *s3Location) call(ctx context.Context, request func(*s3.Client, func(*s3
 	}
 	for moved := false; ; moved = true {
 		err = request(client, inRegion)
-		response, answered := errors.AsType[*awshttp.ResponseError](err)
 		if err == nil {
 			return nil
-		} else if !answered || response.HTTPStatusCode() < 300 {
+		}
+		response, answered := errors.AsType[*awshttp.ResponseError](err)
+		if !answered || response.HTTPStatusCode() < 300 {
 			return withoutURL(err)
 		}
 		status := response.HTTPStatusCode()
@@ -137,10 +137,8 @@ func (l *s3Location) Open(ctx context.Context) (Version, error) {
 		return l.list(ctx, l.key)
 	}
 	object, err := l.system.openRemote(ctx, l.get)
-	if r, ok := errors.AsType[refusal](
-		err,
-	); ok &&
-		(r.status == http.StatusNotFound || r.status == http.StatusForbidden) {
+	// A key that is no object may be a prefix that was typed without its slash.
+	if refusedWith(err, http.StatusNotFound, http.StatusForbidden) {
 		if folder, listErr := l.list(ctx, l.key+"/"); listErr == nil {
 			return folder, nil
 		}
@@ -155,29 +153,33 @@ type s3Member struct {
 	modified time.Time
 }
 
+func (l *s3Location) listPage(ctx context.Context, input *s3.ListObjectsV2Input) (*s3.ListObjectsV2Output, error) {
+	var page *s3.ListObjectsV2Output
+	err := l.system.retry(ctx, func(ctx context.Context, _ func()) error {
+		l.system.count(0)
+		return l.call(ctx, func(client *s3.Client, inRegion func(*s3.Options)) (err error) {
+			page, err = client.ListObjectsV2(ctx, input, inRegion)
+			return err
+		})
+	})
+	return page, err
+}
+
+// listAll returns the objects and the prefixes that are directly below a prefix.
 func (l *s3Location) listAll(ctx context.Context, prefix string) (listed []s3Member, err error) {
 	input := &s3.ListObjectsV2Input{Bucket: &l.bucket, Prefix: &prefix, Delimiter: aws.String("/")}
 	for {
-		var page *s3.ListObjectsV2Output
-		if err := l.system.retry(ctx, func(ctx context.Context, _ func()) error {
-			l.system.count(0)
-			return l.call(ctx, func(client *s3.Client, inRegion func(*s3.Options)) (err error) {
-				page, err = client.ListObjectsV2(ctx, input, inRegion)
-				return err
-			})
-		}); err != nil {
+		page, err := l.listPage(ctx, input)
+		if err != nil {
 			return nil, err
 		}
 		for _, o := range page.Contents {
-			listed = append(
-				listed,
-				s3Member{
-					key:      aws.ToString(o.Key),
-					tag:      aws.ToString(o.ETag),
-					size:     aws.ToInt64(o.Size),
-					modified: aws.ToTime(o.LastModified).UTC(),
-				},
-			)
+			listed = append(listed, s3Member{
+				key:      aws.ToString(o.Key),
+				tag:      aws.ToString(o.ETag),
+				size:     aws.ToInt64(o.Size),
+				modified: aws.ToTime(o.LastModified).UTC(),
+			})
 		}
 		for _, p := range page.CommonPrefixes {
 			listed = append(listed, s3Member{key: aws.ToString(p.Prefix)})
@@ -185,10 +187,8 @@ func (l *s3Location) listAll(ctx context.Context, prefix string) (listed []s3Mem
 		if !aws.ToBool(page.IsTruncated) {
 			return listed, nil
 		}
-		if next := aws.ToString(
-			page.NextContinuationToken,
-		); next == "" ||
-			next == aws.ToString(input.ContinuationToken) {
+		next := aws.ToString(page.NextContinuationToken)
+		if next == "" || next == aws.ToString(input.ContinuationToken) {
 			return nil, errors.New("the server cut a listing short, and gave no way to go on")
 		}
 		input.ContinuationToken = page.NextContinuationToken
@@ -222,14 +222,8 @@ func (l *s3Location) list(ctx context.Context, prefix string) (*Folder, error) {
 		}
 		if name := strings.TrimPrefix(m.key, prefix); name != "" {
 			child := &s3Location{system: l.system, bucket: l.bucket, key: m.key}
-			candidates = append(
-				candidates,
-				candidate{
-					Entry: Entry{Location: child, IsFolder: strings.HasSuffix(name, "/"), Modified: m.modified},
-					size:  m.size,
-					head:  child.head,
-				},
-			)
+			entry := Entry{Location: child, IsFolder: strings.HasSuffix(name, "/"), Modified: m.modified}
+			candidates = append(candidates, candidate{Entry: entry, size: m.size, head: child.head})
 		}
 	}
 	entries, err := members(ctx, candidates, Workers(l))
@@ -237,7 +231,7 @@ func (l *s3Location) list(ctx context.Context, prefix string) (*Folder, error) {
 }
 
 func (l *s3Location) head(ctx context.Context) ([]byte, error) {
-	head := make([]byte, 4)
+	head := make([]byte, magicSize)
 	return head, l.system.retry(ctx, func(ctx context.Context, _ func()) error {
 		r, err := l.get(ctx, "bytes=0-3", "")
 		if err != nil {

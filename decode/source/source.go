@@ -1,4 +1,11 @@
 // Package source finds and reads files: local ones, over HTTP and in S3.
+//
+// A Location is a place. Opening it gives a Version: the Object or Folder that is there now. A file may be
+// rewritten while it is being read, and bytes of two versions could decode to rows that neither has. So
+// reads are checked against the version, by time stamps, a tag or a hash of the footer, and fail with
+// ErrChanged when it is gone. The caller then opens the Location again.
+//
+// Locations and Versions are safe for concurrent use. No message holds a credential or a URL's query.
 package source
 
 import (
@@ -85,7 +92,8 @@ type Options struct {
 	Recheck    time.Duration // how often a remote source is checked for change; 0 is 30 seconds
 }
 
-// System opens sources, and counts what is read from them.
+// System opens sources, and counts what is read from them. It owns what they share: open files, fetched
+// bytes and clients. It is safe for concurrent use, and must not be copied.
 type System struct {
 	Options
 	Memory           *cache.Space // is charged for the fetched bytes that are kept
@@ -109,9 +117,8 @@ func (s *System) Locate(typed string) (Location, error) {
 	case "s3", "s3a":
 		bucket, key, _ := strings.Cut(rest, "/")
 		if bucket == "" || strings.ContainsAny(bucket, ":@") {
-			return nil, fault.Invalid.New(
-				"an S3 source is s3://BUCKET/KEY; credentials come from the AWS environment or profile",
-			)
+			return nil, fault.Invalid.New("an S3 source is s3://BUCKET/KEY; " +
+				"credentials come from the AWS environment or profile")
 		}
 		return &s3Location{system: s, bucket: bucket, key: key}, nil
 	case "http", "https":
@@ -123,10 +130,8 @@ func (s *System) Locate(typed string) (Location, error) {
 	case "file":
 		return newLocal(s, rest)
 	}
-	return nil, fault.Invalid.New(
-		"%s:// is not supported: a source is a path, or an s3://, http:// or https:// URL",
-		scheme,
-	)
+	return nil, fault.Invalid.New("%s:// is not supported: a source is a path, or an s3://, http:// or https:// URL",
+		scheme)
 }
 
 // ErrChanged is returned for a read of a file that has been rewritten, replaced or removed.

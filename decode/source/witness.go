@@ -15,7 +15,8 @@ func hashOf[T comparable](hash uint64, value T) uint64 {
 	}{hash, value})
 }
 
-// witness is the hash of some bytes of a file, by which a change can be told that leaves no other trace.
+// A file can change while its size and time stamps stay the same. A witness is the hash of some of its
+// bytes, usually the footer, which are read again to notice that. It is safe for concurrent use.
 type witness struct{ seen atomic.Pointer[seenBytes] }
 
 type seenBytes struct {

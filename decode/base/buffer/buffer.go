@@ -21,6 +21,8 @@ const Padding = 64
 // largestPooled keeps idle buffers, which no budget counts, from adding much to the peak.
 const largestPooled = 32 << 20
 
+// pools has the idle buffers of each size class. It keeps only a pointer to a buffer's first byte, as
+// putting a slice in a sync.Pool allocates, and the class gives the capacity.
 var pools [4 * 32]sync.Pool
 
 // largeGarbage is set when a buffer that is too large for the pools has been freed.
@@ -32,11 +34,14 @@ var Poisoning = testing.Testing()
 // poison is unlike any text, and as an index or a length it is out of range.
 var poison = []byte("\xDE\xAD\xF0\x7F\xDE\xAD\xF0\x7F")
 
-// class rounds size up to one of four steps in each power of two.
+// class rounds size up to one of four steps in each power of two, so that under a fifth of a large
+// buffer is wasted. It returns the index of the step's pool, and the step's size.
 func class(size int) (index, capacity int) {
-	size = max(size, 128) - 1
-	shift := bits.Len(uint(size)) - 3
-	return 4*shift + size>>shift&3, (size>>shift + 1) << shift
+	const smallest = 128
+	last := max(size, smallest) - 1
+	shift := bits.Len(uint(last)) - 3
+	topBits := last >> shift // from 4 to 7
+	return 4*shift + topBits&3, (topBits + 1) << shift
 }
 
 // Get returns size bytes of undefined content, with Padding after them.
@@ -72,6 +77,7 @@ func Free(buf []byte) {
 	}
 }
 
+// overwrite fills a buffer with poison. One that has poison at both ends has been freed already.
 func overwrite(buf []byte) {
 	if bytes.HasPrefix(buf, poison) && bytes.HasSuffix(buf, poison) {
 		panic("a buffer was freed twice")
@@ -82,10 +88,11 @@ func overwrite(buf []byte) {
 	copy(buf[len(buf)-len(poison):], poison)
 }
 
-// Arena hands out buffers that are freed together. A nil Arena leaves them to the collector.
+// Arena hands out buffers that are freed together. A nil Arena leaves them to the collector. An Arena is
+// for one goroutine, and must not be copied once it has a buffer.
 type Arena struct {
 	buffers [][]byte
-	inline  [4][]byte
+	inline  [4][]byte // backs buffers at first, which saves most arenas an allocation
 }
 
 // Bytes returns a buffer as Get does.

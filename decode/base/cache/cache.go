@@ -70,12 +70,13 @@ type Cache struct {
 	turnEnded             chan struct{} // made by the first who waits
 }
 
-// Space holds the items of one version of one source.
+// Space holds the items of one version of one source. It is safe for concurrent use.
 type Space struct {
 	cache   *Cache
 	entries map[Key]*entry
 }
 
+// entry is the cache's record of one item, from the first request for it until it is evicted.
 type entry struct {
 	space *Space
 	key   Key
@@ -88,6 +89,7 @@ type entry struct {
 	prev, next *entry
 }
 
+// entryOverhead is roughly the bytes of an entry and its slot in the map, so that tiny items are not free.
 const entryOverhead = 250
 
 // New returns a cache that holds budget bytes.
@@ -181,7 +183,7 @@ func (s *Space) pinEntry(key Key) *entry {
 	return e
 }
 
-// addWeight takes an entry that is pinned.
+// addWeight makes a pinned entry heavier. As with pin, unpin, trim and evict, the caller holds the lock.
 func (c *Cache) addWeight(e *entry, bytes int64) {
 	e.weight += bytes
 	c.pinned += bytes
@@ -224,16 +226,18 @@ func (e *entry) unlink() {
 	e.next = nil
 }
 
-// trim always leaves idle items a little, so that one huge page does not flush every page table.
+// trim evicts idle items until they fit in what the busy memory leaves. It always lets them have a little,
+// so that one huge page does not flush every page table.
 func (c *Cache) trim() {
-	least := min(c.budget/4, 8<<20)
+	const enoughForPageTables = 8 << 20
+	least := min(c.budget/4, enoughForPageTables)
 	room := min(c.budget-c.pinned, c.room())
 	for c.idle > max(room, least) {
 		c.evict(c.recent.prev)
 	}
 }
 
-// evict takes an entry that is idle.
+// evict removes an idle entry, and recycles its item.
 func (c *Cache) evict(e *entry) {
 	e.unlink()
 	c.idle -= e.weight
@@ -244,7 +248,7 @@ func (c *Cache) evict(e *entry) {
 	}
 }
 
-// Pin keeps an item in the cache until Release or Spend.
+// Pin keeps an item in the cache until Release or Spend. It has one owner: to share the item, Clone it.
 type Pin struct{ entry *entry }
 
 // released stands in for the entry of a pin that has ended.

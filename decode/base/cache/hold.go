@@ -17,7 +17,8 @@ type Hold struct {
 	heaviest int64
 }
 
-// Keep takes over a pin.
+// Keep takes over a pin, and makes its item the newest of a lane. It lets go of the lane's older items
+// when there are too many, or when memory is short.
 func (h *Hold) Keep(lane Key, pin *Pin) {
 	if h == nil || pin.entry == nil {
 		pin.Release()
@@ -46,13 +47,15 @@ func (h *Hold) Keep(lane Key, pin *Pin) {
 	for len(held) > 1 && c.room() < 0 {
 		held = c.drop(held, 0)
 	}
-	// One item may be past the limit by itself. It would be loaded again for each step.
+	// When memory is still short, the newest item goes too. But the heaviest item does not count against
+	// the limit: one that passes it alone would be loaded again for each step.
 	if c.room()+h.heaviest < 0 {
 		held = c.drop(held, 0)
 	}
 	h.lanes[lane] = held
 }
 
+// drop unpins item i of a lane, and returns the lane without it. The caller holds the cache's lock.
 func (c *Cache) drop(held []*entry, i int) []*entry {
 	c.unpin(held[i])
 	return slices.Delete(held, i, i+1)

@@ -3,7 +3,6 @@ package cache
 import (
 	"context"
 	"errors"
-	"slices"
 )
 
 // WorkRoom is how far the busy memory may pass the budget, so that a small cache does not stop work
@@ -47,7 +46,7 @@ func IsOptional(ctx context.Context) bool { return ctx.Value(optionalKey{}) != n
 type Charge struct {
 	cache    *Cache
 	bytes    int64
-	isTurn   bool
+	isTurn   bool // it came from Reserve, so other loads may be waiting for its release
 	released bool
 }
 
@@ -75,13 +74,17 @@ func (s *Space) Admit(ctx context.Context, bytes int64) (Charge, error) {
 	return c.charge(bytes), nil
 }
 
-// smallLoad is not worth a reservation: there is only one for each worker.
+// smallLoad is the size up to which a load is not counted. A worker has only one load at a time, so small
+// ones add up to little.
 const smallLoad = 1 << 20
 
 // Reserve is Admit for a load. Necessary ones that there is no room for take turns, so the caller must
 // not reserve again, or wait for anybody who might, before it releases the charge.
 func (s *Space) Reserve(ctx context.Context, bytes int64) (Charge, error) {
-	for bytes > smallLoad {
+	if bytes <= smallLoad {
+		return Charge{}, nil
+	}
+	for {
 		charge, turnEnded := s.cache.tryReserve(bytes, IsOptional(ctx))
 		if turnEnded == nil {
 			return charge, nil
@@ -95,7 +98,6 @@ func (s *Space) Reserve(ctx context.Context, bytes int64) (Charge, error) {
 			return Charge{}, ctx.Err()
 		}
 	}
-	return Charge{}, nil
 }
 
 // tryReserve returns a charge, or else what to wait for.
@@ -135,68 +137,4 @@ func (ch *Charge) Release() {
 		close(c.turnEnded)
 		c.turnEnded = nil
 	}
-}
-
-// A Closer is work that has been set aside, and has pins or charges.
-type Closer interface{ Close() }
-
-type parked struct {
-	work  Closer
-	space *Space
-	swept bool
-}
-
-// mostParked is how many readers can take turns without having their pages decoded again.
-const mostParked = 16
-
-// Park hands over work that may go on later, as a reader of a mount does with its next request.
-// The cache closes it if its memory is needed before Unpark.
-func (s *Space) Park(work Closer) {
-	c := s.cache
-	c.mu.Lock()
-	c.parked = append(c.parked, parked{work: work, space: s})
-	tooMany := len(c.parked) > mostParked
-	c.mu.Unlock()
-	if tooMany {
-		c.closeParked(anyParked)
-	}
-}
-
-// Unpark takes work back, and reports whether it is still open.
-func (s *Space) Unpark(work Closer) bool {
-	return s.cache.unpark(func(p parked) bool { return p.work == work }) != nil
-}
-
-// Sweep closes the work that has been parked ever since the last Sweep, as nobody came back for it.
-func (c *Cache) Sweep() {
-	for c.closeParked(func(p parked) bool { return p.swept }) {
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for i := range c.parked {
-		c.parked[i].swept = true
-	}
-}
-
-func anyParked(parked) bool { return true }
-
-// unpark takes out the oldest work that matches, if there is any.
-func (c *Cache) unpark(matches func(parked) bool) Closer {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.parked, matches)
-	if i < 0 {
-		return nil
-	}
-	work := c.parked[i].work
-	c.parked = slices.Delete(c.parked, i, i+1)
-	return work
-}
-
-func (c *Cache) closeParked(matches func(parked) bool) (found bool) {
-	work := c.unpark(matches)
-	if work != nil {
-		work.Close()
-	}
-	return work != nil
 }

@@ -22,9 +22,13 @@ func Each(count, workers int, job func(i int) error) error {
 		running  sync.WaitGroup
 	)
 	work := func() {
-		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+		for {
+			i := int(next.Add(1)) - 1
+			if i >= count {
+				return
+			}
 			if err := guarded(job, i); err != nil {
-				next.Store(int64(count))
+				next.Store(int64(count)) // no further job starts
 				mu.Lock()
 				if i < failedAt {
 					first = err

@@ -10,9 +10,11 @@ import (
 func Yield() {
 	const niceness = 8
 	runtime.LockOSThread()
-	if tid := syscall.Gettid(); tid == syscall.Getpid() { // the main thread would be kept for ever
+	tid := syscall.Gettid()
+	if tid == syscall.Getpid() {
+		// Go never ends the main thread, so it would keep the low priority for ever.
 		runtime.UnlockOSThread()
-	} else {
-		_ = syscall.Setpriority(syscall.PRIO_PROCESS, tid, niceness) // it fails if the process is nicer already
+		return
 	}
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, tid, niceness) // it fails if the process is nicer already
 }

@@ -1,0 +1,74 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"pqfs/decode/base/fault"
+)
+
+// refusal is an answer that asking again at once will not change.
+type refusal struct {
+	error
+	status int
+}
+
+func (r refusal) Unwrap() error { return r.error }
+
+// refusedWith reports whether err is a refusal with one of these HTTP statuses.
+func refusedWith(err error, statuses ...int) bool {
+	r, ok := errors.AsType[refusal](err)
+	return ok && slices.Contains(statuses, r.status)
+}
+
+// retry calls try until it works, is refused or has failed too often. Its context ends if the
+// server stalls: try calls alive whenever bytes arrive.
+func (s *System) retry(ctx context.Context, try func(ctx context.Context, alive func()) error) error {
+	stall := cmp.Or(s.Stall, defaultStall)
+	stalls := 0
+	for attempt := 1; ; attempt++ {
+		watched, cancel := context.WithCancelCause(ctx)
+		timer := time.AfterFunc(stall, func() { cancel(errStalled) })
+		err := try(watched, func() { timer.Reset(stall) })
+		timer.Stop()
+		if err != nil && errors.Is(context.Cause(watched), errStalled) {
+			err = fmt.Errorf("%w for %s", errStalled, stall)
+			stalls++
+		}
+		cancel(nil)
+		_, refused := errors.AsType[refusal](err)
+		switch {
+		case err == nil || refused || fault.KindOf(err) != fault.Unavailable:
+			return err
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case attempt == attempts || stalls == mostStalls:
+			return fmt.Errorf("%w (tried %d times)", err, attempt)
+		}
+		// The pause doubles, and is partly random so that requests that failed together do not return
+		// together.
+		pause := 25 * time.Millisecond << attempt
+		select {
+		case <-time.After(pause + rand.N(pause)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// watchedBody calls alive after each read, which tells retry that the server has not stalled.
+type watchedBody struct {
+	io.Reader
+	alive func()
+}
+
+func (w watchedBody) Read(p []byte) (int, error) {
+	defer w.alive()
+	return w.Reader.Read(p)
+}
