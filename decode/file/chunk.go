@@ -12,7 +12,8 @@ import (
 	"pqfs/decode/format/schema"
 )
 
-// Chunk is one column of one row group. Its pages are found as they are asked for.
+// Chunk is one column of one row group. Its pages are found as they are asked for. It is safe for
+// concurrent use, and stays valid after it has left the cache.
 type Chunk struct {
 	meta.ColumnChunk
 	File   *File
@@ -33,7 +34,8 @@ type Chunk struct {
 
 // Chunk returns a chunk that is shared through the cache.
 func (f *File) Chunk(ctx context.Context, group, column int) (*Chunk, error) {
-	slot := &f.recent[uint(7*group+column)%uint(len(f.recent))]
+	const stride = 7 // shares no factor with the number of slots, so one column's chunks spread over them all
+	slot := &f.recent[uint(stride*group+column)%uint(len(f.recent))]
 	if c := slot.Load(); c != nil && c.Group == group && c.Column.Index == column {
 		return c, nil
 	}
@@ -54,7 +56,10 @@ var chunkKind = cache.NewKind()
 func chunkKey(group, column int) cache.Key { return chunkKind.Key(group, column) }
 
 // Weight is that of a chunk with few pages. The page table adds to it as it grows.
-func (c *Chunk) Weight() int64 { return 1500 + min(max(c.CompressedSize, 0), smallChunk) }
+func (c *Chunk) Weight() int64 {
+	const itself = 500
+	return itself + prepaidTableWeight + min(max(c.CompressedSize, 0), smallChunk)
+}
 
 // NewChunk returns a chunk of the caller's own, for a scan that visits each once.
 func (f *File) NewChunk(group, column int) *Chunk {
@@ -71,11 +76,8 @@ func (f *File) ParseChunk(c *Chunk, group, column int) {
 		c.ColumnChunk = meta.ParseColumnChunk(g.RawChunk(column))
 	}
 	if g.NumChunks() != len(f.Schema.Columns) {
-		c.Err = fault.Corrupt.New(
-			"the row group has %d chunks, and the schema %d columns",
-			g.NumChunks(),
-			len(f.Schema.Columns),
-		)
+		c.Err = fault.Corrupt.New("the row group has %d chunks, and the schema %d columns",
+			g.NumChunks(), len(f.Schema.Columns))
 	} else if c.Encrypted {
 		c.Err = c.decryptMetaData()
 	}

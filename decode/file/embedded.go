@@ -50,6 +50,7 @@ func LastEmbedded(ctx context.Context, object source.Object, earliest, latest in
 	return found, err
 }
 
+// onlyPassing drops an error about the bytes, which in a search only means that this is not the place.
 func onlyPassing(err error) error {
 	if fault.Passing(err) {
 		return err
@@ -57,13 +58,16 @@ func onlyPassing(err error) error {
 	return nil
 }
 
-// startsAsFooter looks for the header of the first field: the version, or an algorithm.
+// startsAsFooter looks for the header of the first field: the version, or an algorithm. If the read fails
+// it says yes, so that reading the whole footer reports the error.
 func startsAsFooter(ctx context.Context, object source.Object, trailer Trailer) bool {
 	var first [1]byte
 	err := object.ReadAt(ctx, first[:], trailer.Offset)
-	return err != nil || first[0] == 0x15 || first[0] == 0x1C
+	const firstIsI32, firstIsStruct = 0x15, 0x1C
+	return err != nil || first[0] == firstIsI32 || first[0] == firstIsStruct
 }
 
+// startOfFile returns the offset of the file that a trailer ends.
 func startOfFile(ctx context.Context, object source.Object, trailer Trailer) (int64, error) {
 	if err := trailer.load(ctx, object); err != nil {
 		return 0, err
@@ -100,7 +104,7 @@ func eachMagicBackwards(
 				return err
 			}
 		}
-		to = start + MagicSize - 1
+		to = start + MagicSize - 1 // a magic may lie across two blocks
 	}
 	return nil
 }
@@ -189,9 +193,8 @@ func (f *File) refuseShifted(ctx context.Context) error {
 		return err
 	}
 	if before.Length > 0 {
-		return fault.SalvageFiles.For(
-			fault.Corrupt.New("two or more files are joined end to end, the last from offset %d", shift),
-		)
+		joined := fault.Corrupt.New("two or more files are joined end to end, the last from offset %d", shift)
+		return fault.SalvageFiles.For(joined)
 	}
 	return fault.SalvageFile.For(fault.Corrupt.New("%d other bytes come before a whole file", shift))
 }
@@ -206,18 +209,15 @@ func diagnoseUnfinished(ctx context.Context, object source.Object) error {
 	if err != nil {
 		return err
 	}
-	// One that starts elsewhere may be a value of a file that was cut short.
+	// A whole file in the middle may be only a value, stored in a file that was cut short. It counts if
+	// whole files lead back from it to the object's start.
 	first := whole
 	for first.Offset > 0 && err == nil {
 		first, err = LastEmbedded(ctx, object, first.Offset, first.Offset)
 	}
 	if first.Length == 0 {
-		return cmp.Or(
-			err,
-			fault.SalvagePages.For(
-				fault.Corrupt.New("cut short or still being written: it starts as Parquet but has no footer"),
-			),
-		)
+		unfinished := fault.Corrupt.New("cut short or still being written: it starts as Parquet but has no footer")
+		return cmp.Or(err, fault.SalvagePages.For(unfinished))
 	}
 	return fault.SalvageFile.For(fault.Corrupt.New("%d bytes follow a whole file, which ends at offset %d",
 		object.Size()-whole.End(), whole.End()))

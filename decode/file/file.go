@@ -1,4 +1,12 @@
 // Package file finds the parts of a Parquet file: its footer, chunks, pages and indexes.
+//
+// Only the footer is read at first. A Chunk is parsed when it is asked for, and finds its pages only as
+// far as they are wanted, by walking from header to header or from the offset index. Every stored offset
+// is checked against the bytes before the footer.
+//
+// Damage stays where it is: a chunk or a page that cannot be read is still listed, with Err set, and the
+// others remain readable. Errors that may pass, such as the network's, are returned and never recorded. A
+// File and its Chunks are safe for concurrent use.
 package file
 
 import (
@@ -42,7 +50,9 @@ type File struct {
 	firstRows   []int64
 	firstChunks []int // the number of chunks before each row group
 
-	recent  [64]atomic.Pointer[Chunk] // outlive a cache too small for their page tables
+	// recent keeps the last chunks used, so that a cache too small for their page tables does not make
+	// each read walk the pages again.
+	recent  [64]atomic.Pointer[Chunk]
 	overlap overlap
 }
 
@@ -86,11 +96,20 @@ func New(object source.Object, trailer Trailer, space *cache.Space, options *Opt
 		f.firstChunks[i+1] = f.firstChunks[i] + f.RowGroups[i].NumChunks()
 	}
 	stored := f.firstChunks[len(f.RowGroups)]
-	if wanted := len(f.RowGroups) * len(f.Schema.Columns); wanted > 2*stored+1<<16 { // every pass would visit them all
+	wanted := len(f.RowGroups) * len(f.Schema.Columns)
+	if tooFewChunks(stored, wanted) {
 		return nil, fault.Corrupt.New("the row groups have %d chunks, and the schema needs %d", stored, wanted)
 	}
 	f.overlap.charged = make([]atomic.Uint64, stored/64+1)
 	return f, nil
+}
+
+// tooFewChunks reports whether a footer lacks too many chunks to be opened. A pass visits every column of
+// every row group, stored or not, so a small footer with many of both would take for ever. A file that
+// lacks up to half, or a number that is quickly visited, is still shown.
+func tooFewChunks(stored, wanted int) bool {
+	const quicklyVisited = 1 << 16
+	return wanted > 2*stored+quicklyVisited
 }
 
 // mostRows keeps sums of false row counts from overflowing.
@@ -107,7 +126,8 @@ func (f *File) Rows() int64 { return f.firstRows[len(f.RowGroups)] }
 
 // Weight is roughly the memory that the footer takes.
 func (f *File) Weight() int64 {
-	return int64(len(f.Trailer.Stored) + 500*len(f.Footer.Schema) + 150*len(f.RowGroups))
+	const perSchemaElement, perRowGroup = 500, 150
+	return int64(len(f.Trailer.Stored) + perSchemaElement*len(f.Footer.Schema) + perRowGroup*len(f.RowGroups))
 }
 
 // Workers is how many goroutines a pass over the file's metadata should use.
@@ -143,6 +163,7 @@ func (f *File) decryptFooter() ([]byte, error) {
 	return cipher.Open(nil, crypt.Footer, 0, stored[size:])
 }
 
+// verifyFooter checks the signature of a plaintext footer. Without the key, the file opens as Unverified.
 func (f *File) verifyFooter(plain []byte) error {
 	if f.Trailer.Encrypted || f.Encryption == nil {
 		return nil
@@ -162,12 +183,8 @@ func (f *File) verifyFooter(plain []byte) error {
 // within checks a stored offset and length against the bytes before the footer.
 func (f *File) within(offset, length int64) error {
 	if offset < MagicSize || length < 0 || offset > f.Trailer.Offset || length > f.Trailer.Offset-offset {
-		return fault.Corrupt.New(
-			"%d bytes at offset %d lie outside the file's data, which ends at %d",
-			length,
-			offset,
-			f.Trailer.Offset,
-		)
+		return fault.Corrupt.New("%d bytes at offset %d lie outside the file's data, which ends at %d",
+			length, offset, f.Trailer.Offset)
 	}
 	return nil
 }

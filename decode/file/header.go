@@ -20,12 +20,8 @@ func (c *Chunk) readLocated(ctx context.Context, located *Page) (*Page, error) {
 	case fault.Passing(err):
 		return nil, err
 	case err == nil && (p.Size != located.Size || (p.Type == meta.DictionaryPage) != (located.Index == NotData)):
-		err = fault.Corrupt.New(
-			"the offset index gives it %d bytes, and the header is of a %s of %d",
-			located.Size,
-			p.Type,
-			p.Size,
-		)
+		err = fault.Corrupt.New("the offset index gives it %d bytes, and the header is of a %s of %d",
+			located.Size, p.Type, p.Size)
 	case err == nil:
 		p.FirstRow = located.FirstRow
 		p.Rows = located.Rows
@@ -56,10 +52,8 @@ func (c *Chunk) headerBytes(
 func (c *Chunk) readHeader(ctx context.Context, offset int64, k int) (*Page, error) {
 	p := &Page{Index: k, Offset: offset, FirstRow: Unknown, Rows: Unknown}
 	if err := c.File.within(offset, 1); err != nil {
-		return nil, fault.Corrupt.New(
-			"the page would start outside the file's data, which ends at %d",
-			c.File.Trailer.Offset,
-		)
+		return nil, fault.Corrupt.New("the page would start outside the file's data, which ends at %d",
+			c.File.Trailer.Offset)
 	}
 	var arena buffer.Arena
 	defer arena.Recycle()
@@ -97,7 +91,7 @@ func (c *Chunk) parseHeader(p *Page, buf []byte) (err error) {
 	}
 	sealed := buf[:crypt.Size(buf)]
 	plain, err := c.cipher.Open(nil, crypt.DataPageHeader, p.Index, sealed)
-	if err != nil && p.Offset == c.Start() {
+	if err != nil && p.Offset == c.Start() { // only decrypting tells whether the first page is a dictionary
 		plain, err = c.cipher.Open(nil, crypt.DictionaryPageHeader, 0, sealed)
 	}
 	if err == nil {

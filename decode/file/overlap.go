@@ -6,7 +6,12 @@ import (
 	"pqfs/decode/base/fault"
 )
 
-const mostOverlap = 4
+// The pages of all chunks may add up to mostOverlap times the file's size, and overlapSlack more, so that
+// a small damaged file is never refused.
+const (
+	mostOverlap  = 4
+	overlapSlack = 1 << 20
+)
 
 // overlap refuses a file whose chunks all claim the same bytes. Such a file is small, and yet
 // would take forever. Each chunk's pages are counted once, so an honest file never comes close.
@@ -16,23 +21,32 @@ type overlap struct {
 	over    atomic.Bool
 }
 
+// charge counts a page that a walk has found. A chunk may be walked many times, and only the first counts.
 func (o *overlap) charge(c *Chunk, p *Page) {
 	w := &c.table.walk
 	if p.Offset == c.Start() {
-		n := c.File.firstChunks[c.Group] + c.Column.Index
-		w.first = o.charged[n/64].Or(1<<(n%64))>>(n%64)&1 == 0
+		w.first = o.markCharged(c.File.firstChunks[c.Group] + c.Column.Index)
 	}
-	if w.first && o.bytes.Add(p.Size) > mostOverlap*c.File.Source.Size()+1<<20 {
+	if !w.first {
+		return
+	}
+	total := o.bytes.Add(p.Size)
+	if total > mostOverlap*c.File.Source.Size()+overlapSlack {
 		o.over.Store(true)
 	}
 }
 
+// markCharged sets the bit of the file's nth chunk, and reports whether it was clear.
+func (o *overlap) markCharged(n int) bool {
+	bit := uint64(1) << (n % 64)
+	before := o.charged[n/64].Or(bit)
+	return before&bit == 0
+}
+
 func (o *overlap) refusal() error {
 	if o.over.Load() {
-		return fault.Limit.New(
-			"the chunks claim the same bytes, past the limit of %d times the file's size",
-			mostOverlap,
-		)
+		return fault.Limit.New("the chunks claim the same bytes, past the limit of %d times the file's size",
+			mostOverlap)
 	}
 	return nil
 }

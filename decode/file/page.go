@@ -44,14 +44,8 @@ func (p *Page) Name() string {
 
 // WrapPage puts a page's place before an error.
 func (c *Chunk) WrapPage(p *Page, err error) error {
-	return fmt.Errorf(
-		"row group %d, column %s, %s at offset %d: %w",
-		c.Group,
-		c.Column.Label(),
-		p.Name(),
-		p.Offset,
-		err,
-	)
+	return fmt.Errorf("row group %d, column %s, %s at offset %d: %w",
+		c.Group, c.Column.Label(), p.Name(), p.Offset, err)
 }
 
 // Stored returns a page's header and body as they are in the file. The caller must not change them.
@@ -77,12 +71,8 @@ func (c *Chunk) CheckCRC(p *Page, stored []byte) error {
 		return nil
 	}
 	if sum := crc32.ChecksumIEEE(stored[p.HeaderSize:]); sum != p.CRC.Value {
-		return c.WrapPage(
-			p,
-			fault.IgnoreChecksums.For(
-				fault.Corrupt.New("checksum mismatch: the header's CRC is %08x, and the bytes' %08x", p.CRC.Value, sum),
-			),
-		)
+		err := fault.Corrupt.New("checksum mismatch: the header's CRC is %08x, and the bytes' %08x", p.CRC.Value, sum)
+		return c.WrapPage(p, fault.IgnoreChecksums.For(err))
 	}
 	return nil
 }
@@ -128,6 +118,7 @@ func (c *Chunk) decrypt(arena *buffer.Arena, p *Page, body []byte) ([]byte, erro
 
 // Data returns a page's body after decompression. The caller must not change it.
 func (c *Chunk) Data(ctx context.Context, arena *buffer.Arena, p *Page, checkCRC bool) ([]byte, error) {
+	// A compressed body is needed only until it has been expanded, so it stays out of the caller's arena.
 	bodyArena := arena
 	if Compressed(&p.PageHeader, c.Codec) {
 		bodyArena = new(buffer.Arena)
@@ -156,21 +147,15 @@ func Expand(arena *buffer.Arena, h *meta.PageHeader, id meta.Codec, body []byte)
 		return body, nil
 	}
 	levels := h.RepetitionSize + h.DefinitionSize // version 2 stores them as they are
-	if limit := min(
-		len(body),
-		h.UncompressedSize,
-	); min(h.RepetitionSize, h.DefinitionSize, levels) < 0 ||
-		levels > limit {
-		return nil, fault.Corrupt.New(
-			"levels of %d and %d bytes do not fit a page of %d",
-			h.RepetitionSize,
-			h.DefinitionSize,
-			limit,
-		)
+	limit := min(len(body), h.UncompressedSize)
+	if min(h.RepetitionSize, h.DefinitionSize, levels) < 0 || levels > limit {
+		return nil, fault.Corrupt.New("levels of %d and %d bytes do not fit a page of %d",
+			h.RepetitionSize, h.DefinitionSize, limit)
 	}
 	allocate := func() []byte {
 		data = arena.Bytes(h.UncompressedSize)
-		return data[copy(data, body[:levels]):]
+		copy(data, body[:levels])
+		return data[levels:]
 	}
 	if len(body) == levels && h.UncompressedSize == levels { // an empty input is valid in no codec
 		allocate()

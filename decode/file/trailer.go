@@ -74,9 +74,8 @@ func readTail(ctx context.Context, object source.Object) (t Trailer, err error) 
 	case string(tail[4:]) != t.Magic():
 		return t, errNoMagic
 	case t.Offset < MagicSize:
-		return t, fault.SalvagePages.For(
-			fault.Corrupt.New("the footer's length, %d, does not fit a file of %d bytes", length, size),
-		)
+		err := fault.Corrupt.New("the footer's length, %d, does not fit a file of %d bytes", length, size)
+		return t, fault.SalvagePages.For(err)
 	case length > largestFooter:
 		return t, fault.Limit.New("the footer has %d bytes, past the limit of 1 GiB", length)
 	}

@@ -9,9 +9,15 @@ import (
 )
 
 const (
-	usualHeader  = 512
-	smallChunk   = 16 << 10 // is read whole, once
-	remoteWindow = 4 << 20
+	usualHeader = 512      // the first try at a header; only long statistics make one larger
+	smallChunk  = 16 << 10 // a chunk up to this size is read whole, once
+)
+
+// Estimates of memory, in bytes, for the cache.
+const (
+	walkedPageWeight   = 250  // a Page, without its header's bytes
+	locatedPageWeight  = 350  // a Page from the offset index, with the header that it may get
+	prepaidTableWeight = 1000 // Chunk.Weight allows for a table of this much
 )
 
 // walk is the state of the search for a chunk's pages, which goes from header to header.
@@ -23,8 +29,8 @@ type walk struct {
 	index         []meta.PageLocation // if the offset index has been read and tiles the chunk
 	indexRead     bool
 	prefetched    int64 // the end of what has been asked for
-	weight        int64
-	first         bool // no earlier walk has been charged for this chunk
+	weight        int64 // of the pages found
+	first         bool  // no earlier walk has been charged for this chunk
 }
 
 // step adds a page to the table, or ends the walk.
@@ -46,11 +52,7 @@ func (c *Chunk) step(ctx context.Context) error {
 		w.finish()
 		return nil
 	}
-	if w.offset >= w.prefetched && c.table.whole.Load() == nil { // a remote source must not cost a round trip a page
-		size := min(c.Start()+c.CompressedSize-w.offset, max(256<<10, w.offset-c.Start()), remoteWindow)
-		c.File.Source.Prefetch(w.offset, size)
-		w.prefetched = w.offset + size
-	}
+	c.prefetchForWalk()
 	p, err := c.readHeader(ctx, w.offset, len(c.table.pages))
 	switch {
 	case fault.Passing(err):
@@ -64,11 +66,28 @@ func (c *Chunk) step(ctx context.Context) error {
 	return c.passOver(ctx, err)
 }
 
+// prefetchForWalk keeps a remote source from costing a round trip for each page. It asks for as much again
+// as the walk has covered, so that a walk that stops early has fetched little.
+func (c *Chunk) prefetchForWalk() {
+	const leastAhead, mostAhead = 256 << 10, 4 << 20
+	w := &c.table.walk
+	if w.offset < w.prefetched || c.table.whole.Load() != nil {
+		return
+	}
+	covered := w.offset - c.Start()
+	left := c.CompressedSize - covered
+	size := min(left, max(leastAhead, covered), mostAhead)
+	c.File.Source.Prefetch(w.offset, size)
+	w.prefetched = w.offset + size
+}
+
 func (w *walk) finish() {
 	w.done = true
 	w.index = nil
 }
 
+// startWalk takes a short cut if there is one: a small chunk is read whole, and a remote chunk's pages are
+// taken from its offset index.
 func (c *Chunk) startWalk(ctx context.Context) error {
 	t := &c.table
 	f := c.File
@@ -86,7 +105,7 @@ func (c *Chunk) startWalk(ctx context.Context) error {
 		}
 		t.whole.Store(&whole)
 	case f.Source.Remote():
-		if err := c.readIndex(ctx); err != nil {
+		if err := c.consultIndex(ctx); err != nil {
 			return err
 		}
 		if t.walk.index != nil {
@@ -103,7 +122,7 @@ func (c *Chunk) atNextChunk(offset int64) bool {
 	group := c.Group
 	column := c.Column.Index + 1
 	if column == len(f.Schema.Columns) {
-		group = group + 1
+		group++
 		column = 0
 	}
 	if group < len(f.RowGroups) && column < f.RowGroups[group].NumChunks() {
@@ -115,6 +134,7 @@ func (c *Chunk) atNextChunk(offset int64) bool {
 	return offset >= f.Trailer.Offset
 }
 
+// add lists a page whose header has been read, and moves the walk past it.
 func (c *Chunk) add(ctx context.Context, p *Page) error {
 	t := &c.table
 	w := &c.table.walk
@@ -133,12 +153,12 @@ func (c *Chunk) add(ctx context.Context, p *Page) error {
 		if err := c.numberRows(ctx, p); err != nil {
 			return err
 		}
-		w.values = w.values + int64(p.NumValues)
+		w.values += int64(p.NumValues)
 		t.pages = append(t.pages, p)
 	}
 	c.File.overlap.charge(c, p)
-	w.offset = w.offset + p.Size
-	w.weight = w.weight + int64(250+len(p.Raw))
+	w.offset += p.Size
+	w.weight += int64(walkedPageWeight + len(p.Raw))
 	return nil
 }
 
@@ -151,7 +171,7 @@ func (c *Chunk) numberRows(ctx context.Context, p *Page) error {
 	case p.Type == meta.DataPageV2:
 		p.Rows = int64(p.NumRows)
 	default:
-		if err := c.readIndex(ctx); err != nil {
+		if err := c.consultIndex(ctx); err != nil {
 			return err
 		}
 		if p.Index < len(w.index) && w.index[p.Index].Offset == p.Offset {
@@ -177,7 +197,7 @@ func (c *Chunk) addMissing(cause error) {
 
 // passOver records a header that cannot be read, and goes on where the offset index says.
 func (c *Chunk) passOver(ctx context.Context, cause error) error {
-	if err := c.readIndex(ctx); err != nil {
+	if err := c.consultIndex(ctx); err != nil {
 		return err
 	}
 	t := &c.table
@@ -203,8 +223,8 @@ func (c *Chunk) passOver(ctx context.Context, cause error) error {
 	return nil
 }
 
-// readIndex reads the offset index, and keeps it only if it tiles the chunk.
-func (c *Chunk) readIndex(ctx context.Context) error {
+// consultIndex reads the offset index once, and keeps it only if it tiles the chunk.
+func (c *Chunk) consultIndex(ctx context.Context) error {
 	w := &c.table.walk
 	if w.indexRead {
 		return nil
@@ -220,6 +240,8 @@ func (c *Chunk) readIndex(ctx context.Context) error {
 	return nil
 }
 
+// tiles reports whether pages follow each other without a gap to the chunk's end, with their rows in
+// order.
 func (c *Chunk) tiles(pages []meta.PageLocation) bool {
 	if len(pages) == 0 || pages[0].FirstRow != 0 || pages[0].Offset < c.Start() {
 		return false
@@ -231,7 +253,7 @@ func (c *Chunk) tiles(pages []meta.PageLocation) bool {
 			c.File.within(p.Offset, p.Size) != nil {
 			return false
 		}
-		offset = offset + p.Size
+		offset += p.Size
 		row = p.FirstRow
 	}
 	return offset == c.Start()+c.CompressedSize
@@ -260,6 +282,7 @@ func (c *Chunk) firstDataOffset() int64 {
 	return min(c.DataPageOffset, c.File.Trailer.Offset)
 }
 
+// locatedDictionary takes the bytes before the first data page for the dictionary page.
 func (c *Chunk) locatedDictionary() *Page {
 	return &Page{
 		Index:    NotData,
@@ -279,6 +302,6 @@ func (c *Chunk) adoptIndex() {
 	for k := range t.walk.index {
 		t.pages = append(t.pages, c.located(k))
 	}
-	t.walk.weight += int64(350 * len(t.pages))
+	t.walk.weight += int64(locatedPageWeight * len(t.pages))
 	t.walk.finish()
 }

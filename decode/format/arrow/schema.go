@@ -80,6 +80,8 @@ func (p *parser) fields(parent table, place, depth int) []Field {
 // table finds the fields of a FlatBuffers table by their places.
 type table struct{ flatbuffers.Table }
 
+// offset is where a field is within the table, or 0 if it is absent. The table's vtable has two sizes, and
+// then two bytes for each place.
 func (t table) offset(place int) flatbuffers.UOffsetT {
 	return flatbuffers.UOffsetT(t.Offset(flatbuffers.VOffsetT(4 + 2*place)))
 }

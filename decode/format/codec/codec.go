@@ -1,4 +1,7 @@
 // Package codec decompresses a page into a buffer of its declared size, and never a larger one.
+//
+// That size comes from the file and may be false. So before anything is allocated, it is held against the
+// most that the codec can make of the stored bytes. Data that expands to any other size is corrupt.
 package codec
 
 import (
@@ -60,6 +63,7 @@ func Decompress(id meta.Codec, src []byte, size int, allocate func() []byte) err
 	return nil
 }
 
+// atMost is couldFill for a codec whose format lets one byte expand to no more than ratio bytes.
 func atMost(ratio int) func([]byte, int) bool {
 	return func(src []byte, size int) bool { return size <= ratio*len(src) }
 }
@@ -114,8 +118,11 @@ func decodeBrotli(dst, src []byte) (int, error) {
 
 // brotliCouldFill tries the start of the stream, as brotli's ratio has no useful bound.
 func brotliCouldFill(src []byte, size int) bool {
-	const trial = 16 << 20
-	if size <= max(trial, 100*len(src)) {
+	const (
+		trial          = 16 << 20
+		plausibleRatio = 100 // ordinary data stays below it, and is not decoded twice
+	)
+	if size <= max(trial, plausibleRatio*len(src)) {
 		return true
 	}
 	n, _ := io.CopyN(io.Discard, brotli.NewReader(bytes.NewReader(src)), trial)
@@ -127,7 +134,8 @@ func fill(dst []byte, stream io.Reader) (int, error) {
 	if n, err := io.ReadFull(stream, dst); err != nil {
 		return n, err
 	}
-	switch _, err := io.ReadFull(stream, make([]byte, 1)); {
+	_, err := io.ReadFull(stream, make([]byte, 1))
+	switch {
 	case err == nil:
 		return 0, errTooLong
 	case !errors.Is(err, io.EOF):
@@ -176,7 +184,7 @@ func decodeHadoop(dst, src []byte, block blockDecoder) bool {
 			}
 			src = src[end:]
 			dst = dst[n:]
-			frame = frame - n
+			frame -= n
 		}
 	}
 	return len(src) == 0 && len(dst) == 0

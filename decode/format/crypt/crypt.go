@@ -1,4 +1,10 @@
 // Package crypt opens the modules of Parquet modular encryption.
+//
+// A module is a piece that is encrypted by itself, such as a footer, a page or its header: a length, a
+// nonce, the ciphertext and a tag. The tag also covers the module's file, kind and place (the AAD), so a
+// module that has been moved does not open. In AES_GCM_CTR_V1, page bodies have no tag.
+//
+// No error quotes a key.
 package crypt
 
 import (
@@ -44,6 +50,11 @@ const (
 const (
 	nonceSize = 12
 	tagSize   = 16
+)
+
+// The algorithms, by their ids in the EncryptionAlgorithm union.
+const (
+	gcmOnly   = 1
 	gcmAndCTR = 2
 )
 
@@ -61,7 +72,7 @@ type Cipher struct {
 	block    cipher.Block
 	gcm      cipher.AEAD
 	fileAAD  []byte
-	ordinals []byte
+	ordinals []byte // of the row group and the column; nil for the footer
 	ctrPages bool
 	keyName  string
 }
@@ -79,10 +90,8 @@ func (f *File) ChunkCipher(chunk *meta.ColumnChunk, path string, rowGroup, colum
 		c, err = f.FooterCipher()
 	}
 	if err == nil {
-		c.ordinals = binary.LittleEndian.AppendUint16(
-			binary.LittleEndian.AppendUint16(nil, uint16(rowGroup)),
-			uint16(column),
-		)
+		c.ordinals = binary.LittleEndian.AppendUint16(nil, uint16(rowGroup))
+		c.ordinals = binary.LittleEndian.AppendUint16(c.ordinals, uint16(column))
 	}
 	return c, err
 }
@@ -96,14 +105,13 @@ func (f *File) cipher(key, id []byte, name string) (*Cipher, error) {
 	}
 	prefix := f.AADPrefix
 	switch given := f.keys.aadPrefix; {
-	case f.Algorithm != 1 && f.Algorithm != gcmAndCTR:
+	case f.Algorithm != gcmOnly && f.Algorithm != gcmAndCTR:
 		return nil, fault.Unsupported.New("unsupported encryption algorithm %d", f.Algorithm)
 	case key == nil:
 		return nil, fault.GiveKey.For(fault.Locked.New("encrypted: it needs %s", name))
 	case f.SupplyAADPrefix && len(given) == 0:
-		return nil, fault.GiveAADPrefix.For(
-			fault.Locked.New(`encrypted with an AAD prefix that the file does not store`),
-		)
+		err := fault.Locked.New(`encrypted with an AAD prefix that the file does not store`)
+		return nil, fault.GiveAADPrefix.For(err)
 	case f.SupplyAADPrefix:
 		prefix = given
 	case len(given) > 0 && len(prefix) > 0 && !bytes.Equal(given, prefix):
@@ -118,7 +126,6 @@ func (f *File) cipher(key, id []byte, name string) (*Cipher, error) {
 		block:    block,
 		gcm:      gcm,
 		fileAAD:  slices.Concat(prefix, f.FileUnique),
-		ordinals: nil,
 		ctrPages: f.Algorithm == gcmAndCTR,
 		keyName:  name,
 	}, err
@@ -126,8 +133,9 @@ func (f *File) cipher(key, id []byte, name string) (*Cipher, error) {
 
 // describeID leaves out a long id: key management tools put a wrapped key there.
 func describeID(id []byte) string {
+	const longestShown = 128
 	switch {
-	case len(id) > 128:
+	case len(id) > longestShown:
 		return fmt.Sprintf("of %d bytes, shown as key_metadata", len(id))
 	case utf8.Valid(id):
 		return strconv.Quote(string(id))

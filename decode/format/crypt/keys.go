@@ -24,7 +24,9 @@ const keysShape = `{"footer": HEX, "columns": {"path": HEX}, "keys": {"key id": 
 
 // ReadKeys parses a keys file. No error quotes any of it, as a misplaced key could be quoted.
 func ReadKeys(file io.Reader) (Keys, error) {
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, 16<<20), unicode.BOMOverride(transform.Nop)))
+	const largest = 16 << 20                         // the path may name something endless by mistake
+	withoutBOM := unicode.BOMOverride(transform.Nop) // editors on Windows write one, and perhaps UTF-16
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, largest), withoutBOM))
 	if err != nil {
 		return Keys{}, err
 	}
@@ -35,11 +37,8 @@ func ReadKeys(file io.Reader) (Keys, error) {
 	var fields map[string]json.RawMessage
 	if err := json.Unmarshal(text, &fields); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return Keys{}, fmt.Errorf(
-				"line %d is not valid JSON; the form is %s",
-				1+bytes.Count(text[:syntax.Offset], []byte("\n")),
-				keysShape,
-			)
+			line := 1 + bytes.Count(text[:syntax.Offset], []byte("\n"))
+			return Keys{}, fmt.Errorf("line %d is not valid JSON; the form is %s", line, keysShape)
 		}
 		return Keys{}, errors.New("the form is " + keysShape)
 	}
@@ -70,8 +69,10 @@ func ReadKeys(file io.Reader) (Keys, error) {
 	return k, err
 }
 
+// parseHex allows spaces, either case and a leading 0x.
 func parseHex(typed string) ([]byte, error) {
-	return hex.DecodeString(strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(typed), "")), "0x"))
+	digits := strings.ToLower(strings.Join(strings.Fields(typed), ""))
+	return hex.DecodeString(strings.TrimPrefix(digits, "0x"))
 }
 
 func parseKey(field, typed string) ([]byte, error) {

@@ -12,51 +12,19 @@ import (
 // The specification fixes these as correctly rounded literals, in the precision of the column.
 var (
 	tens64 = [...]float64{
-		1e0,
-		1e1,
-		1e2,
-		1e3,
-		1e4,
-		1e5,
-		1e6,
-		1e7,
-		1e8,
-		1e9,
-		1e10,
-		1e11,
-		1e12,
-		1e13,
-		1e14,
-		1e15,
-		1e16,
-		1e17,
-		1e18,
+		1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
+		1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
 	}
 	tenths64 = [...]float64{
-		1e0,
-		1e-1,
-		1e-2,
-		1e-3,
-		1e-4,
-		1e-5,
-		1e-6,
-		1e-7,
-		1e-8,
-		1e-9,
-		1e-10,
-		1e-11,
-		1e-12,
-		1e-13,
-		1e-14,
-		1e-15,
-		1e-16,
-		1e-17,
-		1e-18,
+		1e0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9,
+		1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18,
 	}
 	tens32   = [...]float32{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10}
 	tenths32 = [...]float32{1e0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10}
 )
 
+// alp decodes floats that are stored as integers times a power of ten. They come in vectors, each with its
+// own powers, and with the values that do not fit them stored whole as exceptions.
 func (d *Decoder) alp(t schema.Type, count int) Values {
 	mode := d.fixed(1, "the ALP header")
 	integers := d.fixed(1, "the ALP header")
@@ -79,7 +47,8 @@ func (d *Decoder) alp(t schema.Type, count int) Values {
 	d.note("ALP header: %d values in vectors of %d", count, size)
 	offsets := d.take(4*vectors, "vector offsets")
 	d.note("offsets of %d vectors", vectors)
-	if !d.has(vectors*(5+t.Width), "vector headers") {
+	vectorHeader := 5 + t.Width // exponent, factor, count of exceptions and bit width, and the reference
+	if !d.has(vectors*vectorHeader, "vector headers") {
 		return Values{}
 	}
 	v := Values{Len: count, Width: t.Width, Data: d.arena.Bytes(count * t.Width)}
@@ -109,14 +78,8 @@ func (d *Decoder) alpVector(index int, v *Values, integers []int64) {
 	if exponent >= powers || factor > exponent || width > 8*v.Width {
 		d.corrupt("vector %d has exponent %d, factor %d and bit width %d", index, exponent, factor, width)
 	}
-	d.note(
-		"vector %d: exponent %d, factor %d, %d exceptions, frame of reference %d",
-		index,
-		exponent,
-		factor,
-		exceptions,
-		reference,
-	)
+	d.note("vector %d: exponent %d, factor %d, %d exceptions, frame of reference %d",
+		index, exponent, factor, exceptions, reference)
 	unpack(d, integers, width, (v.Len*width+7)/8)
 	if d.err != nil {
 		return
@@ -131,6 +94,11 @@ func (d *Decoder) alpVector(index int, v *Values, integers []int64) {
 			binary.LittleEndian.PutUint64(v.Data[8*i:], math.Float64bits(value))
 		}
 	}
+	d.alpExceptions(index, v, exceptions)
+}
+
+// alpExceptions overwrites those of a vector's values that are stored whole.
+func (d *Decoder) alpExceptions(index int, v *Values, exceptions int) {
 	positions := d.take(2*exceptions, "exception positions")
 	d.note("positions of %d exceptions", exceptions)
 	values := d.take(exceptions*v.Width, "exceptions")

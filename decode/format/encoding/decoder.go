@@ -13,7 +13,8 @@ import (
 	"pqfs/decode/format/schema"
 )
 
-// Decoder is a cursor over a decompressed page. Its first error sticks, and makes results void.
+// Decoder is a cursor over a decompressed page. Its first error sticks, and makes results void. It is for
+// one goroutine.
 type Decoder struct {
 	arena *buffer.Arena
 	src   []byte

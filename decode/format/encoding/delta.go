@@ -28,20 +28,16 @@ func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
 	if d.err != nil {
 		return nil
 	}
-	d.note(
-		"delta header: %d %s, blocks of %d in %d miniblocks, first value %d",
-		count,
-		what,
-		blockSize,
-		miniblocks,
-		value,
-	)
+	d.note("delta header: %d %s, blocks of %d in %d miniblocks, first value %d",
+		count, what, blockSize, miniblocks, value)
 	out := buffer.Alloc[T](d.arena, count)
 	if count == 0 {
 		return out
 	}
 	out[0] = T(value)
-	scratch := buffer.Alloc[int64](d.arena, min(count, 512))
+	// A miniblock may be of any size, so it is unpacked in parts that stay in the processor's cache.
+	const mostAtOnce = 512
+	scratch := buffer.Alloc[int64](d.arena, min(count, mostAtOnce))
 	for rest := out[1:]; len(rest) > 0 && d.err == nil; {
 		minDelta := d.varint()
 		widths := d.take(int(miniblocks), "miniblock widths")
@@ -105,6 +101,8 @@ func (d *Decoder) lengthsThenBytes(count int, lengthsName, bytesName string) Val
 	return v
 }
 
+// deltaPrefixes decodes DELTA_BYTE_ARRAY, where each value starts with some bytes of the one before. A
+// first pass checks and adds up the lengths, so that the second can copy into one buffer.
 func (d *Decoder) deltaPrefixes(t schema.Type, count int) Values {
 	prefixes := deltas[int32](d, count, "prefix lengths")
 	suffixes := d.lengthsThenBytes(count, "suffix lengths", "suffixes")
@@ -125,7 +123,7 @@ func (d *Decoder) deltaPrefixes(t schema.Type, count int) Values {
 			return Values{}
 		}
 		bounds[i] = uint32(total)
-		total = total + length
+		total += length
 	}
 	if total > math.MaxInt32 {
 		d.fail(fault.Limit, "the page's values expand to %d bytes, past the limit of 2 GiB", total)

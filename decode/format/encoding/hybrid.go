@@ -31,6 +31,7 @@ func (d *Decoder) noteRun(count, width int, repeated uint64, packed bool) {
 	}
 }
 
+// repeat fills dst. After the first few values it doubles what is done, as copy is faster than a loop.
 func repeat[T uint8 | int32](dst []T, value T) {
 	const seed = 32
 	for i := range dst[:min(len(dst), seed)] {
@@ -69,6 +70,7 @@ func (d *Decoder) smallHybrid(count int, highest uint8, usual int) []uint8 {
 	return dst
 }
 
+// unpackSmall is unpack for values of a byte each, none of which may be above highest.
 func (d *Decoder) unpackSmall(dst []uint8, highest uint8, stored int) {
 	width := bits.Len8(highest)
 	if !d.has((len(dst)*width+7)/8, "bit-packed levels") {
@@ -79,15 +81,16 @@ func (d *Decoder) unpackSmall(dst []uint8, highest uint8, stored int) {
 	} else {
 		var window uint64
 		var most uint8
-		for i, have := 0, 0; i < len(dst); i++ {
+		have := 0 // the bits in window
+		for i := range dst {
 			if have < width {
-				window = window | uint64(src[0])<<have
+				window |= uint64(src[0]) << have
 				src = src[1:]
-				have = have + 8
+				have += 8
 			}
 			dst[i] = uint8(window) & (1<<width - 1)
-			window = window >> width
-			have = have - width
+			window >>= width
+			have -= width
 			most = max(most, dst[i])
 		}
 		if most > highest {
@@ -146,7 +149,8 @@ func (d *Decoder) rleBooleans(t schema.Type, count int) Values {
 	v := Values{Len: count, Width: t.Width}
 	size := int(d.fixed(4, "the booleans' length"))
 	d.note("length of the runs: %d bytes", size)
-	d.within(size, "booleans", func() { v.Data = d.smallHybrid(count, 1, -1) })
+	const noUsual = -1 // values, unlike levels, are wanted even if they are all the same
+	d.within(size, "booleans", func() { v.Data = d.smallHybrid(count, 1, noUsual) })
 	return v
 }
 
@@ -163,16 +167,18 @@ func (d *Decoder) Indices(count, entries int) []int32 {
 	indices := buffer.Alloc[int32](d.arena, count)
 	for done := 0; done < count && d.err == nil; {
 		n, repeated, size, packed := d.run(width, count-done)
-		if run := indices[done : done+n]; packed {
+		run := indices[done : done+n]
+		highest := repeated
+		if packed {
 			unpack(d, run, width, size)
-			if 1<<width > entries {
-				repeated = uint64(largest(run))
+			if 1<<width > entries { // otherwise no index of this width can be too high
+				highest = uint64(largest(run))
 			}
 		} else {
 			repeat(run, int32(repeated))
 		}
-		if n > 0 && repeated >= uint64(entries) {
-			d.corrupt("index %d is outside a dictionary of %d entries", repeated, entries)
+		if n > 0 && highest >= uint64(entries) {
+			d.corrupt("index %d is outside a dictionary of %d entries", highest, entries)
 		}
 		if d.Explain != nil {
 			d.noteRun(n, width, repeated, packed)
@@ -182,6 +188,7 @@ func (d *Decoder) Indices(count, entries int) []int32 {
 	return indices
 }
 
+// largest keeps four maxima, so that each comparison need not wait for the one before.
 func largest(indices []int32) uint32 {
 	var a, b, c, d uint32
 	for ; len(indices) >= 4; indices = indices[4:] {

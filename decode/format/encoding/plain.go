@@ -38,7 +38,7 @@ func (d *Decoder) plainByteArrays(v *Values) {
 	pos := d.pos
 	for i := range v.Len {
 		if pos+4 > len(src) {
-			pos = len(src) + 1
+			pos = len(src) + 1 // it fails below, as a last value that is too long does
 			break
 		}
 		bounds[i] = uint32(pos)

@@ -1,4 +1,8 @@
 // Package encoding decodes a page's levels and values, and can explain their bytes as it goes.
+//
+// Whatever the encoding, the result is Values or dictionary indices, so later code has few forms to know.
+// Results are not copied where the page's own bytes will do: they are valid only as long as both the
+// page's data and the Decoder's arena. Levels and indices have been checked against their range.
 package encoding
 
 import (

@@ -1,4 +1,10 @@
 // Package meta parses the structs of parquet.thrift, and knows their fields' names.
+//
+// Parsers take only the fields that pqfs computes with, and bear with missing and unknown ones as far as
+// they can, since a faulty file must still be shown. Each struct keeps its stored bytes, from which a Spec
+// can show every field or name those that are missing.
+//
+// Byte slices in a result point into the parsed buffer, which must not change or be recycled.
 package meta
 
 import "strconv"

@@ -90,12 +90,8 @@ func ParseColumnIndex(buf []byte) (*ColumnIndex, error) {
 	}
 	index.Raw = buf[:r.Pos()]
 	if pages := len(index.NullPages); r.Err() == nil && (len(index.Min) != pages || len(index.Max) != pages) {
-		return nil, fault.Corrupt.New(
-			"it has %d null_pages, %d min_values and %d max_values",
-			pages,
-			len(index.Min),
-			len(index.Max),
-		)
+		return nil, fault.Corrupt.New("it has %d null_pages, %d min_values and %d max_values",
+			pages, len(index.Min), len(index.Max))
 	}
 	return index, r.Err()
 }

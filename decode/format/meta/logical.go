@@ -80,7 +80,7 @@ func (l *Logical) parseParameter(r *thrift.Reader, id int) {
 		l.UTC = r.Bool()
 	case clock && id == clockUnit:
 		if unit := unionMember(r); unit >= 1 && unit <= 3 {
-			l.Digits = 3 * unit
+			l.Digits = 3 * unit // the members are MILLIS, MICROS and NANOS
 		}
 	case l.Kind == Integer && id == integerBitWidth:
 		l.Bits = int(r.Int())
@@ -94,6 +94,7 @@ func (l *Logical) parseParameter(r *thrift.Reader, id int) {
 	}
 }
 
+// unionMember returns the id of the member that a union has set, or 0.
 func unionMember(r *thrift.Reader) (member int) {
 	for id := range r.Fields() {
 		member = id

@@ -24,6 +24,7 @@ type PageHeader struct {
 	ValuesUncompressed             bool
 }
 
+// innerHeaders gives the id of the inner header that each type of page must have.
 var innerHeaders = [...]int{
 	DataPage:       pageDataPageHeader,
 	DictionaryPage: pageDictionaryPageHeader,
@@ -118,10 +119,11 @@ func (h *PageHeader) Statistics() (s Statistics) {
 	return s
 }
 
-// StartsPageHeader reports whether three bytes are a page's type, between the marks of two integers.
+// StartsPageHeader reports whether three bytes can start a page header: the mark of an i32 field, a known
+// page type, and the mark of the next i32 field.
 func StartsPageHeader(start []byte) bool {
 	const nextI32 = 0x15
-	kind := PageType(start[1] / 2)
+	kind := PageType(start[1] / 2) // Thrift stores a positive integer doubled
 	known := start[1]%2 == 0 && (kind == DataPage || kind == DictionaryPage || kind == DataPageV2)
 	return start[0] == nextI32 && known && start[2] == nextI32
 }

@@ -31,6 +31,7 @@ func (s span) emptied(raw []byte) []byte {
 	return slices.Concat(raw[:s.from], []byte{byte(thrift.Struct)}, raw[s.to:])
 }
 
+// missing collects the names of absent fields, each once.
 type missing struct{ names []string }
 
 func (m *missing) inStruct(r *thrift.Reader, s *Spec) {

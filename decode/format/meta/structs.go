@@ -112,24 +112,19 @@ var (
 	})
 
 	BloomFilterHeaderSpec = newSpec("BloomFilterHeader", []Field{
-		bloomNumBytes: scalar("numBytes").required(thrift.I32),
-		bloomAlgorithm: nested(
-			"algorithm",
-			spec("BloomFilterAlgorithm", nested("BLOCK", spec("SplitBlockAlgorithm"))),
-		).required(thrift.Struct),
-		bloomHash: nested(
-			"hash",
-			spec("BloomFilterHash", nested("XXHASH", spec("XxHash"))),
-		).required(thrift.Struct),
-		bloomCompression: nested(
-			"compression",
-			spec("BloomFilterCompression", nested("UNCOMPRESSED", spec("Uncompressed"))),
-		).required(thrift.Struct),
+		bloomNumBytes:    scalar("numBytes").required(thrift.I32),
+		bloomAlgorithm:   nested("algorithm", bloomAlgorithmSpec).required(thrift.Struct),
+		bloomHash:        nested("hash", bloomHashSpec).required(thrift.Struct),
+		bloomCompression: nested("compression", bloomCompressionSpec).required(thrift.Struct),
 	})
 )
 
+// The structs that are only found within others.
 var (
-	keyValueSpec = newSpec("KeyValue", []Field{
+	bloomAlgorithmSpec   = spec("BloomFilterAlgorithm", nested("BLOCK", spec("SplitBlockAlgorithm")))
+	bloomHashSpec        = spec("BloomFilterHash", nested("XXHASH", spec("XxHash")))
+	bloomCompressionSpec = spec("BloomFilterCompression", nested("UNCOMPRESSED", spec("Uncompressed")))
+	keyValueSpec         = newSpec("KeyValue", []Field{
 		entryKey:   scalar("key").required(thrift.Binary),
 		entryValue: scalar("value"),
 	})
@@ -215,13 +210,12 @@ var (
 
 	columnCryptoSpec = newSpec("ColumnCryptoMetaData", []Field{
 		columnCryptoEncryptionWithFooterKey: nested("ENCRYPTION_WITH_FOOTER_KEY", spec("EncryptionWithFooterKey")),
-		columnCryptoEncryptionWithColumnKey: nested(
-			"ENCRYPTION_WITH_COLUMN_KEY",
-			newSpec("EncryptionWithColumnKey", []Field{
-				ownKeyPathInSchema: scalar("path_in_schema").required(thrift.List),
-				ownKeyKeyMetadata:  scalar("key_metadata"),
-			}),
-		),
+		columnCryptoEncryptionWithColumnKey: nested("ENCRYPTION_WITH_COLUMN_KEY", ownKeySpec),
+	})
+
+	ownKeySpec = newSpec("EncryptionWithColumnKey", []Field{
+		ownKeyPathInSchema: scalar("path_in_schema").required(thrift.List),
+		ownKeyKeyMetadata:  scalar("key_metadata"),
 	})
 
 	clockFields = []Field{

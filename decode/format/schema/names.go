@@ -9,6 +9,8 @@ import (
 )
 
 const (
+	// File systems allow 255 bytes, and a name needs room for an extension. A longer one is cut further,
+	// to leave room for the number that keeps it distinct too.
 	longestName = 240
 	cutName     = 200
 )
@@ -40,12 +42,17 @@ func (n *Names) Add(text string) {
 	n.List = append(n.List, name)
 }
 
+// escape writes as %XX what a path or a command line cannot hold, and the ~ that Add puts before a number.
+// It stops once the name is too long to keep.
 func escape(text string) string {
 	var name []byte
 	for i := 0; i < len(text) && len(name) <= longestName; {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		invalid := r == utf8.RuneError && size == 1
-		if invalid || r < ' ' || r == 0x7F || r == '/' || r == '%' || r == '~' || i == 0 && (r == '.' || r == '-') {
+		control := r < ' ' || r == 0x7F
+		reserved := r == '/' || r == '%' || r == '~'
+		hiddenOrFlag := i == 0 && (r == '.' || r == '-')
+		if invalid || control || reserved || hiddenOrFlag {
 			name = fmt.Appendf(name, "%%%02X", text[i])
 		} else {
 			name = append(name, text[i:i+size]...)

@@ -1,10 +1,15 @@
 // Package schema builds the tree of fields from a footer's flat list, and names its columns.
+//
+// The leaves are the columns, numbered in the order in which a row group stores their chunks. A column's
+// Type has only an annotation that fits its physical type, so code that goes by the annotation can rely on
+// the width. A Schema never changes, and is safe to share.
 package schema
 
 import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/format/meta"
@@ -42,12 +47,14 @@ func New(elements []meta.SchemaElement) (*Schema, error) {
 	s.names = sync.OnceValue(s.nameColumns)
 	b := builder{s, elements}
 	var err error
-	if s.Root, err = b.node(nil, 1); err == nil && len(b.rest) > 0 {
+	s.Root, err = b.node(nil, 1)
+	if err == nil && len(b.rest) > 0 {
 		err = fault.Corrupt.New("the schema has %d elements outside its tree", len(b.rest))
 	}
 	return s, err
 }
 
+// builder consumes the flat list, in which each group is followed by its children, depth first.
 type builder struct {
 	schema *Schema
 	rest   []meta.SchemaElement
@@ -138,10 +145,9 @@ func (s *Schema) nameColumns() *Names {
 		var path []byte
 		for _, part := range c.Path() {
 			if len(path) <= longestName {
-				path = append(append(path, part[:min(len(part), longestName+4)]...), '.')
-			} else {
-				path = append(path, '.')
+				path = append(path, part[:min(len(part), longestName+utf8.UTFMax)]...)
 			}
+			path = append(path, '.')
 		}
 		names.Add(string(path[:len(path)-1]))
 	}

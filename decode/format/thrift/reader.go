@@ -1,4 +1,8 @@
 // Package thrift reads and writes Thrift's compact protocol.
+//
+// A footer may have millions of structs, of which a caller wants few. So there are no generated types: a
+// Reader is a cursor over the bytes, and callers pick out fields by id. It trusts no length and limits
+// nesting, so any bytes are safe to read. The writer is for small structs, and is not fast.
 package thrift
 
 import (
@@ -123,6 +127,7 @@ func (r *Reader) field(id *int) bool {
 	if head == 0 {
 		return false
 	}
+	// The high four bits are the step from the last id. If they are 0, the whole id follows.
 	*id += int(head >> 4)
 	if head < 16 {
 		*id = int(int16(r.varint()))
