@@ -41,7 +41,8 @@ func (b *Batch) Size() int {
 
 // MostSize is a bound on Size that is cheap to find, and close if it is large.
 func (b *Batch) MostSize() int {
-	if d := b.Dictionary; d != nil && d.longest <= 64 {
+	const shortEntry = 64 // up to this, taking every value for the longest overstates little
+	if d := b.Dictionary; d != nil && d.longest <= shortEntry {
 		return d.longest * len(b.Indices)
 	}
 	return b.Size()
@@ -142,12 +143,9 @@ func Decode(
 
 func checkCount(count, size int) error {
 	if count > mostUnbacked && count > 8*size {
-		return fault.Limit.New(
-			"%d bytes claim %d values, past the limit of %d for a page with less than a bit for each",
-			size,
-			count,
-			mostUnbacked,
-		)
+		return fault.Limit.New("%d bytes claim %d values, "+
+			"past the limit of %d for a page with less than a bit for each",
+			size, count, mostUnbacked)
 	}
 	return nil
 }

@@ -15,7 +15,8 @@ import (
 	"pqfs/decode/text"
 )
 
-// Dictionary is a decoded dictionary page.
+// Dictionary is a decoded dictionary page. It owns its entries' memory, and is safe to share while it is
+// pinned, or while its Reader has it.
 type Dictionary struct {
 	encoding.Values
 	longest int
@@ -25,7 +26,7 @@ type Dictionary struct {
 	space *cache.Space
 	key   cache.Key
 
-	uses  atomic.Int64
+	uses  atomic.Int64 // the values that have been asked for as text
 	mu    sync.Mutex
 	spelt [text.NumStyles]*speltDictionary
 }
@@ -38,7 +39,10 @@ type speltDictionary struct {
 }
 
 // Weight is that of the entries.
-func (d *Dictionary) Weight() int64 { return 400 + d.arena.Weight() }
+func (d *Dictionary) Weight() int64 {
+	const itself = 400
+	return itself + d.arena.Weight()
+}
 
 // Recycle frees the entries.
 func (d *Dictionary) Recycle() { d.arena.Recycle() }
@@ -122,7 +126,8 @@ func (d *Dictionary) cells(t schema.Type, style text.Style, wanted int) *speltDi
 
 // spell returns nil if there is no room.
 func (d *Dictionary) spell(t schema.Type, style text.Style) *speltDictionary {
-	size := d.Size() + 8*d.Len + buffer.Padding
+	const perEntry = 8 // a guess at what quotes, the line feed and a number's digits add
+	size := d.Size() + perEntry*d.Len + buffer.Padding
 	if d.space != nil && !d.space.HasRoom(2*int64(size)) {
 		return nil
 	}

@@ -66,7 +66,7 @@ func countRows(
 	hold *cache.Hold,
 	enough func(ends []int64) bool,
 ) ([]int64, error) {
-	const nearRows = 1 << 17
+	const nearRows = 1 << 17 // a guess at how far behind the other parts of an export are
 	for {
 		ends := c.Counted.Ends()
 		if enough(ends) {
@@ -91,7 +91,7 @@ func countRows(
 		end := before + int64(page.rows)
 		err = page.checkStart(before)
 		switch {
-		case end > wanted:
+		case end > wanted: // the caller is about to load it
 			page.Keep(hold)
 		case end >= wanted-nearRows:
 			page.Keep(nil)

@@ -14,10 +14,12 @@ import (
 	"pqfs/decode/format/meta"
 )
 
-// rankStep is how many entries lie between the places at which the values before are counted.
+// Nulls have no place among a page's values, so finding an entry's value means counting the values before
+// it: its rank. That count is stored for every rankStep'th entry, and only the rest is counted each time.
 const rankStep = 1024
 
-// Page is a decoded data page with its dictionary.
+// Page is a decoded data page with its dictionary. It has one user, who ends its use with Keep or Finish
+// if it came from the cache. The decoded part may be shared with other Pages, and must not be changed.
 type Page struct {
 	Batch
 	Stored *file.Page
@@ -38,12 +40,13 @@ type decoded struct {
 	arena   buffer.Arena
 
 	findStarts sync.Once
-	starts     []int32
+	starts     []int32 // the entry at which each row starts, found on first use
 }
 
 // Weight is that of the page's buffers, and of the starts that it may get.
 func (d *decoded) Weight() int64 {
-	weight := 500 + d.arena.Weight()
+	const itself = 500
+	weight := itself + d.arena.Weight()
 	if d.entries.Repetition != nil {
 		weight += 4 * int64(d.rows)
 	}
@@ -55,7 +58,7 @@ func (d *decoded) Recycle() { d.arena.Recycle() }
 
 // loadCost estimates the memory that decoding a page takes at its peak.
 func loadCost(c *file.Chunk, stored *file.Page) int64 {
-	const levelsAndIndex = 6
+	const levelsAndIndex = 6 // a byte for each level, and four for a dictionary index or a bound
 	perEntry := levelsAndIndex
 	if stored.Encoding != meta.Plain && !stored.Encoding.UsesDictionary() {
 		perEntry += max(c.Column.Type.Width, 0)
@@ -163,23 +166,7 @@ func (p *Page) take(arena *buffer.Arena, entries []int32) Batch {
 	b.Definition = takeLevels(arena, p.Definition, entries)
 	positions := entries
 	if p.Definition != nil {
-		positions = buffer.Alloc[int32](arena, len(entries))[:0]
-		at := 0
-		rank := 0
-		for _, entry := range entries {
-			if int(entry)-at > 32 {
-				at = int(entry)
-				rank = p.rank(int(entry))
-			}
-			for ; at <= int(entry); at++ {
-				if p.Definition[at] == p.Column.MaxDefinition {
-					rank++
-				}
-			}
-			if p.Definition[entry] == p.Column.MaxDefinition {
-				positions = append(positions, int32(rank-1))
-			}
-		}
+		positions = p.valuePositions(arena, entries)
 	}
 	if p.Dictionary == nil {
 		b.Values = p.Values.Take(arena, positions)
@@ -190,6 +177,29 @@ func (p *Page) take(arena *buffer.Arena, entries []int32) Batch {
 		b.Indices[i] = p.Indices[position]
 	}
 	return b
+}
+
+// valuePositions returns the ranks of those of the given entries that are values.
+func (p *Page) valuePositions(arena *buffer.Arena, entries []int32) []int32 {
+	const farJump = 32 // past so many entries, a call of rank is quicker than counting on one by one
+	positions := buffer.Alloc[int32](arena, len(entries))[:0]
+	at := 0
+	rank := 0 // of the entry at
+	for _, entry := range entries {
+		if int(entry)-at > farJump {
+			at = int(entry)
+			rank = p.rank(int(entry))
+		}
+		for ; at <= int(entry); at++ {
+			if p.Definition[at] == p.Column.MaxDefinition {
+				rank++
+			}
+		}
+		if p.Definition[entry] == p.Column.MaxDefinition {
+			positions = append(positions, int32(rank-1))
+		}
+	}
+	return positions
 }
 
 func takeLevels(arena *buffer.Arena, levels []uint8, entries []int32) []uint8 {
@@ -218,6 +228,8 @@ func (p *Page) start(n int64) int {
 		starts := slices.Grow(p.starts, p.rows+1)[:p.rows+1]
 		found := 0
 		for entry, level := range p.Repetition {
+			// A branch would often be mispredicted. So every entry is stored, and kept only if its level
+			// is 0.
 			starts[found] = int32(entry)
 			found += int((uint32(level) - 1) >> 31)
 		}

@@ -42,6 +42,7 @@ func (r Rows) At(n int) int64 {
 	return r.From + int64(n)
 }
 
+// before is the number of selected rows that come before a row.
 func (r Rows) before(row int64) int {
 	return sort.Search(r.Len(), func(n int) bool { return r.At(n) >= row })
 }
@@ -59,6 +60,7 @@ func Scan(ctx context.Context, c *file.Chunk, rows Rows, hold *cache.Hold, visit
 	return nil
 }
 
+// scan is the state of one call of Scan.
 type scan struct {
 	chunk *file.Chunk
 	hold  *cache.Hold
@@ -73,10 +75,12 @@ func (s *scan) fromNextRow(ctx context.Context) error {
 	for err == nil {
 		next := page.Stored.Index + 1
 		endRow := firstRow + int64(page.rows)
-		if inRow, err = s.page(page, firstRow, inRow); err != nil || !inRow {
+		inRow, err = s.visitPage(page, firstRow, inRow)
+		if err != nil || !inRow {
 			return err
 		}
-		if inRow, err = mayContinue(ctx, s.chunk, next); err != nil || !inRow {
+		inRow, err = mayContinue(ctx, s.chunk, next)
+		if err != nil || !inRow {
 			return err
 		}
 		firstRow = endRow
@@ -85,14 +89,14 @@ func (s *scan) fromNextRow(ctx context.Context) error {
 	return err
 }
 
-// page visits the rows that start in a page, after the rest of an earlier page's row if inRow. It
+// visitPage visits the rows that start in a page, after the rest of an earlier page's row if inRow. It
 // reports whether the page ends in a selected row.
-func (s *scan) page(p *Page, firstRow int64, inRow bool) (endsInRow bool, err error) {
+func (s *scan) visitPage(p *Page, firstRow int64, inRow bool) (endsInRow bool, err error) {
 	defer p.Keep(s.hold)
 	endRow := firstRow + int64(p.rows)
 	var here Rows
 	here, s.rows = s.rows.Split(s.rows.before(endRow))
-	if here.Len() == 0 {
+	if here.Len() == 0 { // only the rest of the earlier row is wanted
 		return inRow && p.rows == 0, p.visitRun(0, p.start(0), s.visit)
 	}
 	lastRow := here.At(here.Len() - 1)
@@ -101,14 +105,15 @@ func (s *scan) page(p *Page, firstRow int64, inRow bool) (endsInRow bool, err er
 	if !inRow {
 		from = p.start(here.At(0) - firstRow)
 	}
+	endsInRow = lastRow == endRow-1
 	if here.Picked == nil || here.Len() == 1 && !inRow {
-		return lastRow == endRow-1, p.visitRun(from, to, s.visit)
+		return endsInRow, p.visitRun(from, to, s.visit)
 	}
-	return lastRow == endRow-1, s.picked(p, here, firstRow, from, to)
+	return endsInRow, s.visitPicked(p, here, firstRow, from, to)
 }
 
-// picked visits some rows of a page that are no run. Their entries lie from from to to.
-func (s *scan) picked(p *Page, rows Rows, firstRow int64, from, to int) error {
+// visitPicked visits some rows of a page that are no run. Their entries lie from from to to.
+func (s *scan) visitPicked(p *Page, rows Rows, firstRow int64, from, to int) error {
 	if from < p.start(0) { // the rest of an earlier page's row
 		if err := p.visitRun(0, p.start(0), s.visit); err != nil {
 			return err
@@ -175,7 +180,8 @@ func mayContinue(ctx context.Context, c *file.Chunk, k int) (bool, error) {
 	case c.OffsetIndex.Exists() || p.Type != meta.DataPageV2:
 		return false, nil
 	}
-	// Version 2 forbids it, but older Arrow writers did it. The levels are not compressed.
+	// A version 2 page must start with a row, but older Arrow writers broke that rule. Its levels are not
+	// compressed, so the first one is cheap to look at.
 	var arena buffer.Arena
 	defer arena.Recycle()
 	body, err := c.Body(ctx, &arena, p, false)

@@ -35,6 +35,7 @@ func ScanColumn(
 	return Scan(ctx, c, rows, hold, visit)
 }
 
+// chunkScan is the memory for reading one small chunk whole. It is pooled, as a wide file has millions.
 type chunkScan struct {
 	chunk  file.Chunk
 	reader Reader

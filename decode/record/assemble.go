@@ -45,7 +45,8 @@ type assembler struct {
 	names   variantNames
 	formats [len(primitives)]*text.Format // of variants' primitives, as they are met
 
-	// strict also fails on variants that can be shown, and has unsorted tell of the first keys out of order.
+	// For a check, strict also fails on faults that would not stop a variant from being shown. Keys out of
+	// order are a lesser fault, and the first are described in unsorted.
 	strict   bool
 	unsorted string
 }
@@ -153,6 +154,7 @@ func (a *assembler) comma() {
 	}
 }
 
+// appendLevels appends count levels. If levels is nil, they all equal usual.
 func appendLevels(dst, levels []uint8, count int, usual uint8) []uint8 {
 	if levels != nil {
 		return append(dst, levels...)

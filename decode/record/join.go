@@ -56,7 +56,7 @@ func (j joiner) join(dst []byte, fields []*text.Cells, rows int) []byte {
 // joinCSV copies each cell with its line feed, and turns all but a row's last into commas.
 func joinCSV(out unsafe.Pointer, end uintptr, strips []strip, rows int) uintptr {
 	for row := range rows {
-		if len(strips) == 0 {
+		if len(strips) == 0 { // there is no cell whose last byte could become the line feed
 			end++
 		}
 		for i := range strips {

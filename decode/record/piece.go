@@ -81,10 +81,12 @@ func (p *piece) fill(rows column.Rows, build func(column.Rows) error) (column.Ro
 		if rows.Len() == 1 {
 			return rows, ErrLongRow
 		}
-		rows, _ = rows.Split(max(rows.Len()/8, 1))
+		const shrink = 8 // each failed try costs a whole piece's work, so halving would be too slow
+		rows, _ = rows.Split(max(rows.Len()/shrink, 1))
 	}
 }
 
+// allFields makes every field's cells: it spells all the columns, and then assembles the nested fields.
 func (p *piece) allFields(ctx context.Context, rows column.Rows, pace Pace) error {
 	workers := 1
 	if pace == Parallel || p.file.Source.Remote() {
@@ -123,8 +125,8 @@ func (p *piece) gather(ctx context.Context, index int, rows column.Rows) error {
 		if err := b.AddCells(&c.Cells, p.styles[index]); err != nil {
 			return p.file.Wrap(p.group, index, err)
 		}
-		const bound = 4 // bytes for each cell
-		return p.grow(ctx, int64(len(c.Data)-before)+int64(b.Len)*(bound+p.entryCost[index]))
+		const boundSize = 4 // of a cell's entry in Bounds
+		return p.grow(ctx, int64(len(c.Data)-before)+int64(b.Len)*(boundSize+p.entryCost[index]))
 	})
 }
 
@@ -153,6 +155,7 @@ func (p *piece) assemble(index int, rows column.Rows) error {
 func (p *piece) addCell(cells *text.Cells, field *shape) {
 	switch {
 	case p.style == text.JSON:
+		// JSON needs no further quoting, so the assembler writes straight into the cells.
 		scratch := p.out
 		p.out = cells.Data
 		p.write(field, 0)

@@ -17,12 +17,12 @@ import (
 type kind uint8
 
 const (
-	leaf kind = iota
-	nullable
-	list
-	object
-	constant
-	variant
+	leaf     kind = iota // one column's cell
+	nullable             // null, or its one child
+	list                 // an array of its one child
+	object               // its children, each after its prefix
+	constant             // text that no column stores
+	variant              // a VARIANT group, shredded or not
 )
 
 // shape says how to write one value as JSON from the levels of the columns below it.
@@ -43,6 +43,7 @@ type planner struct {
 	styles []text.Style // for each column
 }
 
+// wrap returns a list or a nullable round the shape that inner plans.
 func (p *planner) wrap(k kind, n *schema.Node, inner func() *shape) *shape {
 	s := &shape{kind: k, first: p.next, definition: n.MaxDefinition, repetition: n.MaxRepetition}
 	s.children = []*shape{inner()}
@@ -136,8 +137,11 @@ func fieldNames(n *schema.Node) []string {
 	names := make([]string, len(n.Children))
 	for i, child := range n.Children {
 		name := text.ValidName(child.Name)
-		for clash := taken[name]; clash; clash = taken[name] || stored[name] {
+		// A made-up name must not be one that a later child has by right.
+		clash := taken[name]
+		for clash {
 			name += "~" + strconv.Itoa(i)
+			clash = taken[name] || stored[name]
 		}
 		names[i] = name
 		taken[name] = true

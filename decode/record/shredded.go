@@ -24,6 +24,14 @@ type variantShape struct {
 	isObject bool
 }
 
+// hasField reports whether an object has a shredded field of this name.
+func (v *variantShape) hasField(name []byte) bool {
+	_, found := slices.BinarySearchFunc(v.fields, name, func(f *variantShape, name []byte) int {
+		return strings.Compare(f.name, string(name))
+	})
+	return found
+}
+
 func invalidVariant(format string, args ...any) error {
 	return fault.Corrupt.New("invalid variant: "+format, args...)
 }
@@ -69,8 +77,9 @@ func (p *planner) typedValue(v *variantShape, n *schema.Node) {
 	switch {
 	case n.Column != nil:
 		p.leaf(text.JSON)
-		if t := n.Column.Type; t.Unsigned ||
-			t.Physical == meta.FixedLenByteArray && t.Kind != meta.UUID && t.Kind != meta.Decimal {
+		t := n.Column.Type
+		otherFixed := t.Physical == meta.FixedLenByteArray && t.Kind != meta.UUID && t.Kind != meta.Decimal
+		if t.Unsigned || otherFixed {
 			v.invalid = invalidVariant("no variant type is shredded as %s", n.Declaration(n.Name))
 		}
 	case n.Logical.Kind == meta.List && len(n.Children) == 1 && n.Children[0].Repetition == meta.Repeated:
@@ -154,7 +163,7 @@ func (a *assembler) writeShreddedObject(v *variantShape, encoded []byte, hasValu
 	r := a.newVariantReader(encoded)
 	var rest container
 	if hasValue {
-		if len(encoded) == 0 || encoded[0]&3 != variantObject {
+		if len(encoded) == 0 || basicType(encoded) != variantObject {
 			a.fail(invalidVariant("a value that is no object has shredded fields"))
 			return
 		}
@@ -162,15 +171,15 @@ func (a *assembler) writeShreddedObject(v *variantShape, encoded []byte, hasValu
 	}
 	a.out = append(a.out, '{')
 	var written, done int // members in all, and of the rest
+	// writeRest writes the members that are not shredded, up to a shredded field or, given nil, to the
+	// end.
 	writeRest := func(before *variantShape) {
 		for ; done < rest.count && a.err == nil; done++ {
 			name := r.name(rest, done)
 			if before != nil && string(name) > before.name {
 				return
 			}
-			if _, shredded := slices.BinarySearchFunc(v.fields, name, func(f *variantShape, name []byte) int {
-				return strings.Compare(f.name, string(name))
-			}); shredded {
+			if v.hasField(name) {
 				a.fail(invalidVariant("the shredded field %q is in value too", name))
 			}
 			a.writeKey(written, name)

@@ -7,8 +7,6 @@ import (
 	"unicode/utf8"
 
 	"pqfs/decode/base/fault"
-	"pqfs/decode/format/meta"
-	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 )
 
@@ -19,6 +17,11 @@ const (
 	variantObject
 	variantArray
 )
+
+// A value's first byte has its basic type in the low two bits. The other six are its header, whose meaning
+// depends on that type.
+func basicType(raw []byte) byte  { return raw[0] & 3 }
+func valueHeader(raw []byte) int { return int(raw[0] >> 2) }
 
 // uints is a run of little-endian integers of one width.
 type uints struct {
@@ -48,22 +51,22 @@ type variantNames struct {
 }
 
 func (v *variantNames) parse(raw []byte) error {
-	*v = (variantNames{})
+	*v = variantNames{}
 	if len(raw) == 0 {
 		return invalidVariant("its metadata is empty")
 	}
 	if version := raw[0] & 15; version != 1 {
 		return fault.Unsupported.New("unsupported variant version %d", version)
 	}
-	count, rest, ok := cutUints(raw[1:], 1, int(raw[0]>>6)+1)
+	width := int(raw[0]>>6) + 1
+	count, rest, ok := cutUints(raw[1:], 1, width)
 	if ok && count.at(0) > 0 {
-		if v.offsets, v.bytes, ok = cutUints(rest, count.at(0)+1, count.width); ok {
-			v.count = count.at(0)
-		}
+		v.offsets, v.bytes, ok = cutUints(rest, count.at(0)+1, width)
 	}
 	if !ok {
 		return invalidVariant("its metadata ends early")
 	}
+	v.count = count.at(0)
 	return nil
 }
 
@@ -100,16 +103,20 @@ func (v *variantNames) at(id int) (name []byte, ok bool) {
 // variantReader writes an encoded variant as JSON.
 type variantReader struct {
 	*assembler
-	// Offsets may point at the same bytes, so that a small value would expand without end.
+	// Offsets may point at the same bytes, so that a small value would expand without end. Each value and
+	// each byte that is spelt therefore takes one from the budget.
 	budget int
 }
 
 func (a *assembler) newVariantReader(encoded []byte) *variantReader {
-	return &variantReader{a, 16*len(encoded) + 1024}
+	const mostExpansion, slack = 16, 1024 // a value whose parts share nothing needs about its own size
+	return &variantReader{assembler: a, budget: mostExpansion*len(encoded) + slack}
 }
 
 func (r *variantReader) short() { r.fail(invalidVariant("a value ends early")) }
 
+// container is an object or an array. Member i starts at offsets.at(i) in data, and in an object ids.at(i)
+// is its name's place in the metadata.
 type container struct {
 	count        int
 	ids, offsets uints
@@ -118,20 +125,27 @@ type container struct {
 }
 
 func (r *variantReader) container(raw []byte) (c container) {
-	head := int(raw[0] >> 2)
-	isObject := raw[0]&3 == variantObject
-	countWidth := 1 + 3*(head>>2&1)
+	// From its lowest bit, the header has the offsets' width, an object's ids' width, and a flag for a
+	// count of four bytes.
+	head := valueHeader(raw)
+	isObject := basicType(raw) == variantObject
+	offsetWidth := head&3 + 1
 	idWidth := 0
+	isLarge := head>>2&1 == 1
 	if isObject {
-		countWidth = 1 + 3*(head>>4&1)
 		idWidth = head>>2&3 + 1
+		isLarge = head>>4&1 == 1
+	}
+	countWidth := 1
+	if isLarge {
+		countWidth = 4
 	}
 	count, rest, ok := cutUints(raw[1:], 1, countWidth)
 	if ok {
 		c.ids, rest, ok = cutUints(rest, count.at(0), idWidth)
 	}
 	if ok {
-		c.offsets, c.data, ok = cutUints(rest, count.at(0)+1, head&3+1)
+		c.offsets, c.data, ok = cutUints(rest, count.at(0)+1, offsetWidth)
 	}
 	if !ok || c.offsets.at(count.at(0)) > len(c.data) {
 		r.short()
@@ -219,111 +233,35 @@ func (r *variantReader) value(raw []byte, depth int) {
 		r.fail(fault.TooDeep("a variant"))
 	case r.budget < 0:
 		r.fail(fault.Limit.New("a variant's parts share their bytes, past the limit of 16 times its size"))
-	case raw[0]&3 == variantPrimitive:
-		r.primitive(int(raw[0]>>2), raw[1:])
-	case raw[0]&3 == variantShortString:
-		r.spellString(raw[1:], int(raw[0]>>2))
-	case raw[0]&3 == variantObject:
-		c := r.container(raw)
-		r.out = append(r.out, '{')
-		for i := 0; i < c.count && r.err == nil; i++ {
-			r.writeKey(i, r.name(c, i))
-			r.value(r.item(c, i), depth+1)
-		}
-		r.out = append(r.out, '}')
+	case basicType(raw) == variantPrimitive:
+		r.primitive(valueHeader(raw), raw[1:])
+	case basicType(raw) == variantShortString:
+		r.spellString(raw[1:], valueHeader(raw))
+	case basicType(raw) == variantObject:
+		r.object(raw, depth)
 	default:
-		c := r.container(raw)
-		r.out = append(r.out, '[')
-		for i := 0; i < c.count && r.err == nil; i++ {
-			if i > 0 {
-				r.comma()
-			}
-			r.value(r.item(c, i), depth+1)
+		r.array(raw, depth)
+	}
+}
+
+func (r *variantReader) object(raw []byte, depth int) {
+	c := r.container(raw)
+	r.out = append(r.out, '{')
+	for i := 0; i < c.count && r.err == nil; i++ {
+		r.writeKey(i, r.name(c, i))
+		r.value(r.item(c, i), depth+1)
+	}
+	r.out = append(r.out, '}')
+}
+
+func (r *variantReader) array(raw []byte, depth int) {
+	c := r.container(raw)
+	r.out = append(r.out, '[')
+	for i := 0; i < c.count && r.err == nil; i++ {
+		if i > 0 {
+			r.comma()
 		}
-		r.out = append(r.out, ']')
+		r.value(r.item(c, i), depth+1)
 	}
-}
-
-func (r *variantReader) spell(format text.Format, raw []byte, size int) {
-	if size > len(raw) {
-		r.short()
-		return
-	}
-	r.budget -= size
-	if r.sink != nil && size > longRowPiece {
-		r.writeLong(longCell{raw: raw[:size], format: format, style: text.JSON})
-		return
-	}
-	r.out, _ = format.Append(r.out, raw[:size], text.JSON) // only geometries fail
-}
-
-func (r *variantReader) spellString(raw []byte, size int) {
-	r.spell(r.format(stringID), raw, size)
-	if r.strict && r.err == nil && !utf8.Valid(raw[:size]) {
-		r.fail(invalidVariant("the string %s is not UTF-8", text.Brief(primitives[stringID], raw[:size])))
-	}
-}
-
-func annotated(physical meta.Type, kind meta.Annotation) schema.Type {
-	return schema.NewType(physical, meta.Logical{Kind: kind})
-}
-
-func clock(kind meta.Annotation, digits int, utc bool) schema.Type {
-	return schema.NewType(meta.Int64, meta.Logical{Kind: kind, Digits: digits, UTC: utc})
-}
-
-const stringID = 16
-
-// primitives gives, by type id, those that are stored as their Parquet type is.
-var primitives = [64]schema.Type{
-	5:        annotated(meta.Int32, meta.Unannotated),
-	6:        annotated(meta.Int64, meta.Unannotated),
-	7:        annotated(meta.Double, meta.Unannotated),
-	11:       annotated(meta.Int32, meta.Date),
-	12:       clock(meta.Timestamp, 6, true),
-	13:       clock(meta.Timestamp, 6, false),
-	14:       annotated(meta.Float, meta.Unannotated),
-	15:       annotated(meta.ByteArray, meta.Unannotated),
-	stringID: annotated(meta.ByteArray, meta.String),
-	17:       clock(meta.Time, 6, false),
-	18:       clock(meta.Timestamp, 9, true),
-	19:       clock(meta.Timestamp, 9, false),
-	20:       {Physical: meta.FixedLenByteArray, Width: 16, Logical: meta.Logical{Kind: meta.UUID}},
-}
-
-func (a *assembler) format(id int) text.Format {
-	if a.formats[id] == nil {
-		a.formats[id] = new(text.For(primitives[id]))
-	}
-	return *a.formats[id]
-}
-
-func (r *variantReader) primitive(id int, raw []byte) {
-	const firstInteger, firstDecimal = 3, 8
-	switch width := primitives[id].Width; {
-	case width > 0:
-		r.spell(r.format(id), raw, width)
-	case id == stringID && len(raw) >= 4:
-		r.spellString(raw[4:], uints{raw, 4}.at(0))
-	case width == schema.Variable && len(raw) >= 4:
-		r.spell(r.format(id), raw[4:], uints{raw, 4}.at(0))
-	case id < firstInteger:
-		r.out = append(r.out, [...]string{"null", "true", "false"}[id]...)
-	case id == firstInteger && len(raw) >= 1:
-		r.out = text.AppendInt(r.out, int64(int8(raw[0])))
-	case id == firstInteger+1 && len(raw) >= 2:
-		r.out = text.AppendInt(r.out, int64(int16(uints{raw, 2}.at(0))))
-	case id >= firstDecimal && id <= firstDecimal+2 && len(raw) > 4<<(id-firstDecimal):
-		bigEndian := slices.Clone(raw[1 : 1+4<<(id-firstDecimal)])
-		slices.Reverse(bigEndian)
-		r.spell(
-			text.For(schema.NewType(meta.ByteArray, meta.Logical{Kind: meta.Decimal, Scale: int(raw[0])})),
-			bigEndian,
-			len(bigEndian),
-		)
-	case id <= 20:
-		r.short()
-	default:
-		r.fail(fault.Unsupported.New("unsupported variant type %d", id))
-	}
+	r.out = append(r.out, ']')
 }

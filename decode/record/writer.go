@@ -65,8 +65,12 @@ func (w *Writer) Header() (header []byte) {
 
 // RowSize estimates the text of one of a row group's rows.
 func (w *Writer) RowSize(group int) int64 {
+	const (
+		mostStored = 1 << 30 // keeps sums of false sizes from overflowing
+		perColumn  = 6       // a guess at what spelling adds to a value's stored bytes
+	)
 	stored := max(w.file.RowGroups[group].TotalByteSize, 0) / max(w.file.RowsIn(group), 1)
-	return min(stored, 1<<30) + int64(6*len(w.styles)+w.joiner.fixed) + 1
+	return min(stored, mostStored) + int64(perColumn*len(w.styles)+w.joiner.fixed) + 1
 }
 
 // Pace says how Append goes through the columns.

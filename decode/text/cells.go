@@ -13,8 +13,8 @@ import (
 	"pqfs/decode/value"
 )
 
-// Cells is a run of spelt values, each followed by a line feed. Data is therefore a CSV column.
-// Cell i is Data[Bounds[i] : Bounds[i+1]-1].
+// Cells is a run of spelt values, each followed by a line feed. Data is therefore a CSV column. Cell i is
+// Data[Bounds[i] : Bounds[i+1]-1]. Call Reset before the first use.
 type Cells struct {
 	Data   []byte
 	Bounds []uint32
@@ -72,8 +72,10 @@ func Start(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b))
 // Gather adds the cells of src at the given indices. None is longer than longest.
 func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
 	from := src.Bounds
+	// Room for the longest cell at every index saves a pass, but wastes too much if that cell is long.
+	const longestAssumed = 64
 	size := len(indices) * (longest + 1)
-	if longest > 64 {
+	if longest > longestAssumed {
 		size = 0
 		for _, i := range indices {
 			size += int(from[i+1] - from[i])
@@ -97,7 +99,8 @@ func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
 	c.Data = c.Data[:end]
 }
 
-// gatherShort makes no call, so that all its variables stay in registers.
+// gatherShort is Gather's loop for cells that fit one 16-byte move with their line feed. It makes no call,
+// so that all its variables stay in registers.
 //
 //go:noinline
 func gatherShort(out, in unsafe.Pointer, end uintptr, from []uint32, indices []int32, bounds []uint32) uintptr {
@@ -164,19 +167,23 @@ func (f Format) addEach(c *Cells, v *encoding.Values, style Style) (err error) {
 // Only a block that turns out to need quotes or escapes is done again, value by value.
 func (f Format) addStrings(c *Cells, v *encoding.Values, style Style) error {
 	const blockSize, blocksToSitOut = 128, 15
-	for from, sitOut := 0, 0; from < v.Len; from += blockSize {
+	// In a column where most blocks fail, trying is wasted. sitOut is how many blocks are still to go
+	// untried, and falls below zero while tries succeed.
+	sitOut := 0
+	for from := 0; from < v.Len; from += blockSize {
 		block := v.Slice(from, min(from+blockSize, v.Len))
 		sitOut--
 		if sitOut < 0 {
 			start := len(c.Data)
 			cells := len(c.Bounds)
 			shortest := c.addVerbatim(&block, style == JSON)
+			// In CSV an empty string needs quotes, or it would read as a null.
 			if (shortest > 0 || style == JSON) && f.standsAsItIs(c.Data[start:], block.Len, style) {
 				continue
 			}
 			c.Data = c.Data[:start]
 			c.Bounds = c.Bounds[:cells]
-			if sitOut == -1 { // twice running
+			if sitOut == -1 { // no try has succeeded since the last failure, or the start
 				sitOut = blocksToSitOut
 			} else {
 				sitOut = 0
@@ -189,6 +196,8 @@ func (f Format) addStrings(c *Cells, v *encoding.Values, style Style) error {
 	return nil
 }
 
+// addVerbatim adds each value as it is, perhaps between quotes. It returns 0 if any is empty, and else 1.
+// The opening quote is always stored, and the value overwrites it if it is not wanted.
 func (c *Cells) addVerbatim(v *encoding.Values, quoted bool) (shortest int) {
 	var quote uintptr
 	if quoted {
@@ -217,7 +226,8 @@ func (c *Cells) addVerbatim(v *encoding.Values, quoted bool) (shortest int) {
 	return shortest
 }
 
-// standsAsItIs reports whether count cells from addVerbatim need nothing more.
+// standsAsItIs reports whether count cells from addVerbatim need nothing more. Each cell brings one line
+// feed, and in JSON two quotes, so any more of those are within values.
 func (f Format) standsAsItIs(cells []byte, count int, style Style) bool {
 	switch {
 	case f.class == anyBytes && (containsAny(cells, "\\\x7F") || controls(cells) != count):
@@ -235,6 +245,8 @@ func (f Format) standsAsItIs(cells []byte, count int, style Style) bool {
 func controls(text []byte) (count int) {
 	for ; len(text) >= 8; text = text[8:] {
 		word := binary.LittleEndian.Uint64(text)
+		// Adding 0x60 sets a byte's high bit if it is a space or above. The bytes that stay clear are
+		// counted.
 		count += bits.OnesCount64(^(word&^highBits + 0x60*lowBits | word) & highBits)
 	}
 	for _, b := range text {

@@ -45,6 +45,7 @@ func appendPlain(dst []byte, minusSigns int, digits uint64, places int) []byte {
 	binary.LittleEndian.PutUint64(padded[16:], last|zeros)
 	padded[end] = '0'
 
+	// 1233>>12 is log10(2), which gives the number of digits or one fewer. The next line adds that one.
 	length := bits.Len64(digits) * 1233 >> 12
 	length += int((powersOfTen[length] - digits - 1) >> 63)
 	trailing := bits.LeadingZeros64(last) / 8
@@ -63,8 +64,10 @@ func appendPlain(dst []byte, minusSigns int, digits uint64, places int) []byte {
 
 // powersOfFive holds each shifted left as far as it goes.
 var powersOfFive = func() (table [28]uint64) {
-	for i, power := 0, uint64(1); i < len(table); i, power = i+1, power*5 {
+	power := uint64(1)
+	for i := range table {
 		table[i] = power << bits.LeadingZeros64(power)
+		power *= 5
 	}
 	return table
 }()
@@ -77,7 +80,7 @@ func shortestDigits(mantissa uint64, exponent int, closerBelow bool) (digits uin
 	places = -(exponent * log10Of2 >> 22)
 	if closerBelow {
 		places = -((exponent*log10Of2 - log10Of4Thirds) >> 22)
-		below = below + 1
+		below++
 	}
 	power := powersOfFive[places]
 	shift := (exponent + places*log2Of10>>19 + 1) & 63
@@ -96,6 +99,7 @@ func shortestDigits(mantissa uint64, exponent int, closerBelow bool) (digits uin
 	return shorter&fits | nearest&^fits, places
 }
 
+// appendShortest leaves to strconv the floats that appendPlain does not take.
 func appendShortest(dst []byte, v float64, size int) []byte {
 	if math.Float64bits(v) == 0 {
 		return append(dst, "0.0"...)
@@ -121,7 +125,7 @@ func appendShortest(dst []byte, v float64, size int) []byte {
 		return append(dst, "-inf"...)
 	}
 	dst = strconv.AppendFloat(dst, v, 'e', -1, size)
-	if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' {
+	if n := len(dst); dst[n-3] == '-' && dst[n-2] == '0' { // e-07 becomes e-7
 		return append(dst[:n-2], dst[n-1])
 	}
 	return dst

@@ -1,4 +1,11 @@
 // Package text spells values: once for each type, for CSV, JSON and reports alike.
+//
+// A Format turns a value's stored bytes into text in a Style. There are three ways in, which must give the
+// same text: Append for one value, AddCells for a run of them, and Write for one that is too long to hold.
+//
+// Spelling is most of an export's time. So numbers are built eight digits at a time, and short copies are
+// done with wide loads and stores. Those may touch a slice's spare capacity, which must hold nothing that
+// is still wanted.
 package text
 
 import (
@@ -22,7 +29,7 @@ const (
 	NumStyles
 )
 
-// class says what quoting a type's text can need.
+// class says what quoting a type's text can need. The order matters: up to token, CSV needs none.
 type class uint8
 
 const (
@@ -74,10 +81,7 @@ func For(t schema.Type) Format {
 	case t.Physical == meta.Float:
 		return Format{float, appendFloat32}
 	case t.Physical == meta.Double:
-		return Format{
-			float,
-			func(dst, raw []byte) []byte { return AppendFloat(dst, math.Float64frombits(value.Unsigned(raw))) },
-		}
+		return Format{float, appendDouble}
 	}
 	return Format{class: anyBytes}
 }
@@ -92,7 +96,7 @@ func (f Format) Append(dst, raw []byte, style Style) ([]byte, error) {
 		return f.spell(dst, raw), nil
 	case f.class == float:
 		dst = f.spell(dst, raw)
-		if dst[len(dst)-1] <= '9' {
+		if dst[len(dst)-1] <= '9' { // NaN and inf end in a letter
 			return dst, nil
 		}
 		return append(f.spell(append(dst[:start], '"'), raw), '"'), nil
@@ -159,6 +163,10 @@ func Brief(t schema.Type, raw []byte) string {
 	return spelt
 }
 
+func appendDouble(dst, raw []byte) []byte {
+	return AppendFloat(dst, math.Float64frombits(value.Unsigned(raw)))
+}
+
 func appendBoolean(dst, raw []byte) []byte {
 	if raw[0] != 0 {
 		return append(dst, "true"...)
@@ -176,6 +184,8 @@ func appendUUID(dst, raw []byte) []byte {
 
 // AppendBrief appends what Brief returns.
 func AppendBrief(dst []byte, t schema.Type, raw []byte) []byte {
+	// Up to the size of a DECIMAL(38), a value's text is too short to be cut, and needs no string in
+	// between.
 	if f := For(t); f.spell != nil && t.Holds(raw) && len(raw) <= 16 && t.Scale <= 38 {
 		return f.spell(dst, raw)
 	}

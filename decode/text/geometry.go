@@ -10,13 +10,7 @@ import (
 )
 
 var shapeNames = [...]string{
-	1: "POINT",
-	"LINESTRING",
-	"POLYGON",
-	"MULTIPOINT",
-	"MULTILINESTRING",
-	"MULTIPOLYGON",
-	"GEOMETRYCOLLECTION",
+	1: "POINT", "LINESTRING", "POLYGON", "MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION",
 }
 
 const (
@@ -77,17 +71,31 @@ func (r *wkbReader) take(size int) []byte {
 	return taken
 }
 
-func (r *wkbReader) geometry(depth int, named bool) int {
-	r.order = binary.ByteOrder(binary.BigEndian)
+// header reads a geometry's byte order, and returns its ISO type code. PostGIS has flags where ISO adds
+// 1000 for z and 2000 for m.
+func (r *wkbReader) header() int {
+	const extendedZ, extendedM, extendedSRID = 1 << 31, 1 << 30, 1 << 29
+	r.order = binary.BigEndian
 	if r.take(1)[0] == 1 {
 		r.order = binary.LittleEndian
 	}
 	stored := r.order.Uint32(r.take(4))
-	const extendedZ, extendedM, extendedSRID = 1 << 31, 1 << 30, 1 << 29 // PostGIS
+	code := int(stored & (extendedSRID - 1))
+	if stored&extendedZ != 0 {
+		code += 1000
+	}
+	if stored&extendedM != 0 {
+		code += 2000
+	}
 	if stored&extendedSRID != 0 {
 		r.take(4)
 	}
-	code := int(stored&(extendedSRID-1) + stored/extendedZ*1000 + stored&extendedM/extendedM*2000)
+	return code
+}
+
+// geometry reads one geometry, and returns its type code. The parts of a MULTI shape are not named.
+func (r *wkbReader) geometry(depth int, named bool) int {
+	code := r.header()
 	shape := code % 1000
 	dimensions := code / 1000
 	switch {
@@ -98,7 +106,9 @@ func (r *wkbReader) geometry(depth int, named bool) int {
 		r.err = fault.Unsupported.New("unsupported geometry type %d", code)
 	default:
 		if named {
-			r.out = append(append(append(r.out, shapeNames[shape]...), axesNames[dimensions]...), ' ')
+			r.out = append(r.out, shapeNames[shape]...)
+			r.out = append(r.out, axesNames[dimensions]...)
+			r.out = append(r.out, ' ')
 		}
 		r.body(shape, axes[dimensions], depth)
 	}
@@ -130,8 +140,10 @@ func (r *wkbReader) list(item func()) {
 		r.out = append(r.out, "EMPTY"...)
 		return
 	}
-	for separator := "("; count > 0 && r.err == nil; separator, count = ", ", count-1 {
+	separator := "("
+	for ; count > 0 && r.err == nil; count-- {
 		r.out = append(r.out, separator...)
+		separator = ", "
 		item()
 		if r.sink != nil && r.err == nil && len(r.out) >= pieceSize {
 			_, r.err = r.sink.Write(r.out)

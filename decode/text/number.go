@@ -8,33 +8,17 @@ import (
 	"pqfs/decode/value"
 )
 
+// zeros is eight '0' characters. ORed into a word of digits, it turns them into text.
 const zeros = 0x3030303030303030
 
 var powersOfTen = [...]uint64{
-	1,
-	1e1,
-	1e2,
-	1e3,
-	1e4,
-	1e5,
-	1e6,
-	1e7,
-	1e8,
-	1e9,
-	1e10,
-	1e11,
-	1e12,
-	1e13,
-	1e14,
-	1e15,
-	1e16,
-	1e17,
-	1e18,
-	1e19,
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
+	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
 }
 
-// eightDigits puts each decimal digit of n, which is below 1e8, in a byte of its own, first digit
-// lowest. Each step splits all lanes at once. This is several times faster than strconv.
+// eightDigits puts each decimal digit of n, which is below 1e8, in a byte of its own, first digit lowest.
+// It splits n into two numbers of four digits, those into four of two, and those into eight, all within
+// one word. 10486>>20 divides by 100, and 103>>10 by 10. This is several times faster than strconv.
 func eightDigits(n uint64) uint64 {
 	fours := n/1e4 | n%1e4<<32
 	hundreds := fours * 10486 >> 20 & 0x0000007F0000007F
@@ -75,7 +59,7 @@ func appendSign(dst []byte, n int64) ([]byte, uint64) {
 func appendPadded(dst []byte, n uint64, width int) []byte {
 	if width > 8 {
 		dst = appendPadded(dst, n/1e8, width-8)
-		n = n % 1e8
+		n %= 1e8
 		width = 8
 	}
 	return appendWord(dst, (eightDigits(n)|zeros)>>(8*(8-width)&63), width)
@@ -103,7 +87,7 @@ func appendWideDecimal(dst, raw []byte, scale int) []byte {
 		return insertPoint(n.Abs(n).Append(dst, 10), len(dst), scale)
 	}
 	high, low := value.Int128(raw)
-	if high == int64(low)>>63 {
+	if high == int64(low)>>63 { // it fits in 64 bits
 		return appendDecimal(dst, int64(low), scale)
 	}
 	if high < 0 {

@@ -21,10 +21,12 @@ const (
 // below sets the high bit of the first byte of word that is less than limit, and maybe of later ones.
 func below(word, limit uint64) uint64 { return (word - limit*lowBits) &^ word & highBits }
 
+// equal is below for the first byte that equals value.
 func equal(word, value uint64) uint64 { return below(word^value*lowBits, 1) }
 
 func needsCSVQuotes(field []byte) bool {
-	if len(field) >= 48 {
+	const longField = 48 // from here on, four vectorised passes repay their calls
+	if len(field) >= longField {
 		return containsAny(field, ",\"\n\r")
 	}
 	var found uint64
@@ -33,6 +35,7 @@ func needsCSVQuotes(field []byte) bool {
 		found |= equal(word, ',') | equal(word, '"') | equal(word, '\n') | equal(word, '\r')
 	}
 	for _, b := range field {
+		// The constant has a bit for each of the four characters, which are all below 64.
 		found |= uint64(1<<','|1<<'"'|1<<'\n'|1<<'\r') >> b & 1
 	}
 	return found != 0
@@ -66,7 +69,7 @@ func AppendDoubled(dst, field []byte) []byte {
 		for _, b := range field {
 			out[n] = b
 			out[n+1] = '"'
-			n += 1 + int((uint32(b^'"')-1)>>31)
+			n += 1 + int((uint32(b^'"')-1)>>31) // keeps the second byte only after a quote, without a branch
 		}
 		return dst[:n]
 	}
@@ -137,7 +140,7 @@ func appendEscapedBytes(dst, raw []byte) []byte {
 	for len(raw) > 0 {
 		b := raw[0]
 		size := 1
-		if b >= 0xC2 {
+		if b >= 0xC2 { // the lowest byte that starts a character of several
 			_, size = utf8.DecodeRune(raw)
 		}
 		switch {

@@ -6,7 +6,8 @@ import (
 	"pqfs/decode/value"
 )
 
-// pairs holds the two digits of each number below 100.
+// pairs holds the two digits of each number below 100. It has 128 entries, so that an index masked with
+// 127 needs no bounds check.
 var pairs = func() (table [128]uint64) {
 	for n := range uint64(100) {
 		table[n] = '0' + n/10 | ('0'+n%10)<<8
@@ -27,8 +28,8 @@ func appendDate(dst []byte, days int64) []byte {
 	month := monthAndDay >> 16
 	day := monthAndDay&0xFFFF/2141 + 1
 	if month > 12 {
-		year = year + 1
-		month = month - 12
+		year++
+		month -= 12
 	}
 	dst, size := appendSign(dst, year)
 	if year > 9999 {
@@ -42,6 +43,7 @@ func appendDate(dst []byte, days int64) []byte {
 	return appendWord(dst, '-'|pairs[month&127]<<8|'-'<<24|pairs[day&127]<<32, 6)
 }
 
+// clockWord returns the eight characters of HH:MM:SS. Whole hours in seconds are ignored.
 func clockWord(hours, seconds uint32) uint64 {
 	return pairs[hours&127] | ':'<<16 | pairs[seconds/60%60]<<24 | ':'<<40 | pairs[seconds%60]<<48
 }
@@ -60,22 +62,19 @@ func appendTime(dst []byte, ticks int64, digits int) []byte {
 	hours := seconds / 3600
 	if hours > 99 {
 		dst = AppendUint(dst, hours/100)
-		hours = hours % 100
+		hours %= 100
 	}
-	return appendFraction(
-		appendWord(dst, clockWord(uint32(hours), uint32(seconds%3600)), 8),
-		size%powersOfTen[digits],
-		digits,
-	)
+	dst = appendWord(dst, clockWord(uint32(hours), uint32(seconds%3600)), 8)
+	return appendFraction(dst, size%powersOfTen[digits], digits)
 }
 
 // calendar spells instants. It remembers the last day, which neighbouring values often share.
 type calendar struct {
 	digits   int
 	utc      bool
-	midnight int64 // in seconds
-	date     [16]byte
-	size     int
+	midnight int64    // in seconds
+	date     [16]byte // that day's text, with the T
+	size     int      // of the text in date; 0 if there is none
 }
 
 func (c *calendar) appendInstant(dst []byte, seconds, fraction int64) []byte {

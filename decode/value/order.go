@@ -88,6 +88,7 @@ func (o Order) Key(raw []byte) int64 {
 	}
 }
 
+// floatKey turns a double's sign and magnitude into two's complement, which makes the two zeros equal.
 func floatKey(bits uint64) int64 {
 	const infinity = 0x7FF << 52
 	size := int64(bits & math.MaxInt64)
@@ -95,7 +96,7 @@ func floatKey(bits uint64) int64 {
 	if size > infinity {
 		return NaNKey
 	}
-	return size ^ sign - sign
+	return (size ^ sign) - sign // -size if the sign is set
 }
 
 // Keys fills keys with those of the values from from on.
@@ -158,7 +159,8 @@ func (o Order) Compare(a, b []byte) int {
 func (o Order) Extremes(v *encoding.Values) (least, greatest []byte, nans int) {
 	if o.Keyed() {
 		return o.keyedExtremes(v)
-	} else if v.Len == 0 {
+	}
+	if v.Len == 0 {
 		return nil, nil, 0
 	}
 	compare := o.Compare
@@ -187,7 +189,7 @@ func (o Order) keyedExtremes(v *encoding.Values) (least, greatest []byte, nans i
 		o.Keys(keys, v, from)
 		for i, key := range keys {
 			switch {
-			case key >= low && key <= high && lowAt >= 0:
+			case key >= low && key <= high && lowAt >= 0: // the usual case, so it is tested first
 			case key == NaNKey && o.kind == floating:
 				nans++
 			case lowAt < 0:
@@ -218,6 +220,8 @@ func (o Order) Fraction(value, low, high []byte) float64 {
 	if o.Compare(value, high) >= 0 {
 		return 1
 	}
+	// Only eight bytes of a string count towards its magnitude, so the start that all three share is left
+	// out.
 	common := 0
 	for o.kind == lexical && common < min(len(low), len(high)) && low[common] == high[common] {
 		common++

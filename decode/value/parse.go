@@ -52,7 +52,7 @@ func unescapeBytes(literal string) []byte {
 		if strings.HasPrefix(literal[i:], `\x`) && i+4 <= len(literal) {
 			if b, err := hex.DecodeString(literal[i+2 : i+4]); err == nil {
 				raw = append(raw, b[0])
-				i = i + 3
+				i += 3
 				continue
 			}
 		}
@@ -89,18 +89,24 @@ func parseBytes(t schema.Type, literal string) ([]byte, error) {
 	}
 }
 
-var patterns = sync.OnceValue(func() (p struct{ number, clock, instant, interval, geometry *regexp.Regexp }) {
-	const clock = `(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d*)?))?`
-	p.number = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?$`)
-	p.clock = regexp.MustCompile(`^(-?)` + clock + `$`)
-	p.instant = regexp.MustCompile(
-		`^(?i)([-+]?\d{4,10})-(\d\d?)-(\d\d?)(?:[T ]` + clock + ` ?(?:Z|UTC|([-+])(\d\d):?([0-5]\d)?)?)?$`,
+// literalPatterns are the forms that literals take.
+type literalPatterns struct{ number, clock, instant, interval, geometry *regexp.Regexp }
+
+// patterns compiles them on first use, as most commands parse no literal.
+var patterns = sync.OnceValue(func() literalPatterns {
+	const (
+		date  = `([-+]?\d{4,10})-(\d\d?)-(\d\d?)`          // year, month, day
+		clock = `(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d*)?))?` // hours, minutes, seconds
+		zone  = `(?:Z|UTC|([-+])(\d\d):?([0-5]\d)?)`       // sign, hours, minutes
+		shape = `(?:(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)`
 	)
-	p.interval = regexp.MustCompile(`^P(0|[1-9]\d*)M(0|[1-9]\d*)DT(0|[1-9]\d*)\.\d{3}S$`)
-	p.geometry = regexp.MustCompile(
-		`^(?:(?:MULTI)?(?:POINT|LINESTRING|POLYGON)|GEOMETRYCOLLECTION)(?: ZM?| M)? (?:EMPTY|\(.*\))$`,
-	)
-	return p
+	return literalPatterns{
+		number:   regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?$`),
+		clock:    regexp.MustCompile(`^(-?)` + clock + `$`),
+		instant:  regexp.MustCompile(`^(?i)` + date + `(?:[T ]` + clock + ` ?` + zone + `?)?$`),
+		interval: regexp.MustCompile(`^P(0|[1-9]\d*)M(0|[1-9]\d*)DT(0|[1-9]\d*)\.\d{3}S$`),
+		geometry: regexp.MustCompile(`^` + shape + `(?: ZM?| M)? (?:EMPTY|\(.*\))$`),
+	}
 })
 
 var errNumber = errors.New("a number")
@@ -117,7 +123,8 @@ func floatFloor(width int, literal string) (floor []byte, exact bool, err error)
 	v, special := nonFinite(literal)
 	if !special && !patterns().number.MatchString(literal) {
 		return nil, false, errNumber
-	} else if !special {
+	}
+	if !special {
 		v, _ = strconv.ParseFloat(literal, max(8*width, 32)) // out of range, it gives an infinity
 	}
 	bits := math.Float64bits(v)
@@ -125,11 +132,13 @@ func floatFloor(width int, literal string) (floor []byte, exact bool, err error)
 	case width == 4:
 		bits = uint64(math.Float32bits(float32(v)))
 	case width == 2 && math.IsNaN(v):
-		bits = 0x7E00
+		bits = halfNaN
 	case width == 2:
 		bits = uint64(NearestHalf(v))
 	}
 	raw := func(bits uint64) []byte { return binary.LittleEndian.AppendUint64(nil, bits)[:width] }
+	// A finite literal that rounds to an infinity or to zero is not that value. Its floor is the float on
+	// its lower side: the largest finite one, -inf, the negative one nearest to zero, or zero.
 	switch rounded := Float(raw(bits)); {
 	case special:
 	case math.IsInf(rounded, 1):
@@ -162,14 +171,14 @@ func inUnits(t schema.Type, literal string) (value *big.Rat, err error) {
 	case t.Kind == meta.Time:
 		value, err = parseClock(literal)
 	case t.Kind == meta.Date:
-		unit.SetFrac64(1, 86400)
-		fallthrough
+		unit.SetFrac64(1, SecondsPerDay)
+		value, err = parseInstant(literal)
 	case t.Kind == meta.Timestamp:
 		value, err = parseInstant(literal)
 	case t.Physical == meta.Int96:
 		unit.SetInt64(1e9)
 		value, err = parseInstant(literal)
-	case special && v < 0:
+	case special && v < 0: // an infinity or NaN stands for a number that is past the end of any type
 		value = rational("-1e9999")
 	case special:
 		value = rational("1e9999")
@@ -211,20 +220,24 @@ func parseInstant(literal string) (*big.Rat, error) {
 	if m == nil {
 		return nil, wrong
 	}
-	var n [5]int
-	for i := 1; i < len(n); i++ {
-		n[i], _ = strconv.Atoi(m[i]) // an absent hour is 0
+	number := func(digits string) int {
+		n, _ := strconv.Atoi(digits) // an absent hour is 0
+		return n
 	}
-	day := time.Date(n[1], time.Month(n[2]), n[3], 0, 0, 0, 0, time.UTC)
-	if day.Day() != n[3] || int(day.Month()) != n[2] || n[4] > 23 {
+	month := time.Month(number(m[2]))
+	day := number(m[3])
+	hour := number(m[4])
+	midnight := time.Date(number(m[1]), month, day, 0, 0, 0, 0, time.UTC)
+	if midnight.Day() != day || midnight.Month() != month || hour > 23 { // Date turns 30 February into March
 		return nil, wrong
 	}
 	seconds := clockSeconds(m[4], m[5], m[6])
-	offset := clockSeconds(m[8], m[9], "")
+	toUTC := clockSeconds(m[8], m[9], "")
 	if m[7] == "+" {
-		offset.Neg(offset)
+		toUTC.Neg(toUTC)
 	}
-	return seconds.Add(seconds.Add(seconds, offset), big.NewRat(day.Unix(), 1)), nil
+	seconds.Add(seconds, toUTC)
+	return seconds.Add(seconds, big.NewRat(midnight.Unix(), 1)), nil
 }
 
 func integerFloor(t schema.Type, literal string) (floor []byte, exact bool, err error) {
@@ -259,7 +272,9 @@ func clamp(n *big.Int, width int, unsigned bool) (floor []byte, exact bool) {
 	highest.Sub(highest, big.NewInt(1))
 	if n.Cmp(lowest) < 0 {
 		return nil, false
-	} else if exact = n.Cmp(highest) <= 0; !exact {
+	}
+	exact = n.Cmp(highest) <= 0
+	if !exact {
 		n = highest
 	}
 	return new(big.Int).Mod(n, count).FillBytes(make([]byte, width)), exact
@@ -267,14 +282,17 @@ func clamp(n *big.Int, width int, unsigned bool) (floor []byte, exact bool) {
 
 func int96Floor(nanos *big.Int) (floor []byte, exact bool) {
 	const nanosPerDay = 86400e9
-	if wrap := new(big.Int).Mul(power(2, 63), big.NewInt(1000)); nanos.CmpAbs(wrap) > 0 && nanos.Sign() < 0 {
+	// Int96 reads an instant below the range of 64-bit microseconds as one that has wrapped.
+	wrap := new(big.Int).Mul(power(2, 63), big.NewInt(1000))
+	if nanos.CmpAbs(wrap) > 0 && nanos.Sign() < 0 {
 		nanos.Sub(nanos, wrap.Lsh(wrap, 1)) // Int96 will add it back
 	}
 	days, ofDay := new(big.Int).DivMod(nanos, big.NewInt(nanosPerDay), new(big.Int))
 	day, exact := clamp(days.Add(days, big.NewInt(JulianEpoch)), 4, false)
 	if day == nil {
 		return nil, false
-	} else if !exact {
+	}
+	if !exact {
 		ofDay.SetInt64(math.MaxInt64)
 	}
 	slices.Reverse(day)

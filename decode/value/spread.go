@@ -28,42 +28,29 @@ type Spread struct {
 // Spread measures ranges.
 func (o Order) Spread(ranges []Bounds) Spread {
 	s := Spread{Ranks: make([][2]int, len(ranges)), Lookup: 1}
-	var ends [][]byte
-	for _, r := range ranges {
-		if r.Known() {
-			ends = append(ends, r.Min, r.Max)
-		}
-	}
-	s.Known = len(ends) / 2
-	slices.SortFunc(ends, o.Compare)
-	ends = slices.CompactFunc(ends, func(a, b []byte) bool { return o.Compare(a, b) == 0 })
-
-	// Even places are the ends, and odd ones the gaps between them.
-	depth := make([]int, 2*len(ends)+1)
+	ends := o.distinctEnds(ranges)
 	for i, r := range ranges {
 		s.Ranks[i] = [2]int{-1, -1}
 		if r.Known() {
+			s.Known++
 			s.Ranks[i][0], _ = slices.BinarySearchFunc(ends, r.Min, o.Compare)
 			s.Ranks[i][1], _ = slices.BinarySearchFunc(ends, r.Max, o.Compare)
-			depth[2*s.Ranks[i][0]]++
-			depth[2*s.Ranks[i][1]+1]--
 		}
 	}
-	shared := make([]int, len(depth)+1) // the places before each that two ranges cover
-	for i := range depth {
-		if i > 0 {
-			depth[i] += depth[i-1]
-		}
-		shared[i+1] = shared[i] + min(depth[i]/2, 1)
-	}
+	depth, sharedBefore := coverage(s.Ranks, len(ends))
 	read := 0
 	for _, r := range s.Ranks {
 		if r[0] < 0 {
 			continue
 		}
+		first := 2 * r[0]
+		last := 2 * r[1]
+		middle := (first + last) / 2
+		read += depth[middle] + len(ranges) - s.Known // a range without bounds is always read
+
+		// To share an end is no overlap, unless the range is nothing but that end.
 		inset := min(r[1]-r[0], 1)
-		read += depth[r[0]+r[1]] + len(ranges) - s.Known
-		if shared[2*r[1]-inset+1] > shared[2*r[0]+inset] {
+		if sharedBefore[last-inset+1] > sharedBefore[first+inset] {
 			s.Overlapping++
 		}
 	}
@@ -72,6 +59,39 @@ func (o Order) Spread(ranges []Bounds) Spread {
 		s.Sorted = sortedness(s.Ranks, len(ends))
 	}
 	return s
+}
+
+// distinctEnds returns the bounds of the known ranges, sorted and without repeats.
+func (o Order) distinctEnds(ranges []Bounds) [][]byte {
+	var ends [][]byte
+	for _, r := range ranges {
+		if r.Known() {
+			ends = append(ends, r.Min, r.Max)
+		}
+	}
+	slices.SortFunc(ends, o.Compare)
+	return slices.CompactFunc(ends, func(a, b []byte) bool { return o.Compare(a, b) == 0 })
+}
+
+// coverage spares Spread from comparing every range with every other. It cuts the line of values into
+// places: place 2r is the end of rank r, and the odd places are the gaps between ends. For each place it
+// returns how many ranges cover it, and how many of the places before it are covered by two or more.
+func coverage(ranks [][2]int, ends int) (depth, sharedBefore []int) {
+	depth = make([]int, 2*ends+1)
+	for _, r := range ranks {
+		if r[0] >= 0 {
+			depth[2*r[0]]++
+			depth[2*r[1]+1]--
+		}
+	}
+	sharedBefore = make([]int, len(depth)+1)
+	for i := range depth {
+		if i > 0 {
+			depth[i] += depth[i-1]
+		}
+		sharedBefore[i+1] = sharedBefore[i] + min(depth[i]/2, 1)
+	}
+	return depth, sharedBefore
 }
 
 func sortedness(ranks [][2]int, distinct int) string {

@@ -72,6 +72,8 @@ const (
 	HalfInfinity = 0x7C00
 )
 
+const halfNaN = 0x7E00
+
 // FromHalf returns the value of a FLOAT16.
 func FromHalf(half uint16) float64 {
 	var size float64
@@ -80,7 +82,7 @@ func FromHalf(half uint16) float64 {
 		size = math.NaN()
 	case magnitude == HalfInfinity:
 		size = math.Inf(1)
-	case magnitude < 1<<10:
+	case magnitude < 1<<10: // subnormal: the ten bits of the fraction have no leading 1
 		size = math.Ldexp(float64(magnitude), -24)
 	default:
 		size = math.Ldexp(float64(magnitude&0x3FF|1<<10), int(magnitude>>10)-25)
@@ -92,10 +94,13 @@ func FromHalf(half uint16) float64 {
 func NearestHalf(v float64) uint16 {
 	sign := uint16(math.Float64bits(v)>>48) & HalfSign
 	size := math.Abs(v)
-	if size >= 65520 {
+	const overflow = 65520 // halfway from the largest FLOAT16 to the next power of two
+	if size >= overflow {
 		return sign | HalfInfinity
 	}
 	_, exponent := math.Frexp(max(size, 0x1p-14))
+	// The rounded mantissa keeps its leading 1, which adds one to the exponent's bits. That way a
+	// subnormal, and a mantissa that rounds up to the next power of two, need no case of their own.
 	return sign | (uint16(exponent+13)<<10 + uint16(math.RoundToEven(math.Ldexp(size, 11-exponent))))
 }
 
@@ -106,7 +111,8 @@ const JulianEpoch = 2440588
 func Int96(raw []byte) (seconds, nanos int64) {
 	seconds, nanos = FloorDivide(int64(binary.LittleEndian.Uint64(raw)), 1e9)
 	seconds += (Signed(raw[8:12]) - JulianEpoch) * SecondsPerDay
-	// Spark computes the day in 64-bit microseconds, which wrap for the latest instants.
+	// Spark computes the day in 64-bit microseconds, which wrap for the latest instants. So an instant
+	// below the lowest that those can hold has 2^64 microseconds added back.
 	const lowestSecond, lowestNano = -9223372036855, 224192000
 	if seconds < lowestSecond || seconds == lowestSecond && nanos < lowestNano {
 		carry, rest := FloorDivide(nanos+1<<64%1_000_000*1000, 1e9)
