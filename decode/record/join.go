@@ -40,7 +40,7 @@ func (j joiner) join(dst []byte, fields []*text.Cells, rows int) []byte {
 	for i, cells := range fields {
 		cells.Pad()
 		strips[i] = strip{data: text.Start(cells.Data), bounds: cells.Bounds[:rows+1]}
-		size = size + len(cells.Data)
+		size += len(cells.Data)
 		if j.prefixes != nil {
 			strips[i].prefix = text.Start(j.prefixes[i])
 			strips[i].prefixSize = uintptr(len(j.prefixes[i]))

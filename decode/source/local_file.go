@@ -150,7 +150,7 @@ func (f *localFile) read(file *os.File, p []byte, offset int64) error {
 		return nil
 	case st.Nlink == 0: // it was replaced or removed, which leaves its bytes as they were
 		return nil
-	case !f.witness.exists():
+	case !f.hasWitness():
 		return ErrChanged
 	}
 	// Only the time of change has moved. That is what chmod, chown and ln do, but also a writer that puts

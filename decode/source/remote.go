@@ -24,12 +24,6 @@ type reply struct {
 type getter func(ctx context.Context, byteRange, tag string) (*reply, error)
 
 const (
-	attempts = 5
-	// Each stall costs a whole timeout, so fewer are borne than other failures.
-	mostStalls = 2
-
-	defaultStall   = 20 * time.Second
-	defaultRecheck = 30 * time.Second
 
 	// tailSize is how much of an object's end the first request asks for. Most footers fit in it.
 	tailSize = 64 << 10
@@ -38,7 +32,6 @@ const (
 )
 
 var (
-	errStalled = errors.New("the server stopped sending")
 	errNoRange = fault.Unsupported.New("the server ignores Range requests, " +
 		"and the file is too large to fetch whole: download it first")
 	errWrongRange = fault.Unsupported.New("the server did not send the range that was asked for")

@@ -13,6 +13,15 @@ import (
 	"pqfs/decode/base/fault"
 )
 
+const (
+	attempts = 5
+	// Each stall costs a whole timeout, so fewer are borne than other failures.
+	mostStalls   = 2
+	defaultStall = 20 * time.Second
+)
+
+var errStalled = errors.New("the server stopped sending")
+
 // refusal is an answer that asking again at once will not change.
 type refusal struct {
 	error

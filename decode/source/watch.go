@@ -7,6 +7,8 @@ import (
 	"time"
 )
 
+const defaultRecheck = 30 * time.Second
+
 // watch asks now and then, in the background, whether a remote source has changed.
 type watch struct {
 	mu      sync.Mutex

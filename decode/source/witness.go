@@ -28,7 +28,7 @@ func (w *witness) Remember(offset int64, data []byte) {
 	w.seen.Store(&seenBytes{offset: offset, length: int64(len(data)), hash: maphash.Bytes(seed, data)})
 }
 
-func (w *witness) exists() bool { return w.seen.Load() != nil }
+func (w *witness) hasWitness() bool { return w.seen.Load() != nil }
 
 func (w *witness) hash() uint64 {
 	if seen := w.seen.Load(); seen != nil {
