@@ -24,7 +24,6 @@ type reply struct {
 type getter func(ctx context.Context, byteRange, tag string) (*reply, error)
 
 const (
-
 	// tailSize is how much of an object's end the first request asks for. Most footers fit in it.
 	tailSize = 64 << 10
 	// A server that ignores Range is of use only for a file that is small enough to keep whole.
