@@ -2,10 +2,7 @@ package check
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/base/fault"
@@ -15,9 +12,9 @@ import (
 	"pqfs/decode/query/trust"
 )
 
-// chunkCheck checks one chunk after another.
+// chunkCheck checks one chunk after another, and reuses its buffers. It belongs to one job.
 type chunkCheck struct {
-	*result
+	*batchResult
 	progress               func(int64)
 	chunk                  file.Chunk
 	rules                  trust.Rules
@@ -27,6 +24,7 @@ type chunkCheck struct {
 	perChunk
 }
 
+// perChunk is the part of a chunkCheck that starts anew with each chunk.
 type perChunk struct {
 	details     meta.Details
 	columnIndex *meta.ColumnIndex
@@ -37,7 +35,7 @@ type perChunk struct {
 	total            facts
 	geometries       geometries
 	damaged          bool // a page did not decode, so the totals prove nothing
-	falseIndexBound  bool // so their order proves nothing
+	falseIndexBound  bool // a bound in the column index is false, so the bounds' order proves nothing
 	summary          summary
 }
 
@@ -62,7 +60,8 @@ func (c *chunkCheck) unreadable(at Place, kind string, err error) error {
 	return nil
 }
 
-func (c *chunkCheck) run(ctx context.Context) error {
+// reset forgets the chunk before. Until the pages show otherwise, the sizes found are those claimed.
+func (c *chunkCheck) reset() {
 	chunk := &c.chunk
 	c.perChunk = perChunk{details: chunk.Details()}
 	claimed := sizes{chunk.CompressedSize, chunk.UncompressedSize}
@@ -74,16 +73,19 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	}
 	c.withPrevious.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index-1)
 	c.withNext.reset(chunk.File.Schema, chunk.Column.Index, chunk.Column.Index+1)
+}
+
+// run checks the chunk that c.chunk holds.
+func (c *chunkCheck) run(ctx context.Context) error {
+	c.reset()
+	chunk := &c.chunk
 	c.lacks(c.at(nil, Metadata), meta.ColumnChunkSpec.Missing(chunk.Raw))
 	if chunk.External() {
-		c.note(
-			c.at(nil, Metadata),
-			"file_path",
-			"",
-			"the chunk's pages are in another file, which is checked on its own",
-		)
+		c.note(c.at(nil, Metadata), "file_path",
+			"", "the chunk's pages are in another file, which is checked on its own")
 		return nil
-	} else if chunk.Err != nil {
+	}
+	if chunk.Err != nil {
 		return c.unreadable(c.at(nil, Metadata), "chunk", chunk.Err)
 	}
 	chunk.File.Source.Prefetch(chunk.Start(), chunk.CompressedSize)
@@ -91,7 +93,8 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.claims, err = layout.AppendClaims(ctx, c.claims, chunk, pages); err != nil {
+	c.claims, err = layout.AppendClaims(ctx, c.claims, chunk, pages)
+	if err != nil {
 		return err
 	}
 	if err := c.readIndexes(ctx, pages); err != nil {
@@ -120,7 +123,7 @@ func (c *chunkCheck) run(ctx context.Context) error {
 	return nil
 }
 
-// page reads one page, which is all that a dictionary or an index page needs.
+// page checks one page. For a dictionary, it is enough that it decodes.
 func (c *chunkCheck) page(ctx context.Context, p *file.Page) error {
 	checkCRC := !c.chunk.File.Options.IgnoreChecksums
 	if p.Err != nil {
@@ -146,7 +149,7 @@ func (c *chunkCheck) page(ctx context.Context, p *file.Page) error {
 		c.dictionaryFailed = err != nil
 		return c.unreadable(c.at(p, Values), "page", err)
 	case p.Encoding.UsesDictionary() && c.dictionaryFailed:
-		c.damaged = true // reported once
+		c.damaged = true // the dictionary's fault stands for all the pages that need it
 		return nil
 	}
 	page, err := c.reader.Read(ctx, p)
@@ -158,6 +161,7 @@ func (c *chunkCheck) page(ctx context.Context, p *file.Page) error {
 	return nil
 }
 
+// dataPage holds a decoded page against its header and the indexes, and adds it to the chunk's totals.
 func (c *chunkCheck) dataPage(page *column.Page) {
 	p := page.Stored
 	found := c.measure(page)
@@ -179,123 +183,4 @@ func (c *chunkCheck) dataPage(page *column.Page) {
 	c.total.add(&found, c.rules.Order)
 	c.withPrevious.add(&page.Batch)
 	c.withNext.add(&page.Batch)
-}
-
-func (c *chunkCheck) sizes(pages []*file.Page) {
-	chunk := &c.chunk
-	at := c.at(nil, Metadata)
-	var compressed, uncompressed, dictionaryHeader, values int64
-	var firstData *file.Page
-	for _, p := range pages {
-		compressed += p.Size
-		uncompressed += int64(p.HeaderSize + p.UncompressedSize)
-		if p.Type == meta.DictionaryPage {
-			dictionaryHeader = int64(p.HeaderSize)
-			c.count(at, "dictionary_page_offset", chunk.DictionaryPageOffset, p.Offset, 0)
-		} else if values += int64(p.NumValues); firstData == nil && p.Index == 0 {
-			firstData = p
-		}
-	}
-	c.summary.found = sizes{compressed, uncompressed}
-	c.summary.start = chunk.Start()
-	if firstData != nil {
-		c.summary.firstData = firstData.Offset
-		c.count(
-			at,
-			"data_page_offset",
-			chunk.DataPageOffset,
-			firstData.Offset,
-			0,
-			chunk.Start(),
-			firstData.Offset-dictionaryHeader,
-		)
-		if dictionaryHeader == 0 && chunk.DictionaryPageOffset > 0 {
-			c.count(at, "dictionary_page_offset", chunk.DictionaryPageOffset, 0, firstData.Offset)
-		}
-	}
-	if !c.damaged { // otherwise it may be a page's count that is false
-		c.count(at, "num_values", chunk.NumValues, values)
-	}
-	c.count(at, "total_compressed_size", chunk.CompressedSize, compressed, compressed-dictionaryHeader)
-	c.size(at, "total_uncompressed_size", chunk.UncompressedSize, uncompressed)
-	if path := chunk.Column.Path(); !slices.Equal(c.details.Path, path) {
-		c.note(
-			at,
-			"path_in_schema",
-			fmt.Sprintf("path_in_schema is %q", c.details.Path),
-			fmt.Sprintf("the schema has %q", path),
-		)
-	}
-}
-
-func (c *chunkCheck) encodings(pages []*file.Page) {
-	// Writers mix up the two page versions, and the names that dictionaries have had.
-	class := func(page meta.PageType, e meta.Encoding) meta.EncodingStat {
-		switch {
-		case page == meta.DictionaryPage && e.UsesDictionary():
-			e = meta.Plain
-		case e.UsesDictionary():
-			e = meta.RLEDictionary
-		}
-		if page == meta.DataPageV2 {
-			page = meta.DataPage
-		}
-		return meta.EncodingStat{PageType: page, Encoding: e}
-	}
-	at := c.at(nil, Metadata)
-	listed := c.chunk.Encodings()
-	actual := map[meta.EncodingStat]int64{}
-	claimed := map[meta.EncodingStat]int64{}
-	for _, p := range pages {
-		key := class(p.Type, p.Encoding)
-		actual[key]++
-		if actual[key] == 1 && p.IsData() &&
-			!slices.ContainsFunc(listed, func(e meta.Encoding) bool { return class(p.Type, e) == key }) {
-			c.note(
-				at,
-				"encodings",
-				fmt.Sprintf("encodings is %v", listed),
-				fmt.Sprintf("page %d is %s", p.Index, p.Encoding),
-			)
-		}
-	}
-	for _, stat := range c.details.EncodingStats {
-		if stat.Count != 0 {
-			claimed[class(stat.PageType, stat.Encoding)] += stat.Count
-		}
-	}
-	if c.details.EncodingStats != nil && !maps.Equal(actual, claimed) {
-		c.fault(at, "encoding_stats", "encoding_stats has "+spellCounts(claimed), "the pages are "+spellCounts(actual))
-	}
-}
-
-func spellCounts(counts map[meta.EncodingStat]int64) string {
-	var parts []string
-	for stat, count := range counts {
-		parts = append(parts, fmt.Sprintf("%s %s: %d", stat.PageType, stat.Encoding, count))
-	}
-	slices.Sort(parts)
-	return "[" + strings.Join(parts, ", ") + "]"
-}
-
-func (c *chunkCheck) totals() {
-	at := c.at(nil, Metadata)
-	total := &c.total
-	c.summary.decoded = true
-	c.summary.rows = total.rows
-	c.summary.outlines = outlines{c.withPrevious.sum(), c.withNext.sum()}
-	c.statistics(at, &c.chunk.Statistics, total)
-	if distinct := c.chunk.Statistics.DistinctCount; distinct.Set && distinct.Value > total.entries {
-		c.fault(
-			at,
-			"distinct_count",
-			fmt.Sprintf("distinct_count is %d", distinct.Value),
-			fmt.Sprintf("the chunk has %d values", total.entries),
-		)
-	}
-	if claimed := c.details.UnencodedBytes; claimed.Set && c.chunk.Type == meta.ByteArray {
-		c.unencodedBytes(at, claimed.Value, total)
-	}
-	c.histograms(at, c.details.RepetitionHistogram, c.details.DefinitionHistogram, total)
-	c.geospatial(at)
 }

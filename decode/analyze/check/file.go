@@ -10,10 +10,14 @@ import (
 	"pqfs/decode/query/trust"
 )
 
-// result is what checking a run of chunks gives.
-type result struct {
+// mostBatches bounds the number of jobs. A file may have millions of chunks, so each job checks a
+// batch of neighbours, with one report and one set of buffers.
+const mostBatches = 256
+
+// batchResult is what checking a batch of chunks gives. It belongs to that batch's job.
+type batchResult struct {
 	Report
-	claims []layout.Region
+	claims []layout.Region // the bytes that the chunks say are theirs
 }
 
 // File checks a file. Progress is told the stored size of each page as it is done. An error means
@@ -31,11 +35,8 @@ func File(ctx context.Context, f *file.File, progress func(bytes int64)) (*Repor
 		return nil, err
 	}
 	if r.PagesWithoutCRC > 0 {
-		why := fmt.Sprintf(
-			"%d of %d pages have no CRC stored, so damage that still decodes cannot be seen",
-			r.PagesWithoutCRC,
-			r.Pages,
-		)
+		why := fmt.Sprintf("%d of %d pages have no CRC stored, so damage that still decodes cannot be seen",
+			r.PagesWithoutCRC, r.Pages)
 		r.Untested = append(r.Untested, Item{Place: inFile(Values), Kind: NoCRC, Truth: why})
 	}
 	return r, f.Source.Confirm(ctx)
@@ -49,11 +50,12 @@ func (r *Report) chunks(ctx context.Context, f *file.File, progress func(bytes i
 		rules[i] = trust.NewRules(f, c)
 	}
 	summaries := make([]summary, len(f.RowGroups)*columns)
-	run := max(len(summaries)/256, 1)
-	results := make([]result, (len(summaries)+run-1)/run)
+	batchSize := max(len(summaries)/mostBatches, 1)
+	results := make([]batchResult, (len(summaries)+batchSize-1)/batchSize)
 	err := parallel.Each(len(results), parallel.Decoders(f.Source.Remote()), func(i int) error {
-		c := &chunkCheck{result: &results[i], progress: progress}
-		for n := i * run; n < min((i+1)*run, len(summaries)); n++ {
+		c := &chunkCheck{batchResult: &results[i], progress: progress}
+		end := min((i+1)*batchSize, len(summaries))
+		for n := i * batchSize; n < end; n++ {
 			f.ParseChunk(&c.chunk, n/columns, n%columns)
 			c.rules = rules[n%columns]
 			if err := c.run(ctx); err != nil {
@@ -75,39 +77,27 @@ func (r *Report) chunks(ctx context.Context, f *file.File, progress func(bytes i
 	return summaries, nil
 }
 
+// footer tests what the footer says of the file as a whole.
 func (r *Report) footer(ctx context.Context, f *file.File) error {
 	head := make([]byte, file.MagicSize)
 	if err := f.Source.ReadAt(ctx, head, 0); err != nil {
 		return err
 	}
 	if string(head) != f.Trailer.Magic() {
-		r.fault(
-			inFile(Layout),
-			"magic",
-			"the file ends with "+f.Trailer.Magic(),
-			fmt.Sprintf("it starts with %q", head),
-		)
+		r.fault(inFile(Layout), "magic",
+			"the file ends with "+f.Trailer.Magic(), fmt.Sprintf("it starts with %q", head))
 	}
 	if f.Trailer.Rebuilt {
-		r.untested(
-			Item{
-				Place: inFile(Recovery),
-				Kind:  "salvaged",
-				Truth: "the footer was rebuilt, so the file's own claims are lost",
-			},
-		)
+		const why = "the footer was rebuilt, so the file's own claims are lost"
+		r.untested(Item{Place: inFile(Recovery), Kind: "salvaged", Truth: why})
 	}
 	if f.Unverified != nil {
 		r.failed(inFile(FooterBytes), "signature", fmt.Errorf("the footer's signature: %w", f.Unverified))
 	}
 	r.lacks(inFile(Metadata), f.Missing())
 	if f.ColumnOrders != nil {
-		r.count(
-			inFile(Metadata),
-			"the length of column_orders",
-			int64(len(f.ColumnOrders)),
-			int64(len(f.Schema.Columns)),
-		)
+		r.count(inFile(Metadata), "the length of column_orders",
+			int64(len(f.ColumnOrders)), int64(len(f.Schema.Columns)))
 	}
 	for _, c := range f.Schema.Columns {
 		if c.Type.Misannotated {
@@ -118,6 +108,7 @@ func (r *Report) footer(ctx context.Context, f *file.File) error {
 	return nil
 }
 
+// overlaps records the bytes that two structures both claim.
 func (r *Report) overlaps(f *file.File, claims [][]layout.Region) {
 	describe := func(region layout.Region) string {
 		place := fmt.Sprintf("the %s at %d to %d", region.Kind, region.Offset, region.Offset+region.Length)

@@ -34,7 +34,7 @@ func (s *sizes) add(other sizes) {
 	s.uncompressed += other.uncompressed
 }
 
-// groupCheck checks one row group.
+// groupCheck checks one row group, once all chunks have been. It belongs to one job.
 type groupCheck struct {
 	Report
 	file   *file.File
@@ -106,12 +106,8 @@ func (g *groupCheck) rowCounts() bool {
 	g.count(g.at, "num_rows", claimed, g.rows)
 	for column, c := range g.chunks {
 		if c.decoded && c.rows != g.rows {
-			g.fault(
-				g.inChunk(column),
-				"num_rows",
-				fmt.Sprintf("the row group has %d rows", g.rows),
-				fmt.Sprintf("the chunk has %d", c.rows),
-			)
+			g.fault(g.inChunk(column), "num_rows",
+				fmt.Sprintf("the row group has %d rows", g.rows), fmt.Sprintf("the chunk has %d", c.rows))
 		}
 	}
 	return len(counts) <= 1 && claimed == g.rows
@@ -121,6 +117,7 @@ func (g *groupCheck) inChunk(column int) Place {
 	return Place{Group: g.index, Column: g.file.Schema.Columns[column]}
 }
 
+// sizes tests the row group's totals. One that only adds up its chunks' false claims is not a second fault.
 func (g *groupCheck) sizes() {
 	var claimed, found sizes
 	for _, c := range g.chunks {
@@ -145,7 +142,8 @@ func (g *groupCheck) fileOffset() {
 	}
 	first := slices.MinFunc(stored, func(a, b summary) int { return cmp.Compare(a.start, b.start) })
 	// Some writers leave it 0, pass over the dictionary, or point at the metadata after the first chunk.
-	g.count(g.at, "file_offset", claimed.Value, first.start, 0, first.firstData, first.start+first.found.compressed)
+	quirks := []int64{0, first.firstData, first.start + first.found.compressed}
+	g.count(g.at, "file_offset", claimed.Value, first.start, quirks...)
 }
 
 func (g *groupCheck) variants(ctx context.Context, writer *record.Writer) error {
@@ -159,12 +157,8 @@ func (g *groupCheck) variants(ctx context.Context, writer *record.Writer) error 
 			g.failed(at, "variant", found.Err)
 		}
 		if found.Unsorted != "" {
-			g.note(
-				at,
-				"variant keys",
-				"a variant's keys are sorted",
-				found.Unsorted+", which a reader's search for a key may miss",
-			)
+			g.note(at, "variant keys",
+				"a variant's keys are sorted", found.Unsorted+", which a reader's search for a key may miss")
 		}
 	}
 	return nil

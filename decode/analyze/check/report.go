@@ -12,7 +12,8 @@ import (
 	"pqfs/decode/base/fault"
 )
 
-// Report is the outcome for one file.
+// Report is the outcome for one file. Each job of a check fills its own, and they are merged at the
+// end. Once returned it does not change, and is safe to share.
 type Report struct {
 	Faults   []Item // false claims and damage
 	Notes    []Item // quirks that readers accept
@@ -53,7 +54,8 @@ func (r *Report) Status() string {
 
 // Weight is roughly the report's memory.
 func (r *Report) Weight() int64 {
-	return int64(300 * (1 + len(r.Faults) + len(r.Notes) + len(r.Untested)))
+	const itemBytes = 300 // an Item and its sentences
+	return int64(itemBytes * (1 + len(r.Faults) + len(r.Notes) + len(r.Untested)))
 }
 
 // How many items of one kind are listed.
@@ -62,6 +64,7 @@ const (
 	mostOthers = 3
 )
 
+// add appends an item, unless most of its kind are listed already. Then the last of those counts it.
 func add(items []Item, item Item, most int) []Item {
 	count := 0
 	for i := range items {
@@ -136,8 +139,8 @@ func (r *Report) merge(other *Report) {
 	for _, item := range other.Untested {
 		r.Untested = add(r.Untested, item, mostOthers)
 	}
-	r.Pages = r.Pages + other.Pages
-	r.Values = r.Values + other.Values
-	r.PagesWithoutCRC = r.PagesWithoutCRC + other.PagesWithoutCRC
+	r.Pages += other.Pages
+	r.Values += other.Values
+	r.PagesWithoutCRC += other.PagesWithoutCRC
 	r.Incomplete = r.Incomplete || other.Incomplete
 }

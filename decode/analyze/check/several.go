@@ -30,33 +30,58 @@ type Run struct {
 
 // Locations checks every file below some locations.
 func (r Run) Locations(ctx context.Context, locations []source.Location) error {
+	members, err := membersOf(ctx, locations)
+	if err != nil {
+		return err
+	}
+	queue := outcomeQueue{deliver: r.Done, waiting: map[int]Outcome{}}
+	workers := min(source.Workers(locations[0]), parallel.Decoders(source.IsRemote(locations[0])))
+	return parallel.Each(len(members), workers, func(i int) error {
+		outcome := Outcome{Source: members[i].String(), Files: len(members)}
+		outcome.Report, outcome.Err = r.member(ctx, members[i])
+		queue.put(i, outcome)
+		return ctx.Err()
+	})
+}
+
+// membersOf lists the files to check. An empty folder counts as a file that cannot be read, so that
+// it does not pass for sound.
+func membersOf(ctx context.Context, locations []source.Location) ([]dataset.Member, error) {
 	var members []dataset.Member
 	for _, location := range locations {
 		below, err := dataset.Members(ctx, location)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if len(below) == 0 {
 			below = []dataset.Member{{Location: location, Err: errors.New("the folder holds no Parquet files")}}
 		}
 		members = append(members, below...)
 	}
-	var mu sync.Mutex
-	waiting := map[int]Outcome{}
-	next := 0
-	workers := min(source.Workers(locations[0]), parallel.Decoders(source.IsRemote(locations[0])))
-	return parallel.Each(len(members), workers, func(i int) error {
-		outcome := Outcome{Source: members[i].String(), Files: len(members)}
-		outcome.Report, outcome.Err = r.member(ctx, members[i])
-		mu.Lock()
-		defer mu.Unlock()
-		waiting[i] = outcome
-		for ; waiting[next].Files > 0; next++ {
-			r.Done(waiting[next])
-			delete(waiting, next)
+	return members, nil
+}
+
+// outcomeQueue delivers outcomes in the files' order, whichever is done first. It is safe to share.
+type outcomeQueue struct {
+	mu      sync.Mutex
+	deliver func(Outcome)
+	waiting map[int]Outcome // by file, until those before it are delivered
+	next    int
+}
+
+func (q *outcomeQueue) put(i int, outcome Outcome) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.waiting[i] = outcome
+	for {
+		ready, ok := q.waiting[q.next]
+		if !ok {
+			return
 		}
-		return ctx.Err()
-	})
+		q.deliver(ready)
+		delete(q.waiting, q.next)
+		q.next++
+	}
 }
 
 func (r Run) member(ctx context.Context, m dataset.Member) (*Report, error) {

@@ -32,6 +32,7 @@ func (o *outliner) reset(s *schema.Schema, column, neighbour int) {
 	o.hash.SetSeed(outlineSeed)
 }
 
+// sharedGroup returns the deepest group above both columns that has levels, or nil.
 func sharedGroup(a, b *schema.Column) *schema.Node {
 	for group := a.Parent; group.MaxDefinition > 0; group = group.Parent {
 		for other := b.Parent; other.MaxDefinition >= group.MaxDefinition; other = other.Parent {

@@ -23,28 +23,28 @@ func (c *chunkCheck) statistics(at Place, s *meta.Statistics, f *facts) {
 	}
 	if s.Min != nil || s.Max != nil {
 		trusted := c.rules.Of(s)
-		c.bound(at, bound{name: "min_value", claimed: s.Min, actual: f.least, side: -1, exact: s.MinExact}, trusted, f)
-		c.bound(
-			at,
-			bound{name: "max_value", claimed: s.Max, actual: f.greatest, side: 1, exact: s.MaxExact},
-			trusted,
-			f,
-		)
+		low := bound{name: "min_value", claimed: s.Min, actual: f.least, side: lower, exact: s.MinExact}
+		high := bound{name: "max_value", claimed: s.Max, actual: f.greatest, side: upper, exact: s.MaxExact}
+		c.bound(at, low, trusted, f)
+		c.bound(at, high, trusted, f)
 	}
 	if !bytes.Equal(s.OldMin, s.Min) || !bytes.Equal(s.OldMax, s.Max) {
 		trusted := c.rules.OfDeprecated(s.OldMin, s.OldMax)
-		c.bound(at, bound{name: "min", claimed: s.OldMin, actual: f.least, side: -1}, trusted, f)
-		c.bound(at, bound{name: "max", claimed: s.OldMax, actual: f.greatest, side: 1}, trusted, f)
+		c.bound(at, bound{name: "min", claimed: s.OldMin, actual: f.least, side: lower}, trusted, f)
+		c.bound(at, bound{name: "max", claimed: s.OldMax, actual: f.greatest, side: upper}, trusted, f)
 	}
 }
 
 // nullCount allows for nested columns, where writers disagree on how null parents and empty lists count.
 func (c *chunkCheck) nullCount(at Place, field string, claimed int64, f *facts) {
 	var quirks []int64
-	if col := c.chunk.Column; claimed != f.nulls && f.nulls > 0 &&
-		(col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0) {
+	col := c.chunk.Column
+	nested := col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0
+	if nested && claimed != f.nulls && f.nulls > 0 {
 		nullLeaves := f.definitions[col.MaxDefinition-1]
-		if claimed >= nullLeaves && claimed <= f.entries || claimed == 0 && col.Repetition != meta.Optional {
+		countsSomeParents := claimed >= nullLeaves && claimed <= f.entries
+		leafIsNeverNull := claimed == 0 && col.Repetition != meta.Optional
+		if countsSomeParents || leafIsNeverNull {
 			quirks = append(quirks, claimed)
 		}
 	}
@@ -60,11 +60,30 @@ func (c *chunkCheck) unencodedBytes(at Place, claimed int64, f *facts) {
 	c.count(at, "unencoded_byte_array_data_bytes", claimed, f.bytes, quirks...)
 }
 
+// The sides of a bound. Each is what Compare gives for a value that lies beyond such a bound.
+const (
+	lower = -1
+	upper = 1
+)
+
+// bound is a stored minimum or maximum, beside the true one.
 type bound struct {
 	name            string
 	claimed, actual []byte
-	side            int // -1 for a minimum, 1 for a maximum
+	side            int // lower or upper
 	exact           thrift.Optional[bool]
+}
+
+// missesOtherZero reports whether the bound is a zero, and the zero of the other sign lies beyond it.
+func (b bound) missesOtherZero(f *facts) bool {
+	claimed := value.Float(b.claimed)
+	if claimed != 0 {
+		return false
+	}
+	if b.side == upper {
+		return math.Signbit(claimed) && f.hasPositiveZero
+	}
+	return !math.Signbit(claimed) && f.hasNegativeZero
 }
 
 // bound reports a false bound as a fault if a reader may rely on it, and otherwise as a note.
@@ -84,22 +103,21 @@ func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *facts) {
 		}
 	}
 	actual := func() string {
-		return fmt.Sprintf(
-			"the %s value is %s",
-			map[int]string{-1: "least", 1: "greatest"}[b.side],
-			text.Brief(t, b.actual),
-		)
+		if b.side == lower {
+			return "the least value is " + text.Brief(t, b.actual)
+		}
+		return "the greatest value is " + text.Brief(t, b.actual)
 	}
 	relied := trusted.Why == "" || trusted.Why == trust.Inverted || trusted.Why == trust.Undeclared
 	switch {
-	case b.actual == nil && f.nans == 0:
+	case b.actual == nil && f.nans == 0: // there are only nulls
 	case !o.Fits(b.claimed):
 		report(trusted.Why == trust.WrongSize, trust.WrongSize)
 	case o.IsNaN(b.claimed):
 		if !c.totalOrder() || b.actual != nil {
 			report(c.totalOrder(), "NaN bounds nothing, so readers must ignore it")
 		}
-	case b.actual == nil:
+	case b.actual == nil: // there are only nulls and NaN
 	case o.Compare(b.actual, b.claimed) == b.side:
 		if relied {
 			report(true, actual())
@@ -110,7 +128,7 @@ func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *facts) {
 		if b.exact.Value {
 			report(relied, "it is flagged as exact, and "+actual())
 		}
-	case c.totalOrder() && t.IsFloat() && value.Float(b.claimed) == 0 && math.Signbit(value.Float(b.claimed)) == (b.side > 0) && f.zeros[(1-b.side)/2]:
+	case c.totalOrder() && t.IsFloat() && b.missesOtherZero(f):
 		report(true, "in the declared total order, the other zero lies beyond it")
 	}
 }

@@ -1,4 +1,9 @@
 // Package layout measures where a file's bytes go, from its footer, indexes and page headers.
+// It decompresses nothing.
+//
+// Each structure claims a region of the file. In a damaged file claims may overlap or leave gaps, so
+// Tile turns them into tiles, which cover every byte exactly once. A Survey adds the tiles up by
+// column, and so its sums always come to the file's size.
 package layout
 
 import (
@@ -56,25 +61,29 @@ func AppendClaims(ctx context.Context, regions []Region, c *file.Chunk, pages []
 	if c.External() {
 		return regions, nil
 	}
+	footerStart := c.File.Trailer.Offset
 	claim := func(kind Kind, offset, length int64, page int) {
-		if end := c.File.Trailer.Offset; offset >= 0 && offset < end && length > 0 {
-			regions = append(
-				regions,
-				Region{
-					Offset: offset,
-					Length: min(length, end-offset),
-					Group:  int32(c.Group),
-					Column: int32(c.Column.Index),
-					Page:   int32(page),
-					Kind:   kind,
-				},
-			)
+		if offset < 0 || offset >= footerStart || length <= 0 {
+			return
+		}
+		regions = append(regions, Region{
+			Offset: offset,
+			Length: min(length, footerStart-offset),
+			Group:  int32(c.Group),
+			Column: int32(c.Column.Index),
+			Page:   int32(page),
+			Kind:   kind,
+		})
+	}
+	claimExtent := func(kind Kind, extent meta.Extent) {
+		if extent.Exists() {
+			claim(kind, extent.Offset, extent.Length, None)
 		}
 	}
 	for _, p := range pages {
 		kind := DataPage
 		switch {
-		case p.Err != nil && p.Size == 0:
+		case p.Err != nil && p.Size == 0: // the walk ended here, so the rest of the chunk is unknown
 			claim(Unreadable, p.Offset, c.Start()+c.CompressedSize-p.Offset, p.Index)
 			continue
 		case p.Err != nil:
@@ -89,17 +98,17 @@ func AppendClaims(ctx context.Context, regions []Region, c *file.Chunk, pages []
 	}
 	bloom := c.BloomFilter
 	if bloom.Exists() && bloom.Length <= 0 { // older writers store no length
-		if header, err := c.ReadBloom(ctx); fault.Passing(err) {
+		header, err := c.ReadBloom(ctx)
+		if fault.Passing(err) {
 			return nil, err
-		} else if err == nil {
+		}
+		if err == nil {
 			bloom.Length = header.Size
 		}
 	}
-	for i, extent := range []meta.Extent{c.ColumnIndex, c.OffsetIndex, bloom} {
-		if extent.Exists() {
-			claim(ColumnIndex+Kind(i), extent.Offset, extent.Length, None)
-		}
-	}
+	claimExtent(ColumnIndex, c.ColumnIndex)
+	claimExtent(OffsetIndex, c.OffsetIndex)
+	claimExtent(BloomFilter, bloom)
 	return regions, nil
 }
 
@@ -114,8 +123,8 @@ func Tile(f *file.File, batches [][]Region) (tiles []Region, overlaps []Overlap)
 		}
 		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Column, b.Column), cmp.Compare(a.Kind, b.Kind))
 	})
-	var end int64
-	var owner Region
+	var end int64    // of the tiles so far
+	var owner Region // the claim that the last of them came from
 	tiles = make([]Region, 0, len(claims))
 	for _, r := range claims {
 		if r.Offset > end {
@@ -135,7 +144,8 @@ func Tile(f *file.File, batches [][]Region) (tiles []Region, overlaps []Overlap)
 	return tiles, overlaps
 }
 
-// frame returns the regions before all chunks, and those after them. The very last is an empty one at the end.
+// frame returns the regions before all chunks, and those after them. The very last is empty and
+// stands at the file's end, so that Tile finds a gap before the end like any other.
 func frame(f *file.File) (first, last []Region) {
 	size := f.Source.Size()
 	if !f.Trailer.Rebuilt {

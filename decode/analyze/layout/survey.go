@@ -12,7 +12,8 @@ import (
 	"pqfs/decode/value"
 )
 
-// Survey is what the reports need to know of a whole file.
+// Survey is what the reports need to know of a whole file. It does not change once New has
+// returned it, and is safe to share.
 type Survey struct {
 	File    *file.File
 	Columns []Column
@@ -41,7 +42,7 @@ type Chunk struct {
 	Statistics                       meta.Statistics
 	Bounds                           value.Bounds
 	Pages, LargestPage               int
-	FallbackPage                     int // the first without the dictionary, after some with it; else 0
+	FallbackPage                     int // the first page that gave up the dictionary, or 0 if none did
 	HasColumnIndex, HasBloom         bool
 	Err                              error // why some of it could not be measured
 }
@@ -53,14 +54,23 @@ func (c *Chunk) HoldsValues() bool {
 
 // Weight is roughly the survey's memory.
 func (s *Survey) Weight() int64 {
-	return int64(32*len(s.Tiles) + len(s.Columns)*(400+360*len(s.File.RowGroups)))
+	const (
+		tileBytes   = 32
+		columnBytes = 400
+		chunkBytes  = 360
+	)
+	return int64(tileBytes*len(s.Tiles) + len(s.Columns)*(columnBytes+chunkBytes*len(s.File.RowGroups)))
 }
 
 // New walks all of a file's page headers.
 func New(ctx context.Context, f *file.File) (*Survey, error) {
 	s := &Survey{File: f, Columns: make([]Column, len(f.Schema.Columns))}
 	// Each job takes neighbouring columns, whose chunks are neighbours in the file.
-	width := min(len(s.Columns)/(4*f.Workers())+1, 128)
+	const (
+		jobsPerWorker = 4   // so that one slow job does not leave the other workers idle
+		widestJob     = 128 // in columns
+	)
+	width := min(len(s.Columns)/(jobsPerWorker*f.Workers())+1, widestJob)
 	claims := make([][]Region, (len(s.Columns)+width-1)/width)
 	err := parallel.Each(len(claims), f.Workers(), func(job int) (err error) {
 		columns := s.Columns[job*width : min((job+1)*width, len(s.Columns))]
@@ -83,6 +93,7 @@ func New(ctx context.Context, f *file.File) (*Survey, error) {
 	return s, nil
 }
 
+// surveyColumns fills in some columns, a row group at a time, and returns the regions that they claim.
 func surveyColumns(ctx context.Context, f *file.File, columns []Column) (claims []Region, err error) {
 	var stored file.Chunk
 	for n := range len(f.RowGroups) * len(columns) {
@@ -119,11 +130,17 @@ func (c *Column) spread(rules trust.Rules) {
 	c.Spread = rules.Spread(ranges)
 }
 
+// measure sums up a chunk, and adds it to the column's totals.
 func (c *Column) measure(stored *file.Chunk, pages []*file.Page) Chunk {
 	chunk := Chunk{
-		Group: stored.Group, Codec: stored.Codec, Values: stored.NumValues, Compressed: stored.CompressedSize,
-		Uncompressed: stored.UncompressedSize, Statistics: stored.Statistics,
-		HasColumnIndex: stored.ColumnIndex.Exists(), HasBloom: stored.BloomFilter.Exists(),
+		Group:          stored.Group,
+		Codec:          stored.Codec,
+		Values:         stored.NumValues,
+		Compressed:     stored.CompressedSize,
+		Uncompressed:   stored.UncompressedSize,
+		Statistics:     stored.Statistics,
+		HasColumnIndex: stored.ColumnIndex.Exists(),
+		HasBloom:       stored.BloomFilter.Exists(),
 	}
 	usedDictionary := false
 	for _, p := range pages {
@@ -137,7 +154,7 @@ func (c *Column) measure(stored *file.Chunk, pages []*file.Page) Chunk {
 		if usedDictionary && !p.Encoding.UsesDictionary() && chunk.FallbackPage == 0 {
 			chunk.FallbackPage = p.Index
 		}
-		chunk.Pages = chunk.Pages + 1
+		chunk.Pages++
 		usedDictionary = usedDictionary || p.Encoding.UsesDictionary()
 		c.Encodings = file.Including(c.Encodings, p.Encoding)
 	}
@@ -180,7 +197,8 @@ func (c *Column) PageLookup(ctx context.Context, f *file.File) (share float64, o
 		index, err := f.NewChunk(group, c.Index).ReadColumnIndex(ctx)
 		if fault.Passing(err) {
 			return 0, false, err
-		} else if err != nil {
+		}
+		if err != nil {
 			continue
 		}
 		var ranges []value.Bounds
@@ -189,8 +207,8 @@ func (c *Column) PageLookup(ctx context.Context, f *file.File) (share float64, o
 				ranges = append(ranges, rules.Of(new(index.Entry(k))))
 			}
 		}
-		share = share + rules.Spread(ranges).Lookup
-		indexed = indexed + 1
+		share += rules.Spread(ranges).Lookup
+		indexed++
 	}
 	return share / float64(max(indexed, 1)), indexed > 0, nil
 }
@@ -206,7 +224,8 @@ func (c *Column) FalsePositives(ctx context.Context, f *file.File) ([]float64, e
 		}
 		if fault.Passing(err) {
 			return nil, err
-		} else if err == nil {
+		}
+		if err == nil {
 			_, rates[group] = bits.Saturation()
 		}
 	}
