@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	pagesInARow = 3
-	mostWalks   = 16  // readers followed at once
-	mostPages   = 128 // ahead of one reader
-	mostText    = 24 << 20
-	probes      = 8 // in a reader's window
+	pagesInARow = 3        // before work starts; two may be neighbours by chance
+	mostTrails  = 16       // readers followed at once
+	mostPages   = 128      // ahead of one reader
+	mostText    = 24 << 20 // ahead of one reader, in bytes
+	probes      = 8        // in a reader's window, so that it is refilled well before it runs out
 )
 
 // ahead makes page files before a reader who is walking through them asks.
@@ -23,14 +23,16 @@ const (
 // The kernel is handed a prepared page's content along with its folder's listing, and so the
 // reader's open never arrives here. Some pages are therefore probes, whose open must arrive.
 // Only that moves the window on, so the work stops when the reader does.
+//
+// It is safe to share. Whoever needs both locks takes turn first.
 type ahead struct {
 	source *parquet
-	orders []order
+	orders []pageOrder
 
-	turn  parallel.Lock // guards walks
-	walks []*walk       // the most recent first
+	turn   parallel.Lock  // guards trails
+	trails []*readerTrail // the most recent first
 
-	mu       sync.Mutex
+	mu       sync.Mutex // guards the rest
 	prepared map[spot]*vfs.File
 	jobs     []job
 	workers  int
@@ -41,19 +43,20 @@ type job struct {
 	file *vfs.File
 }
 
-// walk is one reader's way through the pages.
-type walk struct {
+// readerTrail is one reader's way through the pages. Requests are not matched to readers by who sent
+// them: one belongs to the trail that it continues.
+type readerTrail struct {
 	last   spot
-	length int
-	orders []order // those that agree with every step so far
-	window []expected
+	length int         // in pages
+	orders []pageOrder // those that agree with every step so far
+	window []expected  // the pages after last that have been prepared
 
-	sinceProbe struct{ pages, text int64 }
+	sinceProbe struct{ pages, text int64 } // added to the window since its last probe
 }
 
 type expected struct {
 	spot spot
-	text int64
+	text int64 // its estimated size
 }
 
 func (a *ahead) init(p *parquet) {
@@ -63,7 +66,7 @@ func (a *ahead) init(p *parquet) {
 }
 
 // file returns a page's values.csv.
-func (a *ahead) file(p page) *vfs.File {
+func (a *ahead) file(p pageFolder) *vfs.File {
 	at := spot{group: p.index, column: p.column.Index, page: p.k}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -75,7 +78,8 @@ func (a *ahead) file(p page) *vfs.File {
 
 func (a *ahead) newFile(at spot, cost vfs.Cost) *vfs.File {
 	p := a.source
-	f := page{chunk{group{parquet: p, index: at.group}, p.Schema.Columns[at.column]}, at.page}.valuesFile()
+	chunk := chunkFolder{groupFolder{parquet: p, index: at.group}, p.Schema.Columns[at.column]}
+	f := pageFolder{chunk, at.page}.valuesFile()
 	f.Cost = cost
 	f.Touched = func(ctx context.Context) { a.touch(ctx, at) }
 	return f
@@ -87,107 +91,133 @@ func (a *ahead) touch(ctx context.Context, at spot) {
 		return
 	}
 	defer a.turn.Unlock()
-	i := slices.IndexFunc(a.walks, func(w *walk) bool { return w.last == at || a.advance(w, at) })
-	if i < 0 {
-		i = slices.IndexFunc(a.walks, func(w *walk) bool { return a.step(ctx, w, at) })
-	}
-	w := &walk{last: at, length: 1, orders: a.orders}
-	if i >= 0 {
-		w = a.walks[i]
-		a.walks = slices.Delete(a.walks, i, i+1)
-	} else if len(a.walks) == mostWalks {
-		a.pass(a.walks[mostWalks-1], len(a.walks[mostWalks-1].window))
-		a.walks = a.walks[:mostWalks-1]
-	}
-	a.walks = slices.Insert(a.walks, 0, w)
-	if w.length >= pagesInARow {
-		a.fill(ctx, w)
+	trail := a.takeTrail(ctx, at)
+	a.trails = slices.Insert(a.trails, 0, trail)
+	if trail.length >= pagesInARow {
+		a.fill(ctx, trail)
 	}
 }
 
-// advance moves a walk to a page in its window.
-func (a *ahead) advance(w *walk, at spot) bool {
-	i := slices.IndexFunc(w.window, func(e expected) bool { return e.spot == at })
+// takeTrail removes from the list the trail that a page continues, and moves it on to that page.
+// If there is none, it starts one, in place of the oldest if need be.
+func (a *ahead) takeTrail(ctx context.Context, at spot) *readerTrail {
+	for i, trail := range a.trails {
+		if trail.last == at || a.advance(trail, at) {
+			a.trails = slices.Delete(a.trails, i, i+1)
+			return trail
+		}
+	}
+	for i, trail := range a.trails {
+		if a.step(ctx, trail, at) {
+			a.trails = slices.Delete(a.trails, i, i+1)
+			return trail
+		}
+	}
+	if len(a.trails) == mostTrails {
+		oldest := a.trails[mostTrails-1]
+		a.pass(oldest, len(oldest.window))
+		a.trails = a.trails[:mostTrails-1]
+	}
+	return &readerTrail{last: at, length: 1, orders: a.orders}
+}
+
+// advance moves a trail to a page, if that is in its window.
+func (a *ahead) advance(trail *readerTrail, at spot) bool {
+	i := slices.IndexFunc(trail.window, func(e expected) bool { return e.spot == at })
 	if i >= 0 {
-		a.pass(w, i+1)
-		w.last = at
-		w.length = w.length + i + 1
+		a.pass(trail, i+1)
+		trail.last = at
+		trail.length += i + 1
 	}
 	return i >= 0
 }
 
-func (a *ahead) pass(w *walk, pages int) {
+// pass drops the first pages of a trail's window, which its reader no longer needs.
+func (a *ahead) pass(trail *readerTrail, pages int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, e := range w.window[:pages] {
+	for _, e := range trail.window[:pages] {
 		delete(a.prepared, e.spot)
 	}
-	w.window = w.window[pages:]
+	trail.window = trail.window[pages:]
 }
 
-// step moves a walk to a page that follows all that it expected, in some order.
-func (a *ahead) step(ctx context.Context, w *walk, at spot) bool {
-	var agreeing []order
-	for _, o := range w.orders {
-		if o.leadsTo(ctx, w.end(), at) {
+// step moves a trail to a page, if in one of its orders that comes right after the window.
+func (a *ahead) step(ctx context.Context, trail *readerTrail, at spot) bool {
+	var agreeing []pageOrder
+	for _, o := range trail.orders {
+		if o.leadsTo(ctx, trail.end(), at) {
 			agreeing = append(agreeing, o)
 		}
 	}
 	if agreeing != nil {
-		w.last = at
-		w.length = w.length + len(w.window) + 1
-		w.orders = agreeing
-		a.pass(w, len(w.window))
+		trail.last = at
+		trail.length += len(trail.window) + 1
+		trail.orders = agreeing
+		a.pass(trail, len(trail.window))
 	}
 	return agreeing != nil
 }
 
-func (w *walk) end() spot {
-	if len(w.window) > 0 {
-		return w.window[len(w.window)-1].spot
+func (trail *readerTrail) end() spot {
+	if len(trail.window) > 0 {
+		return trail.window[len(trail.window)-1].spot
 	}
-	return w.last
+	return trail.last
 }
 
-// fill extends a walk's window as far as all its orders agree, but no further than it has come.
-func (a *ahead) fill(ctx context.Context, w *walk) {
-	pages := min(w.length, mostPages)
-	budget := min(mostText, a.source.Space.Budget()/8)
+// next returns the page after the window, if all the trail's orders agree on it.
+func (trail *readerTrail) next(ctx context.Context) (spot, bool) {
+	next, ok := trail.orders[0].next(ctx, trail.end())
+	for _, o := range trail.orders[1:] {
+		ok = ok && o.leadsTo(ctx, trail.end(), next)
+	}
+	return next, ok
+}
+
+// fill extends a trail's window. That is never longer than the trail, so a reader who stops wastes
+// at most as much work as it has used.
+func (a *ahead) fill(ctx context.Context, trail *readerTrail) {
+	pages := min(trail.length, mostPages)
+	cacheSize := a.source.Space.Budget()
+	usualText := min(mostText, cacheSize/8) // leaves the cache room for other readers
 	var text int64
-	for _, e := range w.window {
+	for _, e := range trail.window {
 		text += e.text
 	}
-	// Huge pages get one ahead for each processor, as far as the cache has room.
-	for len(w.window) < pages && (text < budget || len(w.window) < parallel.Processors() && text < a.source.Space.Budget()/4) {
-		next, ok := w.orders[0].next(ctx, w.end())
-		for _, o := range w.orders[1:] {
-			ok = ok && o.leadsTo(ctx, w.end(), next)
+	for len(trail.window) < pages {
+		// Huge pages would leave processors idle, so they may take up to a quarter of the cache.
+		hasIdleProcessor := len(trail.window) < parallel.Processors()
+		hasRoom := text < usualText || hasIdleProcessor && text < cacheSize/4
+		if !hasRoom {
+			return
 		}
+		next, ok := trail.next(ctx)
 		if !ok {
-			break
+			return
 		}
 		size := a.textSize(ctx, next)
-		cost := vfs.Prepared
-		if size > a.source.Space.Budget()/2 {
-			break
+		if size > cacheSize/2 { // it would push out the page that is being read
+			return
 		}
-		since := &w.sinceProbe
-		since.pages = since.pages + 1
-		since.text = since.text + size
-		if since.pages >= int64(pages/probes) || since.text >= budget/probes {
+		cost := vfs.Prepared
+		since := &trail.sinceProbe
+		since.pages++
+		since.text += size
+		if since.pages >= int64(pages/probes) || since.text >= usualText/probes {
 			since.pages = 0
 			since.text = 0
 			cost = vfs.Watched
 		}
 		if !a.prepare(next, cost) {
-			break
+			return
 		}
-		w.window = append(w.window, expected{next, size})
-		text = text + size
+		trail.window = append(trail.window, expected{next, size})
+		text += size
 	}
 }
 
-// prepare starts making a page, unless another walk has.
+// prepare starts making a page, unless another trail has.
 func (a *ahead) prepare(at spot, cost vfs.Cost) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -214,20 +244,23 @@ func (a *ahead) textSize(ctx context.Context, at spot) int64 {
 
 func (a *ahead) work() {
 	parallel.Yield()
-	for {
-		a.mu.Lock()
-		for len(a.jobs) > 0 && a.prepared[a.jobs[0].spot] != a.jobs[0].file { // the reader has passed it
-			a.jobs = a.jobs[1:]
-		}
-		if len(a.jobs) == 0 {
-			a.workers = a.workers - 1
-			a.jobs = nil
-			a.mu.Unlock()
-			return
-		}
-		next := a.jobs[0].file
-		a.jobs = a.jobs[1:]
-		a.mu.Unlock()
-		_, _ = next.Prepare(cache.Optional(context.Background())) // an error is the reader's to meet
+	for f := a.nextJob(); f != nil; f = a.nextJob() {
+		_, _ = f.Prepare(cache.Optional(context.Background())) // an error is the reader's to meet
 	}
+}
+
+// nextJob returns a file that is still wanted. If there is none, it counts the calling worker as gone.
+func (a *ahead) nextJob() *vfs.File {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for len(a.jobs) > 0 {
+		next := a.jobs[0]
+		a.jobs = a.jobs[1:]
+		if a.prepared[next.spot] == next.file { // otherwise the reader has passed it
+			return next.file
+		}
+	}
+	a.workers--
+	a.jobs = nil
+	return nil
 }

@@ -21,8 +21,8 @@ func (t *Tree) folder(location source.Location, folder *source.Folder) vfs.Dir {
 	names := make([]string, len(folder.Entries))
 	for i, entry := range folder.Entries {
 		names[i] = entry.Name()
-		// S3 allows an object and a prefix of one name.
-		if i > 0 && names[i] == folder.Entries[i-1].Name() || names[i] == summaryName {
+		repeated := i > 0 && names[i] == folder.Entries[i-1].Name() // S3 allows an object and a prefix of one name
+		if repeated || names[i] == summaryName {
 			names[i] += "~2"
 		}
 	}
@@ -39,8 +39,11 @@ func (t *Tree) folder(location source.Location, folder *source.Folder) vfs.Dir {
 		content := vfs.Large(func(ctx context.Context) ([]byte, error) { return s.text(ctx, t, location) })
 		return &vfs.File{Content: content, Space: t.space, Fresh: true}, nil
 	}
-	members := vfs.Named(names, func(i int) vfs.Node { return t.newPlace(folder.Entries[i]) })
-	return vfs.Plus{Dir: &vfs.Open{Dir: members, Other: fresh}, Extra: []vfs.Entry{{Name: summaryName, Unlisted: true}}}
+	members := vfs.Named(names, func(i int) vfs.Node { return t.newSourceFolder(folder.Entries[i]) })
+	return vfs.Plus{
+		Dir:   &vfs.Open{Dir: members, Other: fresh},
+		Extra: []vfs.Entry{{Name: summaryName, Unlisted: true}},
+	}
 }
 
 const summaryName = "files.csv"
@@ -52,10 +55,16 @@ type summary struct {
 	made  atomic.Pointer[time.Time]
 }
 
+// How long a summary is reused. A remote one costs a request for each file.
+const (
+	localSummaryLife  = 500 * time.Millisecond
+	remoteSummaryLife = 10 * time.Second
+)
+
 func (s *summary) outdated(location source.Location) bool {
-	life := 10 * time.Second
+	life := remoteSummaryLife
 	if _, local := source.LocalPath(location); local {
-		life = 500 * time.Millisecond
+		life = localSummaryLife
 	}
 	made := s.made.Load()
 	return made != nil && time.Since(*made) > life

@@ -19,7 +19,7 @@ const (
 	pieceText   = vfs.SegmentSize / 2 // small enough for the processor's cache
 	partText    = 4 << 20             // large enough that few pages are shared between parts
 	fewestRows  = 512                 // in a piece, so that a wide file's columns are not revisited too often
-	largestText = 16 << 20            // of a piece, even so
+	largestText = 16 << 20            // of a piece, even if that leaves it with fewer rows
 	chunkText   = 2 << 10             // what opening a chunk costs, in bytes of text that take as long
 
 	// usualColumn is about the memory of one column's page and dictionary, by writers' defaults.
@@ -30,13 +30,13 @@ const (
 type export struct {
 	*parquet
 	writer *record.Writer
-	rows   query.Span // in the file
-	filter *filtered  // nil if all these rows are wanted
+	rows   query.Span    // in the file
+	filter *filterFolder // nil if all these rows are wanted
 	pace   record.Pace
 }
 
 // rowsFile is the file of some rows, or of those among them that match a filter.
-func (p *parquet) rowsFile(style text.Style, rows query.Span, filter *filtered) *vfs.File {
+func (p *parquet) rowsFile(style text.Style, rows query.Span, filter *filterFolder) *vfs.File {
 	return p.heavy(func(ctx context.Context, r *vfs.Reading) vfs.Parts {
 		if p.noRows != nil {
 			return vfs.Failed(p.noRows)
@@ -116,21 +116,19 @@ func (e export) parts(left query.Spans) vfs.Parts {
 	}
 }
 
-// write is a part. A position's entry is the number of rows done or passed over.
+// write is a vfs.Part. A position's Entry is the number of the part's rows that are done or passed over.
 func (e export) write(
-	ctx context.Context,
-	r *vfs.Reading,
-	dst []byte,
-	from vfs.Position,
+	ctx context.Context, r *vfs.Reading, dst []byte, from vfs.Position,
 ) ([]byte, vfs.Position, error) {
 	left, err := e.filter.rowsLeft(ctx, &r.Hold)
 	if err != nil {
 		return nil, vfs.End, err
 	}
 	s := rowsSegment{export: e, reading: r, out: dst, row: e.rows.From + from.Entry, piece: from.Piece}
-	full := len(dst) + pieceText/2
+	full := len(dst) + pieceText/2 // so one whole piece ends a segment, even if it came out smaller than estimated
 	for run := range e.runs(left, s.row) {
-		for s.row = run.From; s.row < run.To; {
+		s.row = run.From
+		for s.row < run.To {
 			if len(s.out) >= full {
 				return s.out, vfs.Position{Entry: s.row - e.rows.From, Piece: s.piece}, nil
 			}
@@ -160,7 +158,8 @@ func (s *rowsSegment) writeNext(ctx context.Context, run rowRun) (err error) {
 	rows := column.Rows{From: s.row - first, To: min(s.row+s.pieceRows(run.group), run.To) - first}
 	if s.filter != nil {
 		matcher := query.Matcher{File: s.File, Expr: s.filter.expr}
-		if rows, err = matcher.Match(ctx, run.group, rows, &s.reading.Hold); err != nil {
+		rows, err = matcher.Match(ctx, run.group, rows, &s.reading.Hold)
+		if err != nil {
 			return err
 		}
 	}
@@ -180,9 +179,10 @@ func (s *rowsSegment) writeNext(ctx context.Context, run rowRun) (err error) {
 
 func (s *rowsSegment) writeLong(ctx context.Context, group int) (err error) {
 	row := s.row - s.FirstRow(group)
-	long := vfs.LongText{ID: s.row, Write: func(ctx context.Context, w io.Writer) error {
+	write := func(ctx context.Context, w io.Writer) error {
 		return s.writer.WriteLong(ctx, w, group, row, &s.reading.Hold)
-	}}
+	}
+	long := vfs.LongText{ID: s.row, Write: write}
 	var more bool
 	s.out, more, err = s.reading.AppendPiece(ctx, s.out, long, s.piece)
 	s.piece++

@@ -12,11 +12,12 @@ import (
 
 // lines is a part with a line for each entry of some pages, or of a dictionary.
 type lines struct {
-	first      page
+	first      pageFolder
 	count      int  // of pages
 	withLevels bool // each value follows its row, its levels and its dictionary index
 }
 
+// write is a vfs.Part. A position's Page counts from l.first, and its Entry is within that page.
 func (l lines) write(ctx context.Context, r *vfs.Reading, dst []byte, from vfs.Position) ([]byte, vfs.Position, error) {
 	s := linesSegment{lines: l, reading: r, out: dst, at: from}
 	for {
@@ -38,10 +39,12 @@ type linesSegment struct {
 	reading *vfs.Reading
 	out     []byte
 	at      vfs.Position
-	row     int64 // for levels: the one that the entry before is of
+	row     int64 // with levels: the file's row that the last entry written belongs to
 }
 
-func (s *linesSegment) current() page { return page{s.first.chunk, s.first.k + s.at.Page} }
+func (s *linesSegment) current() pageFolder {
+	return pageFolder{s.first.chunkFolder, s.first.k + s.at.Page}
+}
 
 // writePage goes on to the current page's end, or until the segment is full.
 func (s *linesSegment) writePage(ctx context.Context) error {
@@ -74,6 +77,8 @@ func (s *linesSegment) writePage(ctx context.Context) error {
 	return nil
 }
 
+// findRow sets s.row for a segment that may start in the middle of a page, and even of a row. It counts
+// back from the page's last row, by the rows that start in the rest of the page.
 func (s *linesSegment) findRow(ctx context.Context, decoded *column.Page) error {
 	if !s.withLevels {
 		return nil
@@ -119,7 +124,8 @@ func (s *linesSegment) writeWithLevels(b *column.Batch, cells *text.Cells) {
 	}
 }
 
-// appendLevels starts the line of entry i, which follows so many values, and returns how many the next follows.
+// appendLevels writes the fields that come before the value of entry i. Null entries have no dictionary
+// index, so it takes the number of values before this entry, and returns the number before the next.
 func (s *linesSegment) appendLevels(dst []byte, b *column.Batch, i, values int) ([]byte, int) {
 	repetition, definition := b.Levels(i)
 	if repetition == 0 {
@@ -142,14 +148,13 @@ func (s *linesSegment) writeLong(ctx context.Context, block *column.Batch) (err 
 	if s.withLevels {
 		start, _ = s.appendLevels(nil, block, 0, 0)
 	}
-	type place struct {
-		page  page
+	type entryAddress struct {
+		page  pageFolder
 		entry int
 	}
-	at := place{s.current(), int(s.at.Entry)}
-	long := vfs.LongText{ID: at, Write: func(ctx context.Context, w io.Writer) error {
-		return at.page.writeLongLine(ctx, w, start, at.entry)
-	}}
+	at := entryAddress{s.current(), int(s.at.Entry)}
+	write := func(ctx context.Context, w io.Writer) error { return at.page.writeLongLine(ctx, w, start, at.entry) }
+	long := vfs.LongText{ID: at, Write: write}
 	var more bool
 	s.out, more, err = s.reading.AppendPiece(ctx, s.out, long, s.at.Piece)
 	s.at.Piece++
@@ -160,7 +165,7 @@ func (s *linesSegment) writeLong(ctx context.Context, block *column.Batch) (err 
 	return err
 }
 
-func (p page) writeLongLine(ctx context.Context, w io.Writer, start []byte, entry int) error {
+func (p pageFolder) writeLongLine(ctx context.Context, w io.Writer, start []byte, entry int) error {
 	decoded, err := p.load(ctx, nil)
 	if err != nil {
 		return err

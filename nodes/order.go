@@ -34,10 +34,11 @@ func descending(i, count int) int {
 func byDigits(i, count int) int {
 	if i < 1 {
 		return ascending(i, count)
-	} else if i*10 < count {
+	}
+	if i*10 < count {
 		return i * 10
 	}
-	for i > 0 && (i%10 == 9 || i+1 >= count) {
+	for i > 0 && (i%10 == 9 || i+1 >= count) { // drop the last digits that cannot be raised
 		i /= 10
 	}
 	if i == 0 {
@@ -46,7 +47,7 @@ func byDigits(i, count int) int {
 	return i + 1
 }
 
-// byName is byDigits for columns.
+// byName is how globs, diff and rsync go through columns/: in the order of the names.
 func byName(names func() []string) sequence {
 	successors := sync.OnceValue(func() []int {
 		list := names()
@@ -55,7 +56,7 @@ func byName(names func() []string) sequence {
 			sorted[i] = i
 		}
 		slices.SortFunc(sorted, func(a, b int) int { return strings.Compare(list[a], list[b]) })
-		next := make([]int, len(list)+1)
+		next := make([]int, len(list)+1) // next[i+1] follows i, so that -1 has a place too
 		last := -1
 		for _, i := range append(sorted, -1) {
 			next[last+1] = i
@@ -66,16 +67,16 @@ func byName(names func() []string) sequence {
 	return func(i, _ int) int { return successors()[i+1] }
 }
 
-// order is a way through a file's pages.
-type order struct {
+// pageOrder is a way through a file's pages that some tool takes.
+type pageOrder struct {
 	source  *parquet
-	numbers sequence
+	numbers sequence // through row groups, and through pages
 	columns sequence // nil if the reader stays in one column
 }
 
-func newOrders(p *parquet) []order {
+func newOrders(p *parquet) []pageOrder {
 	names := byName(func() []string { return p.Schema.Names().List })
-	return []order{
+	return []pageOrder{
 		{source: p, numbers: ascending, columns: ascending},
 		{source: p, numbers: descending, columns: descending},
 		{source: p, numbers: byDigits, columns: names},
@@ -86,7 +87,7 @@ func newOrders(p *parquet) []order {
 }
 
 // nextPage is the page after at within its chunk, or -1.
-func (o order) nextPage(ctx context.Context, at spot) int {
+func (o pageOrder) nextPage(ctx context.Context, at spot) int {
 	c, err := o.source.Chunk(ctx, at.group, at.column)
 	if err != nil {
 		return -1
@@ -96,7 +97,7 @@ func (o order) nextPage(ctx context.Context, at spot) int {
 }
 
 // nextChunk is the chunk after at, before its first page.
-func (o order) nextChunk(at spot) (spot, bool) {
+func (o pageOrder) nextChunk(at spot) (spot, bool) {
 	at.page = -1
 	if o.columns != nil {
 		count := len(o.source.Schema.Columns)
@@ -110,7 +111,7 @@ func (o order) nextChunk(at spot) (spot, bool) {
 	return at, at.group >= 0
 }
 
-func (o order) next(ctx context.Context, at spot) (spot, bool) {
+func (o pageOrder) next(ctx context.Context, at spot) (spot, bool) {
 	if page := o.nextPage(ctx, at); page >= 0 {
 		return spot{group: at.group, column: at.column, page: page}, true
 	}
@@ -122,11 +123,13 @@ func (o order) next(ctx context.Context, at spot) (spot, bool) {
 }
 
 // leadsTo reports whether to is next after from. It reads nothing of any other chunk.
-func (o order) leadsTo(ctx context.Context, from, to spot) bool {
+func (o pageOrder) leadsTo(ctx context.Context, from, to spot) bool {
 	if from.group == to.group && from.column == to.column {
 		return o.nextPage(ctx, from) == to.page
 	}
 	chunk, ok := o.nextChunk(from)
-	return ok && chunk.group == to.group && chunk.column == to.column && o.nextPage(ctx, from) < 0 &&
-		o.nextPage(ctx, chunk) == to.page
+	if !ok || chunk.group != to.group || chunk.column != to.column {
+		return false
+	}
+	return o.nextPage(ctx, from) < 0 && o.nextPage(ctx, chunk) == to.page
 }

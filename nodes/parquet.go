@@ -16,7 +16,7 @@ import (
 //go:embed readme/root.txt
 var rootReadme []byte
 
-// parquet is one version of a file, with what its folders share.
+// parquet is one version of a file, with what its folders share. It is safe to share.
 type parquet struct {
 	*file.File
 	tree     *Tree
@@ -43,32 +43,41 @@ func (t *Tree) newParquet(f *file.File) *parquet {
 }
 
 var rootTable = vfs.Table[*parquet]{
-	{Name: "README.txt", Make: func(p *parquet) vfs.Node { return fixed(p.Space, rootReadme) }},
-	{Name: "metadata.json", Make: func(p *parquet) vfs.Node {
-		return p.fromFooter(func(dst []byte) []byte { return describe.File(dst, p.File) })
-	}},
-	{Name: "crypto_metadata.json", If: (*parquet).hasEncryptedFooter, Make: func(p *parquet) vfs.Node {
-		return p.fromFooter(func(dst []byte) []byte { return describe.Crypto(dst, p.Trailer) })
-	}},
-	{Name: "schema.txt", Make: func(p *parquet) vfs.Node {
-		return p.fromFooter(func(dst []byte) []byte { return describe.SchemaText(dst, p.Schema) })
-	}},
-	{Name: "schema.json", Make: func(p *parquet) vfs.Node {
-		return p.fromFooter(func(dst []byte) []byte { return describe.SchemaJSON(dst, p.Schema) })
-	}},
+	{Name: "README.txt", Make: readme(rootReadme)},
+	{Name: "metadata.json", Make: (*parquet).fileMetadata},
+	{Name: "crypto_metadata.json", If: (*parquet).hasEncryptedFooter, Make: (*parquet).cryptoMetadata},
+	{Name: "schema.txt", Make: (*parquet).schemaText},
+	{Name: "schema.json", Make: (*parquet).schemaJSON},
 	{Name: "keyvalue", Make: (*parquet).keyValues},
-	{
-		Name:     "footer.bin",
-		Unlisted: true,
-		If:       (*parquet).hasFooter,
-		Make:     func(p *parquet) vfs.Node { return fixed(p.Space, p.Trailer.Stored) },
-	},
+	{Name: "footer.bin", Unlisted: true, If: (*parquet).hasFooter, Make: (*parquet).footerBytes},
 	{Name: "rowgroups", Make: (*parquet).rowGroups},
 	{Name: "columns", Make: (*parquet).columns},
 	{Name: "rows", Make: (*parquet).rows},
 	{Name: "where", Make: (*parquet).where},
-	{Name: "reports", Make: func(p *parquet) vfs.Node { return reportsTable.Of(p) }},
+	{Name: "reports", Make: (*parquet).reports},
 }
+
+func readme(content []byte) func(*parquet) vfs.Node {
+	return func(p *parquet) vfs.Node { return fixed(p.Space, content) }
+}
+
+func (p *parquet) fileMetadata() vfs.Node {
+	return p.fromFooter(func(dst []byte) []byte { return describe.File(dst, p.File) })
+}
+
+func (p *parquet) cryptoMetadata() vfs.Node {
+	return p.fromFooter(func(dst []byte) []byte { return describe.Crypto(dst, p.Trailer) })
+}
+
+func (p *parquet) schemaText() vfs.Node {
+	return p.fromFooter(func(dst []byte) []byte { return describe.SchemaText(dst, p.Schema) })
+}
+
+func (p *parquet) schemaJSON() vfs.Node {
+	return p.fromFooter(func(dst []byte) []byte { return describe.SchemaJSON(dst, p.Schema) })
+}
+
+func (p *parquet) footerBytes() vfs.Node { return fixed(p.Space, p.Trailer.Stored) }
 
 func (p *parquet) hasEncryptedFooter(context.Context) (bool, error) { return p.Trailer.Encrypted, nil }
 
@@ -100,18 +109,20 @@ func (p *parquet) byColumn(node func(*schema.Column) vfs.Node) vfs.Node {
 }
 
 func (p *parquet) columns() vfs.Node {
-	return p.byColumn(func(c *schema.Column) vfs.Node { return columnTable.Of(wholeColumn{p, c}) })
+	return p.byColumn(func(c *schema.Column) vfs.Node { return columnTable.Of(columnFolder{p, c}) })
 }
 
-// wholeColumn is columns/NAME.
-type wholeColumn struct {
+// columnFolder is columns/NAME: one column across all row groups.
+type columnFolder struct {
 	*parquet
 	column *schema.Column
 }
 
-var columnTable = vfs.Table[wholeColumn]{
-	{Name: "metadata.json", Make: func(c wholeColumn) vfs.Node {
-		return c.fromFooter(func(dst []byte) []byte { return describe.Column(dst, c.File, c.column) })
-	}},
-	{Name: "values.csv", Unlisted: true, Make: wholeColumn.values},
+var columnTable = vfs.Table[columnFolder]{
+	{Name: "metadata.json", Make: columnFolder.metadata},
+	{Name: "values.csv", Unlisted: true, Make: columnFolder.values},
+}
+
+func (c columnFolder) metadata() vfs.Node {
+	return c.fromFooter(func(dst []byte) []byte { return describe.Column(dst, c.File, c.column) })
 }

@@ -12,63 +12,89 @@ import (
 )
 
 var reportsTable = vfs.Table[*parquet]{
-	{Name: "layout.txt", Make: func(p *parquet) vfs.Node { return p.perChunk(report.LayoutHead, report.LayoutLines) }},
-	{Name: "columns.txt", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Columns) }},
-	{
-		Name: "chunks.csv",
-		Make: func(p *parquet) vfs.Node { return p.perChunk(header(report.ChunksHeader), report.ChunkLine) },
-	},
-	{
-		Name: "pages.csv",
-		Make: func(p *parquet) vfs.Node { return p.perChunk(header(report.PagesHeader), report.PageLines) },
-	},
-	{Name: "bytes.csv", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Bytes) }},
-	{Name: "skipping.txt", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Skipping) }},
-	{Name: "findings.txt", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Findings) }},
-	{Name: "findings.json", Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.FindingsJSON) }},
-	{Name: "check.txt", Unlisted: true, Make: func(p *parquet) vfs.Node {
-		return p.fromCheck(func(r *check.Report) ([]byte, error) { return report.NewCheckResult(r).Text(), nil })
-	}},
-	{Name: "check.json", Unlisted: true, Make: func(p *parquet) vfs.Node {
-		return p.fromCheck(func(r *check.Report) ([]byte, error) {
-			return report.JSON(report.NewCheckResult(r))
-		})
-	}},
-	{Name: "map.html", Unlisted: true, Make: func(p *parquet) vfs.Node { return p.fromSurvey(report.Map) }},
+	{Name: "layout.txt", Make: perChunk(report.LayoutHead, report.LayoutLines)},
+	{Name: "columns.txt", Make: fromSurvey(report.Columns)},
+	{Name: "chunks.csv", Make: perChunk(header(report.ChunksHeader), report.ChunkLine)},
+	{Name: "pages.csv", Make: perChunk(header(report.PagesHeader), report.PageLines)},
+	{Name: "bytes.csv", Make: fromSurvey(report.Bytes)},
+	{Name: "skipping.txt", Make: fromSurvey(report.Skipping)},
+	{Name: "findings.txt", Make: fromSurvey(report.Findings)},
+	{Name: "findings.json", Make: fromSurvey(report.FindingsJSON)},
+	{Name: "check.txt", Unlisted: true, Make: fromCheck(checkText)},
+	{Name: "check.json", Unlisted: true, Make: fromCheck(checkJSON)},
+	{Name: "map.html", Unlisted: true, Make: fromSurvey(report.Map)},
+}
+
+func (p *parquet) reports() vfs.Node { return reportsTable.Of(p) }
+
+func checkText(_ context.Context, r *check.Report) ([]byte, error) {
+	return report.NewCheckResult(r).Text(), nil
+}
+
+func checkJSON(_ context.Context, r *check.Report) ([]byte, error) {
+	return report.JSON(report.NewCheckResult(r))
 }
 
 func header(line string) func(*file.File) []byte {
 	return func(*file.File) []byte { return []byte(line) }
 }
 
+// chunkLines appends a report's lines for one chunk.
+type chunkLines func(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error)
+
 // perChunk is a report with some lines for each chunk.
-func (p *parquet) perChunk(
-	head func(*file.File) []byte,
-	lines func(context.Context, []byte, *file.Chunk) ([]byte, error),
-) vfs.Node {
-	columns := len(p.Schema.Columns)
-	chunks := len(p.RowGroups) * columns
-	part := func(first, end int) vfs.Part {
-		return func(ctx context.Context, _ *vfs.Reading, dst []byte, from vfs.Position) (_ []byte, _ vfs.Position, err error) {
-			var c file.Chunk
-			n := first + from.Page
-			for start := len(dst); n < end && len(dst)-start < vfs.SegmentSize && err == nil; n++ {
-				p.ParseChunk(&c, n/columns, n%columns)
-				dst, err = lines(ctx, dst, &c)
+func perChunk(head func(*file.File) []byte, appendLines chunkLines) func(*parquet) vfs.Node {
+	return func(p *parquet) vfs.Node {
+		return p.heavy(func(context.Context, *vfs.Reading) vfs.Parts {
+			return vfs.Headed(head(p.File), p.chunkParts(appendLines))
+		})
+	}
+}
+
+// chunkParts cuts all of a file's chunks into parts.
+func (p *parquet) chunkParts(appendLines chunkLines) vfs.Parts {
+	const (
+		wantedParts = 16   // to keep the processors busy
+		mostChunks  = 2048 // in a part, so that the first lines of a wide file come soon
+	)
+	chunks := len(p.RowGroups) * len(p.Schema.Columns)
+	perPart := min(chunks/wantedParts+1, mostChunks)
+	return func(yield func(vfs.Part, error) bool) {
+		for first := 0; first < chunks; first += perPart {
+			part := chunkRange{file: p.File, first: first, end: min(first+perPart, chunks), appendLines: appendLines}
+			if !yield(part.write, nil) {
+				return
 			}
-			if n == end {
-				return dst, vfs.End, err
-			}
-			return dst, vfs.Position{Page: n - first}, err
 		}
 	}
-	return p.heavy(func(context.Context, *vfs.Reading) vfs.Parts {
-		return vfs.Headed(head(p.File), func(yield func(vfs.Part, error) bool) {
-			run := min(chunks/16+1, 2048)
-			for first := 0; first < chunks && yield(part(first, min(first+run, chunks)), nil); first += run {
-			}
-		})
-	})
+}
+
+// chunkRange is a part of a report. Chunks are numbered through the file, a row group after another.
+type chunkRange struct {
+	file        *file.File
+	first, end  int
+	appendLines chunkLines
+}
+
+// write is a vfs.Part. A position's Page is the number of its chunks that are done.
+func (r chunkRange) write(
+	ctx context.Context, _ *vfs.Reading, dst []byte, from vfs.Position,
+) ([]byte, vfs.Position, error) {
+	columns := len(r.file.Schema.Columns)
+	full := len(dst) + vfs.SegmentSize
+	var c file.Chunk
+	for n := r.first + from.Page; n < r.end; n++ {
+		if len(dst) >= full {
+			return dst, vfs.Position{Page: n - r.first}, nil
+		}
+		r.file.ParseChunk(&c, n/columns, n%columns)
+		var err error
+		dst, err = r.appendLines(ctx, dst, &c)
+		if err != nil {
+			return dst, vfs.End, err
+		}
+	}
+	return dst, vfs.End, nil
 }
 
 // The results that several reports share.
@@ -77,32 +103,32 @@ var (
 	checkKey  = cache.NewKind().Key()
 )
 
+// renderer writes a report from an analysis of the whole file.
+type renderer[T any] func(context.Context, T) ([]byte, error)
+
+// fromShared is a report on an analysis that is kept in the cache under key, so that it runs only once.
 func fromShared[T cache.Item](
-	p *parquet,
-	key cache.Key,
-	load func(context.Context) (T, error),
-	render func(context.Context, T) ([]byte, error),
-) vfs.Node {
-	return p.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
-		shared, pin, err := cache.Get(ctx, p.Space, key, func() (T, error) { return load(ctx) })
-		if err != nil {
-			return nil, err
-		}
-		defer pin.Release()
-		return render(ctx, shared)
-	}))
+	key cache.Key, analyze func(context.Context, *file.File) (T, error), render renderer[T],
+) func(*parquet) vfs.Node {
+	return func(p *parquet) vfs.Node {
+		return p.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
+			shared, pin, err := cache.Get(ctx, p.Space, key, func() (T, error) { return analyze(ctx, p.File) })
+			if err != nil {
+				return nil, err
+			}
+			defer pin.Release()
+			return render(ctx, shared)
+		}))
+	}
 }
 
-func (p *parquet) fromSurvey(render func(context.Context, *layout.Survey) ([]byte, error)) vfs.Node {
-	return fromShared(
-		p,
-		surveyKey,
-		func(ctx context.Context) (*layout.Survey, error) { return layout.New(ctx, p.File) },
-		render,
-	)
+func fromSurvey(render renderer[*layout.Survey]) func(*parquet) vfs.Node {
+	return fromShared(surveyKey, layout.New, render)
 }
 
-func (p *parquet) fromCheck(render func(*check.Report) ([]byte, error)) vfs.Node {
-	load := func(ctx context.Context) (*check.Report, error) { return check.File(ctx, p.File, func(int64) {}) }
-	return fromShared(p, checkKey, load, func(_ context.Context, r *check.Report) ([]byte, error) { return render(r) })
+func fromCheck(render renderer[*check.Report]) func(*parquet) vfs.Node {
+	checkQuietly := func(ctx context.Context, f *file.File) (*check.Report, error) {
+		return check.File(ctx, f, func(int64) {})
+	}
+	return fromShared(checkKey, checkQuietly, render)
 }

@@ -18,19 +18,13 @@ import (
 
 // recoverFile returns a nil file if there is no one schema to rebuild a footer with.
 func (t *Tree) recoverFile(
-	ctx context.Context,
-	object source.Object,
-	space *cache.Space,
+	ctx context.Context, object source.Object, space *cache.Space,
 ) (*salvage.Result, *file.File, error) {
-	result, err := salvage.Recover(
-		ctx,
-		object,
-		t.like,
-		func(ctx context.Context, whole source.Object) (*file.File, error) {
-			f, _, err := file.Open(ctx, whole, t.cache.NewSpace(), &t.files)
-			return f, err
-		},
-	)
+	open := func(ctx context.Context, whole source.Object) (*file.File, error) {
+		f, _, err := file.Open(ctx, whole, t.cache.NewSpace(), &t.files)
+		return f, err
+	}
+	result, err := salvage.Recover(ctx, object, t.like, open)
 	switch {
 	case err != nil || result.Trailer == nil:
 		return result, nil, err
@@ -71,20 +65,17 @@ func (t *Tree) loadSalvaged(ctx context.Context, o *opened, object source.Object
 		Dir:   s.asFile(f),
 		Extra: []vfs.Entry{{Name: "salvage.txt", Node: fixed(o.space, report.Salvage(result))}},
 	}
-	if len(result.Files) > 1 || len(result.Files) == 1 && f != result.Files[0].File {
-		dir.Extra = append(
-			dir.Extra,
-			vfs.Entry{Name: "files", Node: &vfs.Indexed{At: vfs.Below(len(result.Files), s.wholeFile)}},
-		)
+	rootIsOnlyFile := len(result.Files) == 1 && f == result.Files[0].File
+	if len(result.Files) > 0 && !rootIsOnlyFile {
+		files := &vfs.Indexed{At: vfs.Below(len(result.Files), s.wholeFile)}
+		dir.Extra = append(dir.Extra, vfs.Entry{Name: "files", Node: files})
 	}
 	if len(result.Unassigned) > 0 {
-		dir.Extra = append(
-			dir.Extra,
-			vfs.Entry{Name: "pages", Node: &vfs.Indexed{At: vfs.Below(len(result.Unassigned), s.loosePage)}},
-		)
+		pages := &vfs.Indexed{At: vfs.Below(len(result.Unassigned), s.loosePage)}
+		dir.Extra = append(dir.Extra, vfs.Entry{Name: "pages", Node: pages})
 	}
 	o.Dir = dir
-	o.weight = int64(300 * len(result.Unassigned))
+	o.weight = int64(entryWeight * len(result.Unassigned))
 	return nil
 }
 
@@ -124,54 +115,53 @@ func whyNoRows(r *salvage.Result) error {
 	if len(r.Unassigned) > 0 {
 		places = append(places, fmt.Sprintf("%d under pages/", len(r.Unassigned)))
 	}
-	return fault.Corrupt.New(
-		"no whole row was recovered; the pages that survive are %s, and salvage.txt says why",
-		strings.Join(places, " and "),
-	)
+	return fault.Corrupt.New("no whole row was recovered; the pages that survive are %s, and salvage.txt says why",
+		strings.Join(places, " and "))
 }
 
 func (s salvaged) wholeFile(i int) vfs.Node { return rootTable.Of(s.tree.newParquet(s.Files[i].File)) }
 
 func (s salvaged) loosePage(k int) vfs.Node {
-	return looseTable.Of(loose{Page: s.Unassigned[k], object: s.object, space: s.space, tree: s.tree})
+	return looseTable.Of(loosePageFolder{Page: s.Unassigned[k], object: s.object, space: s.space, tree: s.tree})
 }
 
-// loose is a salvaged page whose column is not known.
-type loose struct {
+// loosePageFolder is a salvaged page whose column is not known.
+type loosePageFolder struct {
 	*salvage.Page
 	object source.Object
 	space  *cache.Space
 	tree   *Tree
 }
 
-var looseTable = vfs.Table[loose]{
-	{
-		Name: "metadata.json",
-		Make: func(l loose) vfs.Node { return fixed(l.space, describe.LoosePage(nil, &l.Page.Page, l.Codec)) },
-	},
-	{
-		Name:     "raw.bin",
-		Unlisted: true,
-		Make:     func(l loose) vfs.Node { return &vfs.File{Content: vfs.Large(l.raw), Space: l.space} },
-	},
-	{
-		Name:     "data.bin",
-		Unlisted: true,
-		If:       loose.expands,
-		Make:     func(l loose) vfs.Node { return &vfs.File{Content: vfs.Large(l.data), Space: l.space} },
-	},
+var looseTable = vfs.Table[loosePageFolder]{
+	{Name: "metadata.json", Make: loosePageFolder.metadata},
+	{Name: "raw.bin", Unlisted: true, Make: loosePageFolder.rawFile},
+	{Name: "data.bin", Unlisted: true, If: loosePageFolder.expands, Make: loosePageFolder.dataFile},
 }
 
-func (l loose) expands(context.Context) (bool, error) {
+func (l loosePageFolder) metadata() vfs.Node {
+	return fixed(l.space, describe.LoosePage(nil, &l.Page.Page, l.Codec))
+}
+
+func (l loosePageFolder) rawFile() vfs.Node {
+	return &vfs.File{Content: vfs.Large(l.raw), Space: l.space}
+}
+
+func (l loosePageFolder) dataFile() vfs.Node {
+	return &vfs.File{Content: vfs.Large(l.data), Space: l.space}
+}
+
+// expands reports whether the page can be decompressed: its codec has been found, or it needs none.
+func (l loosePageFolder) expands(context.Context) (bool, error) {
 	return l.Codec.Set || l.CompressedSize == l.UncompressedSize, nil
 }
 
-func (l loose) raw(ctx context.Context) ([]byte, error) {
+func (l loosePageFolder) raw(ctx context.Context) ([]byte, error) {
 	stored := make([]byte, l.Size)
 	return stored, l.object.ReadAt(ctx, stored, l.Offset)
 }
 
-func (l loose) data(ctx context.Context) ([]byte, error) {
+func (l loosePageFolder) data(ctx context.Context) ([]byte, error) {
 	stored, err := l.raw(ctx)
 	if err != nil {
 		return nil, err

@@ -23,7 +23,8 @@ type root struct {
 }
 
 func (t *Tree) withStatus(s vfs.Snapshot) vfs.Snapshot {
-	return root{s, vfs.Plus{Dir: s, Extra: []vfs.Entry{{Name: statusName, Node: statusTable.Of(t), Unlisted: true}}}}
+	status := vfs.Entry{Name: statusName, Node: statusTable.Of(t), Unlisted: true}
+	return root{Snapshot: s, entries: vfs.Plus{Dir: s, Extra: []vfs.Entry{status}}}
 }
 
 func (r root) List(ctx context.Context, from int) vfs.Entries { return r.entries.List(ctx, from) }
@@ -33,11 +34,15 @@ func (r root) Lookup(ctx context.Context, name string) (vfs.Node, error) {
 }
 
 var statusTable = vfs.Table[*Tree]{
-	{Name: "stats.json", Make: func(t *Tree) vfs.Node { return t.snapshot(t.stats()) }},
-	{Name: "errors.txt", Make: func(t *Tree) vfs.Node { return t.snapshot(t.failures.text()) }},
+	{Name: "stats.json", Make: (*Tree).statsFile},
+	{Name: "errors.txt", Make: (*Tree).errorsFile},
 }
 
-func (t *Tree) snapshot(data []byte) *vfs.File {
+func (t *Tree) statsFile() vfs.Node  { return t.statusFile(t.stats()) }
+func (t *Tree) errorsFile() vfs.Node { return t.statusFile(t.failures.text()) }
+
+// statusFile holds what was true at one lookup. The next lookup makes another.
+func (t *Tree) statusFile(data []byte) *vfs.File {
 	return &vfs.File{Content: vfs.Only(vfs.Bytes(data)), Space: t.space, Fresh: true}
 }
 
@@ -81,7 +86,8 @@ func (t *Tree) Failed(path string, err error) {
 	line := text.Printable(path) + ": " + oneLine(err) + "\n"
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.lines = append(slices.DeleteFunc(f.lines, func(old string) bool { return old == line }), line)
+	f.lines = slices.DeleteFunc(f.lines, func(old string) bool { return old == line })
+	f.lines = append(f.lines, line)
 	f.lines = f.lines[max(len(f.lines)-kept, 0):]
 }
 

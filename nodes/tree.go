@@ -1,15 +1,20 @@
-// Package nodes is the tree: which names exist, and what each file says.
+// Package nodes is the tree: which names exist, and what each file says. The mount, `pqfs ls` and
+// `pqfs cat` all use it.
+//
+// Each kind of folder is a vfs.Table with a row for each entry, and a small type, such as pageFolder,
+// whose methods make those entries. Such a value is only an address. The kernel may hold on to
+// hundreds of thousands, so whatever is read or decoded lives in the cache, and can be made again.
+//
+// A sourceFolder shows one version of a source, and nothing below it ever changes. When the source
+// does, a new sourceFolder takes its place.
 package nodes
 
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"time"
 
 	"pqfs/decode/analyze/check"
 	"pqfs/decode/base/cache"
-	"pqfs/decode/base/parallel"
 	"pqfs/decode/dataset"
 	"pqfs/decode/file"
 	"pqfs/decode/format/crypt"
@@ -27,7 +32,7 @@ type Options struct {
 	Like            string
 }
 
-// Tree shows one or several sources.
+// Tree shows one or several sources. It owns the cache, and is safe to share.
 type Tree struct {
 	system    source.System
 	cache     *cache.Cache
@@ -61,7 +66,8 @@ func New(ctx context.Context, sources []string, options Options) (*Tree, error) 
 	if err != nil {
 		return nil, fmt.Errorf("--like: %w", err)
 	}
-	if t.like, _, err = t.openMember(ctx, dataset.Member{Location: location}); err != nil {
+	t.like, _, err = t.openMember(ctx, dataset.Member{Location: location})
+	if err != nil {
 		return nil, fmt.Errorf("--like %s: %w", location, err)
 	}
 	return t, nil
@@ -76,18 +82,18 @@ func (t *Tree) Locations() []source.Location { return t.locations }
 // Root opens the sources as they are now. The root is usable even if some cannot be opened: it
 // shows why. The errors say the same, one for each such source.
 func (t *Tree) Root(ctx context.Context) (vfs.Snapshot, []error) {
-	places := make([]*place, len(t.locations))
+	folders := make([]*sourceFolder, len(t.locations))
 	var errs []error
 	for i, location := range t.locations {
-		places[i] = t.newPlace(source.Entry{Location: location})
-		if err := places[i].problem(ctx); err != nil {
+		folders[i] = t.newSourceFolder(source.Entry{Location: location})
+		if err := folders[i].problem(ctx); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", location, err))
 		}
 	}
-	if len(places) == 1 {
-		return t.withStatus(places[0]), errs
+	if len(folders) == 1 {
+		return t.withStatus(folders[0]), errs
 	}
-	return t.withStatus(t.several(places)), errs
+	return t.withStatus(t.several(folders)), errs
 }
 
 // Check checks every file of the tree's sources, and passes on the outcomes in order.
@@ -102,52 +108,3 @@ func (t *Tree) Check(ctx context.Context, progress func(bytes int64), done func(
 	}
 	return check.Run{Open: open, Progress: progress, Done: done}.Locations(ctx, t.locations)
 }
-
-// several is the root of more than one source. It never changes; its folders do.
-type several struct {
-	vfs.Indexed
-	modified time.Time
-	lock     parallel.Lock // so that a source that has changed is opened again only once
-}
-
-func (t *Tree) several(places []*place) *several {
-	s := &several{}
-	names := make([]string, len(places))
-	index := map[string]int{statusName: -1}
-	for i, p := range places {
-		names[i] = p.Name()
-		for n := 2; ; n++ {
-			if _, taken := index[names[i]]; !taken {
-				break
-			}
-			names[i] = p.Name() + "~" + strconv.Itoa(n)
-		}
-		index[names[i]] = i
-		if p.ModTime().After(s.modified) {
-			s.modified = p.ModTime()
-		}
-	}
-	s.Names = func() ([]string, map[string]int) { return names, index }
-	s.At = func(ctx context.Context, i int) (vfs.Node, error) {
-		if i < 0 || i >= len(places) {
-			return nil, nil
-		}
-		if err := s.lock.Lock(ctx); err != nil {
-			return nil, err
-		}
-		defer s.lock.Unlock()
-		if places[i].Stale() {
-			places[i] = t.newPlace(places[i].Entry)
-			_ = places[i].problem(ctx) // for its time of modification; it shows the error itself
-		}
-		return places[i], nil
-	}
-	return s
-}
-
-func (s *several) Open(context.Context) error { return nil }
-func (s *several) Stale() bool                { return false }
-func (s *several) ModTime() time.Time         { return s.modified }
-func (s *several) Version() vfs.Version       { return vfs.Version{} }
-func (s *several) Weight() int64              { return 0 }
-func (s *several) Retire()                    {}

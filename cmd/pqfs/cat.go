@@ -19,7 +19,7 @@ func newCat() *cobra.Command {
 		Example: `  pqfs cat trips.parquet schema.txt rows/head.csv
   pqfs cat trips.parquet rowgroups/0/columns/fare/pages/3/metadata.json
   pqfs cat trips.parquet "where/fare>50/rows.jsonl"`,
-		Args: arguments(2, -1),
+		Args: arguments(2, unlimited),
 	}
 	s := addSettings(cmd)
 	cmd.ValidArgsFunction = s.completePath
@@ -31,8 +31,9 @@ func newCat() *cobra.Command {
 			return err
 		}
 		widenPipe(os.Stdout)
+		out := &output{progress: progress, terminal: term.IsTerminal(int(os.Stdout.Fd()))}
 		for _, path := range args[1:] {
-			if err := b.cat(ctx, path, &output{progress, term.IsTerminal(int(os.Stdout.Fd()))}); err != nil {
+			if err := b.cat(ctx, path, out); err != nil {
 				progress.above(func() { complain(err) })
 				b.tree.Failed(path, err)
 				status = exit(exitFailed)

@@ -27,7 +27,7 @@ It exits with 1 if it finds a fault, and with 3 if it finds none but cannot test
 a key is missing.`,
 		Example: `  pqfs check trips.parquet
   pqfs check --json lake/ | jq -r 'select(.status != "ok") | .source'`,
-		Args: arguments(1, -1),
+		Args: arguments(1, unlimited),
 	}
 	s := addSettings(cmd)
 	printer := &checkPrinter{}
@@ -82,10 +82,8 @@ func (p *checkPrinter) file(c check.Outcome) {
 // shown leaves out what the summary says once, and what -q does not want.
 func (p *checkPrinter) shown(r report.CheckResult) report.CheckResult {
 	if p.several || p.quiet {
-		r.Untested = slices.DeleteFunc(
-			slices.Clone(r.Untested),
-			func(item report.CheckItem) bool { return item.Kind == check.NoCRC },
-		)
+		isNoCRC := func(item report.CheckItem) bool { return item.Kind == check.NoCRC }
+		r.Untested = slices.DeleteFunc(slices.Clone(r.Untested), isNoCRC)
 	}
 	if p.quiet {
 		r.Notes = nil

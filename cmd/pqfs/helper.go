@@ -17,7 +17,8 @@ func calledByMount(root *cobra.Command, argv []string) bool {
 		return true
 	}
 	isCommand := func(c *cobra.Command) bool { return c.Name() == argv[1] || c.HasAlias(argv[1]) }
-	return slices.Index(argv, "-o") == 3 && !slices.ContainsFunc(root.Commands(), isCommand)
+	const optionsAt = 3 // after the program, SOURCE and DIR
+	return slices.Index(argv, "-o") == optionsAt && !slices.ContainsFunc(root.Commands(), isCommand)
 }
 
 // newMountHelper takes the flags that mount(8) gives its helpers.
@@ -36,7 +37,7 @@ func newMountHelper() *cobra.Command {
 	flags.BoolP("verbose", "v", false, "no effect")
 	flags.StringP("type", "t", "", "no effect")
 
-	target := &cobra.Command{}
+	target := &cobra.Command{} // never run: it only holds the flags of pqfs mount, for the options to set
 	job := addMountFlags(target)
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		for _, option := range *options {

@@ -39,10 +39,15 @@ func newLs() *cobra.Command {
 	cmd.Flags().BoolVarP(&l.long, "long", "l", false, "show sizes, which takes making each file")
 	cmd.Flags().BoolVarP(&l.recursive, "recursive", "R", false, "list everything below, a path a line")
 	cmd.RunE = action(func(ctx context.Context, args []string) (err error) {
-		if l.browser, err = s.browse(ctx, args[0]); err != nil {
+		l.browser, err = s.browse(ctx, args[0])
+		if err != nil {
 			return err
 		}
-		return l.run(ctx, append(args, "")[1])
+		typed := ""
+		if len(args) > 1 {
+			typed = args[1]
+		}
+		return l.run(ctx, typed)
 	})
 	return cmd
 }
@@ -99,19 +104,25 @@ func (l *lister) list(ctx context.Context, dir vfs.Dir, at string) {
 	}
 }
 
+func (l *lister) modeAndSize(ctx context.Context, node vfs.Node, at string) string {
+	file, isFile := node.(*vfs.File)
+	if !isFile {
+		return fmt.Sprintf("dr-xr-xr-x %12d", 0)
+	}
+	size, err := file.Size(ctx)
+	if err != nil {
+		l.fail(at, err)
+		size = vfs.FailedSize
+	}
+	return fmt.Sprintf("-r--r--r-- %12d", size)
+}
+
 func (l *lister) show(ctx context.Context, node vfs.Node, at, name string) {
 	if l.terminal {
 		name = text.Printable(name)
 	}
-	if file, isFile := node.(*vfs.File); l.long && !isFile {
-		name = fmt.Sprintf("dr-xr-xr-x %12d %s", 0, name)
-	} else if l.long {
-		size, err := file.Size(ctx)
-		if err != nil {
-			l.fail(at, err)
-			size = vfs.FailedSize
-		}
-		name = fmt.Sprintf("-r--r--r-- %12d %s", size, name)
+	if l.long {
+		name = l.modeAndSize(ctx, node, at) + " " + name
 	}
 	_, _ = l.out.WriteString(name + "\n") // its error is kept for the last flush
 }

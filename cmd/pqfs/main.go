@@ -1,4 +1,10 @@
 // Command pqfs shows Parquet files as a tree of text files, through FUSE or without it.
+//
+// ls, cat and check use the tree of package nodes directly. mount and run start this program again
+// as `pqfs serve`, which hands the same tree to package fs.
+//
+// The type of a command's error sets the exit status: see exit and failure. Every error is printed
+// by complain, which keeps secrets and control characters off the screen.
 package main
 
 import (
@@ -45,16 +51,19 @@ func execute(argv []string) int {
 	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
 	if status, ok := errors.AsType[exit](err); ok {
 		return int(status)
-	} else if _, ok := errors.AsType[failure](err); ok {
+	}
+	if _, ok := errors.AsType[failure](err); ok {
 		complain(err)
 		return exitFailed
-	} else if err != nil {
-		complain(fmt.Errorf("%s; see `%s --help`", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath()))
-		return exitUsage
 	}
-	return 0
+	oneLine := strings.Join(strings.Fields(err.Error()), " ")
+	complain(fmt.Errorf("%s; see `%s --help`", oneLine, cmd.CommandPath()))
+	return exitUsage
 }
 
 func complain(err error) {
@@ -75,10 +84,13 @@ func action(work func(ctx context.Context, args []string) error) func(*cobra.Com
 	}
 }
 
+// unlimited is the most arguments of a command that takes any number.
+const unlimited = -1
+
 // arguments checks their number, and names what is missing in the words of the usage line.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || most >= 0 && len(args) > most {
+		if len(args) < least || most != unlimited && len(args) > most {
 			return fmt.Errorf("usage: pqfs %s", cmd.Use)
 		}
 		return nil

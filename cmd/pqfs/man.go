@@ -13,33 +13,30 @@ import (
 func newMan() *cobra.Command {
 	cmd := &cobra.Command{Use: "man", Short: "Print the man page", Hidden: true, Args: cobra.NoArgs}
 	cmd.RunE = action(func(context.Context, []string) error {
-		root := cmd.Root()
-		page := fmt.Sprintf(
-			".TH PQFS 1 \"\" \"pqfs %s\"\n.SH NAME\npqfs \\- %s\n.SH DESCRIPTION\n%s\n.SH COMMANDS\n",
-			root.Version,
-			root.Short,
-			roff(root.Long),
-		)
-		for _, c := range root.Commands() {
-			if c.IsAvailableCommand() {
-				page += fmt.Sprintf(
-					".SS \"pqfs %s\"\n%s.\n%s\n",
-					roff(c.Use),
-					c.Short,
-					roff(c.Long),
-				) + verbatim(
-					c.Flags().FlagUsagesWrapped(72),
-				) + verbatim(
-					c.Example,
-				)
-			}
-		}
-		_, err := fmt.Print(page + ".SH EXAMPLES\n" + verbatim(root.Example))
+		_, err := fmt.Print(manPage(cmd.Root()))
 		return err
 	})
 	return cmd
 }
 
+func manPage(root *cobra.Command) string {
+	const flagsWidth = 72 // with man's indent, that fills a terminal of 80 columns
+	page := fmt.Sprintf(".TH PQFS 1 \"\" \"pqfs %s\"\n", root.Version)
+	page += ".SH NAME\npqfs \\- " + root.Short + "\n"
+	page += ".SH DESCRIPTION\n" + roff(root.Long) + "\n"
+	page += ".SH COMMANDS\n"
+	for _, c := range root.Commands() {
+		if !c.IsAvailableCommand() {
+			continue
+		}
+		page += fmt.Sprintf(".SS \"pqfs %s\"\n%s.\n%s\n", roff(c.Use), c.Short, roff(c.Long))
+		page += verbatim(c.Flags().FlagUsagesWrapped(flagsWidth))
+		page += verbatim(c.Example)
+	}
+	return page + ".SH EXAMPLES\n" + verbatim(root.Example)
+}
+
+// roff escapes plain text for a man page.
 var roff = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "\n\n", "\n.PP\n", "\n.", "\n\\&.").Replace
 
 func verbatim(lines string) string {

@@ -25,7 +25,7 @@ folder each. MOUNTPOINT is made if it is missing, and must be empty.`,
 		Example: `  pqfs mount trips.parquet mnt
   pqfs mount a.parquet b.parquet mnt
   pqfs mount --no-sign-request s3://bucket/table/ mnt`,
-		Args: arguments(2, -1),
+		Args: arguments(2, unlimited),
 	}
 	job := addMountFlags(cmd)
 	foreground := cmd.Flags().BoolP("foreground", "f", false, "stay in the foreground; Ctrl-C unmounts")
@@ -43,20 +43,22 @@ folder each. MOUNTPOINT is made if it is missing, and must be empty.`,
 
 func addMountFlags(cmd *cobra.Command) *mountJob {
 	job := &mountJob{Settings: addSettings(cmd)}
-	cmd.Flags().BoolVar(&job.AllowOther, "allow-other", false, "let other users read the mount")
-	cmd.Flags().Uint32Var(&job.UID, "uid", uint32(os.Getuid()), "the `ID` of the files' owner")
-	cmd.Flags().Uint32Var(&job.GID, "gid", uint32(os.Getgid()), "the `ID` of the files' group")
-	cmd.Flags().Lookup("uid").DefValue = "yours"
-	cmd.Flags().Lookup("gid").DefValue = "yours"
-	cmd.Flags().
-		Func("umask", "take these permissions away, in `OCTAL`, and enforce the rest", func(typed string) error {
-			mask, err := strconv.ParseUint(typed, 8, 9)
-			if err != nil {
-				return errors.New("a umask is like 077")
-			}
-			job.Umask = uint32(mask)
-			return nil
-		})
+	setUmask := func(typed string) error {
+		const permissionBits = 9
+		mask, err := strconv.ParseUint(typed, 8, permissionBits)
+		if err != nil {
+			return errors.New("a umask is like 077")
+		}
+		job.Umask = uint32(mask)
+		return nil
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&job.AllowOther, "allow-other", false, "let other users read the mount")
+	flags.Uint32Var(&job.UID, "uid", uint32(os.Getuid()), "the `ID` of the files' owner")
+	flags.Uint32Var(&job.GID, "gid", uint32(os.Getgid()), "the `ID` of the files' group")
+	flags.Lookup("uid").DefValue = "yours"
+	flags.Lookup("gid").DefValue = "yours"
+	flags.Func("umask", "take these permissions away, in `OCTAL`, and enforce the rest", setUmask)
 	return job
 }
 
@@ -81,7 +83,17 @@ func unmount(typed string) error {
 	if err != nil {
 		return err
 	}
-	// The server may be dead or stopped, so its answer is not waited for long.
+	waitForExit := watchServer(point)
+	if err := fs.Unmount(point); err != nil {
+		return err
+	}
+	waitForExit()
+	return nil
+}
+
+// watchServer asks a mount for its server's process, and returns a function that waits for that to end.
+// The server may be dead or stopped, so it gets only a second to answer.
+func watchServer(point string) (wait func()) {
 	pid := make(chan int, 1)
 	go func() {
 		var stats nodes.Stats
@@ -90,15 +102,10 @@ func unmount(typed string) error {
 		}
 		pid <- stats.PID
 	}()
-	wait := func() {}
 	select {
 	case server := <-pid:
-		wait = exitOf(server)
+		return exitOf(server)
 	case <-time.After(time.Second):
+		return func() {}
 	}
-	if err := fs.Unmount(point); err != nil {
-		return err
-	}
-	wait()
-	return nil
 }

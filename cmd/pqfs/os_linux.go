@@ -9,10 +9,15 @@ import (
 
 // exitOf returns a function that waits a little for a process, which is no child, to end.
 func exitOf(pid int) (wait func()) {
+	const patience = 2000 // in milliseconds
 	fd, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return func() {}
+	}
 	return func() {
-		for err == nil || errors.Is(err, unix.EINTR) {
-			if _, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 2000); err == nil {
+		for {
+			_, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, patience)
+			if !errors.Is(err, unix.EINTR) {
 				return
 			}
 		}

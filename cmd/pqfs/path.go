@@ -62,7 +62,8 @@ func (b *browser) find(ctx context.Context, typed string) (vfs.Node, error) {
 		}
 		if err != nil && exact {
 			return nil, b.about(typed, err)
-		} else if err != nil {
+		}
+		if err != nil {
 			break
 		}
 		node = next
@@ -74,6 +75,7 @@ func (b *browser) find(ctx context.Context, typed string) (vfs.Node, error) {
 	return node, nil
 }
 
+// nearestName guesses what a missing name was meant to be. For a number, that is the last one below it.
 func nearestName(ctx context.Context, dir vfs.Dir, typed string) string {
 	wanted, isNumber := vfs.Number(typed)
 	var names []string
@@ -101,11 +103,18 @@ func entryNode(ctx context.Context, dir vfs.Dir, entry vfs.Entry) (vfs.Node, err
 	return entry.Node, nil
 }
 
+// completes reports whether to offer a name for what has been typed of it. As in a shell, a name
+// with a dot first is offered only once the dot is typed.
+func completes(name, start string) bool {
+	if start == "" && name[0] == '.' {
+		return false
+	}
+	return strings.HasPrefix(name, start) && text.Printable(name) == name
+}
+
 // completePath completes SOURCE as a file, and a PATH after it from the tree.
 func (s *settings) completePath(
-	cmd *cobra.Command,
-	args []string,
-	typed string,
+	cmd *cobra.Command, args []string, typed string,
 ) (names []string, directive cobra.ShellCompDirective) {
 	if len(args) == 0 {
 		return nil, cobra.ShellCompDirectiveDefault
@@ -123,14 +132,13 @@ func (s *settings) completePath(
 		return nil, directive
 	}
 	for entry, err := range dir.List(ctx, 0) {
-		if err != nil || !strings.HasPrefix(entry.Name, start) || start == "" && entry.Name[0] == '.' ||
-			text.Printable(entry.Name) != entry.Name {
+		if err != nil || !completes(entry.Name, start) {
 			continue
 		}
 		node, _ := entryNode(ctx, dir, entry)
 		if _, isDir := node.(vfs.Dir); isDir {
-			entry.Name = entry.Name + "/"
-			directive = directive | cobra.ShellCompDirectiveNoSpace
+			entry.Name += "/"
+			directive |= cobra.ShellCompDirectiveNoSpace
 		}
 		names = append(names, parent+entry.Name)
 	}

@@ -20,29 +20,41 @@ type progress struct {
 	shown, stopped bool
 }
 
+const (
+	progressDelay    = time.Second
+	progressInterval = 250 * time.Millisecond
+	clearLine        = "\r\x1b[K"
+)
+
 func startProgress(verb string) *progress {
 	p := &progress{}
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
-		return p
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		go p.run(verb)
 	}
-	go func() {
-		start := time.Now()
-		last := int64(-1)
-		for time.Sleep(time.Second); ; time.Sleep(250 * time.Millisecond) {
-			p.mu.Lock()
-			if bytes := p.bytes.Load(); !p.stopped && (!p.waiting.Load() || bytes != last && last >= 0) {
-				done := "working"
-				if bytes > 0 {
-					done = humanize.IBytes(uint64(bytes)) + " " + verb
-				}
-				fmt.Fprintf(os.Stderr, "\r\x1b[Kpqfs: %s, %s\r", done, time.Since(start).Round(time.Second))
-				p.shown = true
-			}
-			last = p.bytes.Load()
-			p.mu.Unlock()
-		}
-	}()
 	return p
+}
+
+// run redraws the line for as long as the process lives.
+func (p *progress) run(verb string) {
+	start := time.Now()
+	last := int64(-1) // the bytes at the last round
+	time.Sleep(progressDelay)
+	for {
+		p.mu.Lock()
+		bytes := p.bytes.Load()
+		moving := last >= 0 && bytes != last // so the reader is no pager that waits for a key
+		if !p.stopped && (moving || !p.waiting.Load()) {
+			done := "working"
+			if bytes > 0 {
+				done = humanize.IBytes(uint64(bytes)) + " " + verb
+			}
+			fmt.Fprintf(os.Stderr, clearLine+"pqfs: %s, %s\r", done, time.Since(start).Round(time.Second))
+			p.shown = true
+		}
+		last = p.bytes.Load()
+		p.mu.Unlock()
+		time.Sleep(progressInterval)
+	}
 }
 
 func (p *progress) add(bytes int64) { p.bytes.Add(bytes) }
@@ -52,7 +64,7 @@ func (p *progress) above(show func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.shown {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		fmt.Fprint(os.Stderr, clearLine)
 	}
 	p.shown = false
 	show()

@@ -31,7 +31,7 @@ func newRun() *cobra.Command {
 	}
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		sources, _ := split(args)
-		return arguments(1, -1)(cmd, sources)
+		return arguments(1, unlimited)(cmd, sources)
 	}
 	job := addMountFlags(cmd)
 	cmd.RunE = action(func(ctx context.Context, args []string) error {
@@ -60,9 +60,10 @@ func (job *mountJob) run(ctx context.Context, command []string) (err error) {
 	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, stopSignals...)
-	starting, started := signal.NotifyContext(ctx, stopSignals...)
-	defer started()
-	if job.Point, err = os.MkdirTemp("", "pqfs-"); err != nil {
+	starting, stopWatching := signal.NotifyContext(ctx, stopSignals...)
+	defer stopWatching()
+	job.Point, err = os.MkdirTemp("", "pqfs-")
+	if err != nil {
 		return err
 	}
 	defer os.Remove(job.Point) //nolint:errcheck // the server has, unless it failed
@@ -104,17 +105,18 @@ func runChild(program string, command []string, folder string, signals <-chan os
 	}
 	go func() {
 		for received := range signals {
-			if fromKeyboard := received == os.Interrupt ||
-				received == syscall.SIGQUIT; !fromKeyboard ||
-				!inForeground() {
+			fromKeyboard := received == os.Interrupt || received == syscall.SIGQUIT
+			if !fromKeyboard || !inForeground() {
 				_ = child.Process.Signal(received) // it may have ended
 			}
 		}
 	}()
 	err := child.Wait()
-	if status, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	status, ok := child.ProcessState.Sys().(syscall.WaitStatus)
+	if ok && status.Signaled() {
 		return exit(exitSignal + int(status.Signal()))
-	} else if ok && err != nil {
+	}
+	if ok && err != nil {
 		return exit(status.ExitStatus())
 	}
 	return err

@@ -30,7 +30,8 @@ func hideArguments() []string {
 		if shown := withoutSecrets(argument); shown != argument {
 			// The strings of os.Args are the very memory that the kernel shows.
 			memory := unsafe.Slice(unsafe.StringData(argument), len(argument))
-			clear(memory[copy(memory, shown):])
+			kept := copy(memory, shown)
+			clear(memory[kept:])
 		}
 	}
 	return arguments

@@ -1,22 +1,14 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/gob"
-	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
-
-	"github.com/spf13/cobra"
-	"golang.org/x/sys/unix"
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/base/parallel"
@@ -61,20 +53,8 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", job.Point, err)
 	}
-	roots := make(chan vfs.Snapshot, 1)
-	roots <- first
-	mount, err := fs.Start(
-		point,
-		fs.Tree{Failed: tree.Failed, Sweep: tree.Sweep, Root: func(ctx context.Context) (root vfs.Snapshot) {
-			select {
-			case root = <-roots:
-			default:
-				root, _ = tree.Root(ctx) // the tree shows the errors
-			}
-			return root
-		}},
-		fs.Options{Source: shown, Access: job.Access},
-	)
+	served := fs.Tree{Root: rootsAfter(first, tree), Failed: tree.Failed, Sweep: tree.Sweep}
+	mount, err := fs.Start(point, served, fs.Options{Source: shown, Access: job.Access})
 	if err != nil {
 		undo()
 		return fmt.Errorf("%s: %w", job.Point, err)
@@ -84,6 +64,21 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	}
 	ready()
 	return mount.Wait(ctx)
+}
+
+// rootsAfter returns a function that gives the root that is open already, and from then on new ones.
+func rootsAfter(first vfs.Snapshot, tree *nodes.Tree) func(context.Context) vfs.Snapshot {
+	unused := make(chan vfs.Snapshot, 1)
+	unused <- first
+	return func(ctx context.Context) vfs.Snapshot {
+		select {
+		case root := <-unused:
+			return root
+		default:
+			root, _ := tree.Root(ctx) // the tree shows the errors
+			return root
+		}
+	}
 }
 
 // openRoot fails for a source that shows nothing. One that only lacks a key still shows something.
@@ -107,94 +102,20 @@ func describeSources(tree *nodes.Tree, point string) (string, error) {
 		path, local := source.LocalPath(location)
 		if !local {
 			path = location.String()
-		} else if real, err := fs.Resolve(path); err == nil && (real == point || strings.HasPrefix(real, point+string(filepath.Separator))) {
+		} else if isUnder(path, point) {
 			return "", fmt.Errorf("a mount there would hide the source %s", location)
 		}
 		names = append(names, path)
 	}
-	if joined := strings.Join(names, "+"); len(joined) < 1024 || len(names) == 1 {
+	const longest = 1024 // all of a mount's options must fit in a page of memory
+	if joined := strings.Join(names, "+"); len(joined) < longest || len(names) == 1 {
 		return joined, nil
 	}
 	return fmt.Sprintf("%s+%d more", names[0], len(names)-1), nil
 }
 
-const readyLine = "\x00ready"
-
-// server is a background process. Closing its input ends it, if it is temporary or not yet ready.
-type server struct {
-	*exec.Cmd
-	input io.Closer
-}
-
-// startServer returns once the tree is mounted. The server is a process of its own because one
-// that uses its own mount, or starts a child in it, can deadlock.
-func (job *mountJob) startServer(ctx context.Context) (*server, error) {
-	self, err := os.Executable()
-	if err = errors.Join(err, job.Settings.readKeys()); err != nil {
-		return nil, err
-	}
-	cmd := exec.Command(self, "serve")
-	cmd.Args[0] = "pqfs"
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	input, inputErr := cmd.StdinPipe()
-	messages, messagesErr := cmd.StderrPipe()
-	if err := errors.Join(inputErr, messagesErr, cmd.Start()); err != nil {
-		return nil, err
-	}
-	if err := gob.NewEncoder(input).Encode(job); err != nil {
-		return nil, err
-	}
-	stopWatching := context.AfterFunc(ctx, func() { _ = input.Close() }) // the server then gives up
-	defer stopWatching()
-	progress := startProgress("") // a salvage or a slow server takes a while
-	defer progress.stop()
-	var said []string // by the server, and by fusermount3
-	for lines := bufio.NewScanner(messages); lines.Scan(); {
-		if lines.Text() != readyLine {
-			said = append(said, strings.TrimPrefix(lines.Text(), "pqfs: "))
-			continue
-		}
-		progress.stop()
-		for _, warning := range said {
-			complain(errors.New(warning))
-		}
-		return &server{cmd, input}, nil
-	}
-	if err := cmd.Wait(); len(said) == 0 {
-		return nil, fmt.Errorf("the server ended before it had mounted: %w", err)
-	}
-	return nil, errors.New(strings.Join(said, "; "))
-}
-
-func newServe() *cobra.Command {
-	return &cobra.Command{
-		Use:    "serve",
-		Hidden: true,
-		Args:   cobra.NoArgs,
-		RunE: action(func(ctx context.Context, _ []string) error {
-			var job mountJob
-			if err := gob.NewDecoder(os.Stdin).Decode(&job); err != nil {
-				return fmt.Errorf("serve is started by `pqfs mount`: %w", err)
-			}
-			ctx, cancel := context.WithCancel(ctx)
-			defer cancel()
-			detached := make(chan struct{})
-			go func() {
-				_, _ = io.Copy(io.Discard, os.Stdin)
-				select {
-				case <-detached:
-				default:
-					cancel()
-				}
-			}()
-			return job.serve(ctx, func() {
-				if !job.Temporary {
-					close(detached)
-				}
-				_ = os.Chdir("/") // so as not to keep the user's folder busy
-				fmt.Fprintln(os.Stderr, readyLine)
-				_ = unix.Dup2(int(os.Stdout.Fd()), int(os.Stderr.Fd())) // /dev/null; nobody reads the pipe now
-			})
-		}),
-	}
+// isUnder reports whether a path leads to a folder, or to something in it.
+func isUnder(path, folder string) bool {
+	resolved, err := fs.Resolve(path)
+	return err == nil && (resolved == folder || strings.HasPrefix(resolved, folder+string(filepath.Separator)))
 }

@@ -36,7 +36,8 @@ func (b *byteSize) Type() string   { return "SIZE" }
 func (b *byteSize) Set(typed string) error {
 	size, err := humanize.ParseBytes(typed)
 	*b = byteSize(size)
-	if err != nil || size > 1<<50 {
+	const largest = 1 << 50 // more than any machine has, and far from overflowing in sums
+	if err != nil || size > largest {
 		return errors.New("a size is like 64MiB or 2GB")
 	}
 	return nil
@@ -55,30 +56,37 @@ func addSettings(cmd *cobra.Command) *settings {
 }
 
 // readKeys reads the keys file once, as it may be a pipe.
-func (s *settings) readKeys() (err error) {
-	if s.KeysFile != "" && s.Keys == nil {
-		// The path is left out of the message, in case it is the keys themselves.
-		if s.Keys, err = os.ReadFile(s.KeysFile); err != nil {
-			if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-				err = pathErr.Err
-			}
-			return fmt.Errorf("--keys takes the path of a JSON file: %w", err)
-		}
+func (s *settings) readKeys() error {
+	if s.KeysFile == "" || s.Keys != nil {
+		return nil
 	}
+	keys, err := os.ReadFile(s.KeysFile)
+	if err != nil {
+		// The path is left out of the message, in case it is the keys themselves.
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathErr.Err
+		}
+		return fmt.Errorf("--keys takes the path of a JSON file: %w", err)
+	}
+	s.Keys = keys
 	return nil
 }
 
 func (s *settings) open(ctx context.Context, sources []string, mountPoint string) (*nodes.Tree, error) {
 	options := nodes.Options{
-		Source:    source.Options{Anonymous: s.Anonymous, MountPoint: mountPoint},
-		CacheSize: int64(s.Cache), IgnoreChecksums: s.IgnoreChecksums, Salvage: s.Salvage, Like: s.Like,
+		Source:          source.Options{Anonymous: s.Anonymous, MountPoint: mountPoint},
+		CacheSize:       int64(s.Cache),
+		IgnoreChecksums: s.IgnoreChecksums,
+		Salvage:         s.Salvage,
+		Like:            s.Like,
 	}
 	err := s.readKeys()
 	if err != nil {
 		return nil, err
 	}
 	if s.KeysFile != "" {
-		if options.Keys, err = crypt.ReadKeys(bytes.NewReader(s.Keys)); err != nil {
+		options.Keys, err = crypt.ReadKeys(bytes.NewReader(s.Keys))
+		if err != nil {
 			return nil, fmt.Errorf("--keys %s: %w", s.KeysFile, err)
 		}
 	}

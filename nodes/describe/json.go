@@ -1,4 +1,8 @@
 // Package describe shows a file's stored metadata: every Thrift struct as JSON, and the schema.
+//
+// The JSON is written from the stored bytes, and not from the decoded structs. So a field that is
+// absent stays absent, and one that pqfs does not know still shows, under its id. Stored fields come
+// in the order of their ids, and what pqfs has worked out follows them.
 package describe
 
 import (
@@ -28,6 +32,7 @@ func document(dst []byte, bounds schema.Type, members func(w *writer)) []byte {
 	return append(w.out, '\n')
 }
 
+// nest writes an object or an array, given its opening bracket.
 func (w *writer) nest(bracket byte, inside func()) {
 	w.out = append(w.out, bracket)
 	w.empty = true
@@ -37,8 +42,12 @@ func (w *writer) nest(bracket byte, inside func()) {
 	if !w.empty {
 		w.newline()
 	}
-	w.out = append(w.out, bracket+2)
-	w.empty = false // ] and } are two after [ and {
+	if bracket == '{' {
+		w.out = append(w.out, '}')
+	} else {
+		w.out = append(w.out, ']')
+	}
+	w.empty = false
 }
 
 func (w *writer) newline() {
@@ -60,7 +69,9 @@ func (w *writer) item() *writer {
 
 func (w *writer) key(name string) *writer {
 	w.item()
-	w.out = append(append(append(w.out, '"'), name...), `": `...)
+	w.out = append(w.out, '"')
+	w.out = append(w.out, name...)
+	w.out = append(w.out, `": `...)
 	return w
 }
 
@@ -117,7 +128,10 @@ func (w *writer) members(r *thrift.Reader, spec *meta.Spec, special override) {
 	for i := range fields {
 		id := fields[i].id
 		value := &fields[i].value
-		if i+1 < len(fields) && fields[i+1].id == id || special != nil && special(id, value) {
+		if i+1 < len(fields) && fields[i+1].id == id { // of a field that is stored twice, the last counts
+			continue
+		}
+		if special != nil && special(id, value) {
 			continue
 		}
 		field := spec.Field(id)

@@ -91,13 +91,15 @@ type named interface {
 
 // enum writes a name, or the number that stands in for an unknown one.
 func enum[T named](w *writer, value T) {
-	if name := value.String(); name[0] >= 'A' {
+	name := value.String()
+	if name[0] >= 'A' { // digits and the minus sign come before the letters
 		w.string(name)
 	} else {
 		w.int(int64(value))
 	}
 }
 
+// pageHeader writes the fields of the inner header, such as data_page_header, beside the outer ones.
 func (w *writer) pageHeader(p *file.Page) {
 	w.stored(p.Raw, meta.PageHeaderSpec, func(id int, r *thrift.Reader) bool {
 		inner := meta.PageHeaderSpec.Field(id).Spec
@@ -178,20 +180,24 @@ func ColumnIndex(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error)
 		w.stored(index.Raw, meta.ColumnIndexSpec, func(id int, r *thrift.Reader) bool {
 			field := meta.ColumnIndexSpec.Field(id)
 			if field.Bound {
-				w.key(field.Name).nest('[', func() {
-					for k := range r.Elements() {
-						w.item()
-						if index.NullPages[k] {
-							w.out = append(w.out, "null"...)
-						} else {
-							w.value(r, field)
-						}
-					}
-				})
+				w.key(field.Name).pageBounds(r, field, index.NullPages)
 			}
 			return field.Bound
 		})
 	}), nil
+}
+
+func (w *writer) pageBounds(r *thrift.Reader, field meta.Field, nullPages []bool) {
+	w.nest('[', func() {
+		for k := range r.Elements() {
+			w.item()
+			if nullPages[k] {
+				w.out = append(w.out, "null"...)
+			} else {
+				w.value(r, field)
+			}
+		}
+	})
 }
 
 // OffsetIndex is offset_index.json.
@@ -211,7 +217,8 @@ func Bloom(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
 	}
 	var bits file.BloomBits
 	if bloom.Standard {
-		if bits, err = bloom.Bits(ctx); err != nil {
+		bits, err = bloom.Bits(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -102,7 +102,7 @@ func pathOf(at check.Place) string {
 
 // Text is check.txt.
 func (r CheckResult) Text() []byte {
-	var p page
+	var p textReport
 	faults := 0
 	for _, item := range r.Faults {
 		faults += 1 + item.More
@@ -120,7 +120,7 @@ func (r CheckResult) Text() []byte {
 	return p.out
 }
 
-func (p *page) items(label string, items []CheckItem) {
+func (p *textReport) items(label string, items []CheckItem) {
 	for _, item := range items {
 		if item.Claim == "" {
 			p.line("%s: %s: %s", label, item.Path, item.Truth)
@@ -154,18 +154,19 @@ func (t *CheckTotals) Add(result CheckResult) {
 
 // Text is what ends the check of several files.
 func (t *CheckTotals) Text() []byte {
-	var p page
+	var p textReport
 	parts := []string{number(t.ByStatus["ok"]) + " ok"}
-	for _, s := range []struct{ status, words string }{{"fault", "with faults"}, {"incomplete", "not fully tested"}, {"error", "not readable"}} {
-		if count := t.ByStatus[s.status]; count > 0 {
-			parts = append(parts, number(count)+" "+s.words)
+	mention := func(status, words string) {
+		if count := t.ByStatus[status]; count > 0 {
+			parts = append(parts, number(count)+" "+words)
 		}
 	}
+	mention("fault", "with faults")
+	mention("incomplete", "not fully tested")
+	mention("error", "not readable")
 	if t.withoutCRC > 0 {
-		p.line(
-			"not tested: pages have no CRC stored in %s, so damage that still decodes cannot be seen",
-			counted(t.withoutCRC, "file"),
-		)
+		p.line("not tested: pages have no CRC stored in %s, so damage that still decodes cannot be seen",
+			counted(t.withoutCRC, "file"))
 	}
 	p.line("%s: %s", counted(t.files, "file"), strings.Join(parts, ", "))
 	return p.out

@@ -11,6 +11,37 @@ import (
 	"pqfs/decode/format/encoding"
 )
 
+// byteRun is some bytes of a page, and what a decoder took them for.
+type byteRun struct {
+	offset, size int
+	what         string
+}
+
+// mostRuns bounds the report's size. All runs past it are joined into one.
+const mostRuns = 1 << 20
+
+// byteRuns collects a decoder's account of a page.
+type byteRuns []byteRun
+
+func (runs *byteRuns) add(offset, size int, what string) {
+	if len(*runs) <= mostRuns {
+		*runs = append(*runs, byteRun{offset: offset, size: size, what: what})
+		return
+	}
+	last := &(*runs)[mostRuns]
+	last.size = offset + size - last.offset
+	last.what = "further runs, too many to list"
+}
+
+// end is the offset of the first byte that no run accounts for.
+func (runs byteRuns) end() int {
+	if len(runs) == 0 {
+		return 0
+	}
+	last := runs[len(runs)-1]
+	return last.offset + last.size
+}
+
 // Encoding is encoding.txt. It is the decoders' own account of a page's bytes, so it is also the
 // place to see how far they get in a damaged page.
 func Encoding(ctx context.Context, c *file.Chunk, p *file.Page) ([]byte, error) {
@@ -20,61 +51,27 @@ func Encoding(ctx context.Context, c *file.Chunk, p *file.Page) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	type run struct {
-		offset, size int
-		what         string
-	}
-	const mostRuns = 1 << 20
-	var runs []run
+	var runs byteRuns
 	d := encoding.NewDecoder(&arena, data)
-	d.Explain = func(offset, size int, what string) {
-		if len(runs) <= mostRuns {
-			runs = append(runs, run{offset: offset, size: size, what: what})
-		} else {
-			runs[mostRuns] = run{
-				offset: runs[mostRuns].offset,
-				size:   offset + size - runs[mostRuns].offset,
-				what:   "further runs, too many to list",
-			}
-		}
-	}
+	d.Explain = runs.add
 	ends, present, err := decodeAny(ctx, d, c, p)
 	if fault.Passing(err) {
 		return nil, err
 	}
 
-	var out page
-	out.line(
-		"%s, %s, %s: %s, %d bytes stored, %d in data.bin",
-		p.Type,
-		p.Encoding,
-		c.Codec,
-		counted(p.NumValues, "value"),
-		p.CompressedSize,
-		len(data),
-	)
-	rest := run{size: len(data), what: "not needed for the values"}
-	if len(runs) > 0 {
-		rest.offset = runs[len(runs)-1].offset + runs[len(runs)-1].size
-		rest.size -= rest.offset
-	}
+	var out textReport
+	out.line("%s, %s, %s: %s, %d bytes stored, %d in data.bin",
+		p.Type, p.Encoding, c.Codec, counted(p.NumValues, "value"), p.CompressedSize, len(data))
+	rest := byteRun{offset: runs.end(), size: len(data) - runs.end(), what: "not needed for the values"}
 	if err != nil {
 		out.line("error: %v", err)
 		rest.what = "not decoded"
 	} else {
 		values := ends.Values - ends.Definition
-		out.line(
-			"levels: %d bytes (repetition %d, definition %d)",
-			ends.Definition,
-			ends.Repetition,
-			ends.Definition-ends.Repetition,
-		)
-		out.line(
-			"values: %d bytes for %d that are not null, %s bits a value",
-			values,
-			present,
-			ratio(int64(8*values), int64(present)),
-		)
+		out.line("levels: %d bytes (repetition %d, definition %d)",
+			ends.Definition, ends.Repetition, ends.Definition-ends.Repetition)
+		out.line("values: %d bytes for %d that are not null, %s bits a value",
+			values, present, ratio(int64(8*values), int64(present)))
 	}
 	if rest.size > 0 {
 		runs = append(runs, rest)
@@ -92,21 +89,15 @@ func Encoding(ctx context.Context, c *file.Chunk, p *file.Page) ([]byte, error) 
 	return out.out, nil
 }
 
+// decodeAny runs a decoder over a data page or a dictionary. Present is the number of values that are not null.
 func decodeAny(
-	ctx context.Context,
-	d *encoding.Decoder,
-	c *file.Chunk,
-	p *file.Page,
+	ctx context.Context, d *encoding.Decoder, c *file.Chunk, p *file.Page,
 ) (ends column.Sections, present int, err error) {
 	if p.Index == file.NotData {
 		_, err = column.DecodeDictionary(d, &p.PageHeader, c.Column)
 		return column.Sections{Values: d.Pos()}, p.NumValues, err
 	}
-	b, ends, err := column.Decode(
-		d,
-		&p.PageHeader,
-		c.Column,
-		func() (int, error) { return column.DictionaryLen(ctx, c) },
-	)
+	dictionaryLen := func() (int, error) { return column.DictionaryLen(ctx, c) }
+	b, ends, err := column.Decode(d, &p.PageHeader, c.Column, dictionaryLen)
 	return ends, b.Present(), err
 }

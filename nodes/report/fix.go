@@ -12,6 +12,10 @@ import (
 const (
 	// wantedGroups is how many row groups let a reader skip all but a twentieth.
 	wantedGroups = 20
+	// enoughGroups is the number from which sorting alone is advised, though smaller row groups would do more.
+	enoughGroups = wantedGroups / 4
+	// leastGain is the factor by which a change must cut the reading to be advised: it takes off a third.
+	leastGain = 1.5
 	// fewestGroupRows keeps advice from trading skipping for compression and a large footer.
 	fewestGroupRows = 10_000
 )
@@ -40,24 +44,14 @@ func fixes(f *file.File, plan *query.Plan) []string {
 	var lines []string
 	column := remedy.Column.Label()
 	if remedy.Unbounded {
-		lines = append(
-			lines,
-			fmt.Sprintf(
-				"Write statistics for %s, and sort by it. Without bounds, there is no telling how much that would leave.",
-				column,
-			),
-		)
+		lines = append(lines, "Write statistics for "+column+", and sort by it. "+
+			"Without bounds, there is no telling how much that would leave.")
 	} else {
 		lines = append(lines, layoutFix(f, remedy, read, plan.Funnel[0].Bytes))
 	}
 	if remedy.OpenToNaN && slices.ContainsFunc(plan.Readings, func(r *query.Reading) bool { return r.MayLoseNaN }) {
-		lines = append(
-			lines,
-			fmt.Sprintf(
-				"Give %s an upper bound too, as with between. That rules out NaN, so Polars and pqfs skip as the others do.",
-				column,
-			),
-		)
+		lines = append(lines, "Give "+column+" an upper bound too, as with between. "+
+			"That rules out NaN, so Polars and pqfs skip as the others do.")
 	}
 	return lines
 }
@@ -69,32 +63,25 @@ func layoutFix(f *file.File, remedy query.Remedy, read int, bytes int64) string 
 	leaves := func(groups int) string {
 		left := remedy.GroupsLeft(groups)
 		share := float64(left) / float64(groups)
-		return fmt.Sprintf(
-			"That would leave about %s of %s, or %s.",
-			number(left),
-			counted(groups, "row group"),
-			size(int64(share*float64(bytes))),
-		)
+		return fmt.Sprintf("That would leave about %s of %s, or %s.",
+			number(left), counted(groups, "row group"), size(int64(share*float64(bytes))))
 	}
-	// An estimate is worth acting on if it takes off a third.
+	shareToday := float64(read) / float64(groups)
 	helps := func(groups int) bool {
-		return 1.5*float64(remedy.GroupsLeft(groups))/float64(groups) <= float64(read)/float64(len(f.RowGroups))
+		return leastGain*float64(remedy.GroupsLeft(groups))/float64(groups) <= shareToday
 	}
 	groupRows := max(roundDown(f.Rows()/wantedGroups), fewestGroupRows)
-	smaller := int((f.Rows() + groupRows - 1) / groupRows)
+	smaller := int((f.Rows() + groupRows - 1) / groupRows) // the number of row groups of that size
 	switch {
-	case helps(groups) && (groups >= wantedGroups/4 || smaller <= groups):
+	case helps(groups) && (groups >= enoughGroups || smaller <= groups):
 		return fmt.Sprintf("Sort by %s before writing. %s", column, leaves(groups))
 	case smaller > groups && helps(smaller):
 		return fmt.Sprintf("Write row groups of %s rows, sorted by %s. %s", number(groupRows), column, leaves(smaller))
 	case read < groups:
 		return fmt.Sprintf("No other layout would: this one already keeps the matching values of %s together.", column)
 	case remedy.Share > 0.5:
-		return fmt.Sprintf(
-			"No other layout would: about %.0f%% of the rows may match, going by the bounds of %s.",
-			100*remedy.Share,
-			column,
-		)
+		return fmt.Sprintf("No other layout would: about %.0f%% of the rows may match, going by the bounds of %s.",
+			100*remedy.Share, column)
 	default:
 		return "No other layout would: the file is too small to split further."
 	}

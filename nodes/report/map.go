@@ -14,6 +14,7 @@ import (
 //go:embed map.html
 var mapPage []byte
 
+// mapData is what the script in map.html draws.
 type mapData struct {
 	Size     int64              `json:"size"`
 	Writer   string             `json:"writer"`
@@ -32,17 +33,39 @@ type mapColumn struct {
 	Ranges [][]any `json:"ranges"` // row group, the ranks of its bounds, and their text
 }
 
+func newMapColumn(c *layout.Column) mapColumn {
+	column := mapColumn{
+		Name:   c.Label(),
+		Type:   c.PhysicalName() + " " + c.Annotation(),
+		Bytes:  c.Total(),
+		Codecs: joined(c.Codecs, " "),
+		Ranges: [][]any{},
+	}
+	for n, group := range c.Groups((*layout.Chunk).HoldsValues) {
+		bounds := c.Chunks[group].Bounds
+		if !bounds.Known() {
+			continue
+		}
+		ranks := c.Spread.Ranks[n]
+		low := text.Brief(c.Type, bounds.Min)
+		high := text.Brief(c.Type, bounds.Max)
+		column.Ranges = append(column.Ranges, []any{group, ranks[0], ranks[1], low, high})
+	}
+	return column
+}
+
 // Map is map.html.
 func Map(ctx context.Context, s *layout.Survey) ([]byte, error) {
-	data := mapData{
-		Size:    s.File.Source.Size(),
-		Writer:  text.Printable(s.File.CreatedBy),
-		Rows:    []int64{},
-		Columns: []mapColumn{},
-	}
-	var err error
-	if data.Findings, err = findings.Find(ctx, s); err != nil {
+	found, err := findings.Find(ctx, s)
+	if err != nil {
 		return nil, err
+	}
+	data := mapData{
+		Size:     s.File.Source.Size(),
+		Writer:   text.Printable(s.File.CreatedBy),
+		Rows:     []int64{},
+		Columns:  []mapColumn{},
+		Findings: found,
 	}
 	for kind := range layout.NumKinds {
 		data.Kinds = append(data.Kinds, kind.String())
@@ -54,23 +77,7 @@ func Map(ctx context.Context, s *layout.Survey) ([]byte, error) {
 		data.Tiles = append(data.Tiles, t.Length, int64(t.Kind), int64(t.Group), int64(t.Column), int64(t.Page))
 	}
 	for i := range s.Columns {
-		c := &s.Columns[i]
-		column := mapColumn{
-			Name:   c.Label(),
-			Type:   c.PhysicalName() + " " + c.Annotation(),
-			Bytes:  c.Total(),
-			Codecs: joined(c.Codecs, " "),
-			Ranges: [][]any{},
-		}
-		for n, group := range c.Groups((*layout.Chunk).HoldsValues) {
-			if b, ranks := c.Chunks[group].Bounds, c.Spread.Ranks[n]; b.Known() {
-				column.Ranges = append(
-					column.Ranges,
-					[]any{group, ranks[0], ranks[1], text.Brief(c.Type, b.Min), text.Brief(c.Type, b.Max)},
-				)
-			}
-		}
-		data.Columns = append(data.Columns, column)
+		data.Columns = append(data.Columns, newMapColumn(&s.Columns[i]))
 	}
 	encoded, err := json.Marshal(data) // it escapes <, so no name can end the script element
 	return bytes.Replace(mapPage, []byte("@DATA@"), encoded, 1), err

@@ -80,7 +80,7 @@ func NewPlan(f *file.File, filter string, plan *query.Plan) *Plan {
 			Verdict:  "read",
 			NumRows:  f.RowsIn(v.Group),
 			RowsLeft: v.Rows.Rows(),
-			Evidence: append([]query.Evidence{}, v.Evidence...),
+			Evidence: append([]query.Evidence{}, v.Evidence...), // never nil, which JSON would show as null
 		}
 		if v.SkippedBy != query.Kept {
 			g.Verdict = "skipped"
@@ -88,22 +88,20 @@ func NewPlan(f *file.File, filter string, plan *query.Plan) *Plan {
 		} else {
 			p.addObstacles(v.Evidence)
 		}
+		first := f.FirstRow(v.Group)
 		for _, span := range v.Rows {
-			g.Ranges = append(g.Ranges, [2]int64{f.FirstRow(v.Group) + span.From, f.FirstRow(v.Group) + span.To - 1})
+			g.Ranges = append(g.Ranges, [2]int64{first + span.From, first + span.To - 1})
 		}
 		p.RowGroups = append(p.RowGroups, g)
 	}
 	for _, c := range plan.Columns {
-		p.Columns = append(
-			p.Columns,
-			planColumn{
-				Column:    c.Column.Label(),
-				Pages:     c.Whole.Pages,
-				PagesLeft: c.Left.Pages,
-				Bytes:     c.Whole.Bytes,
-				BytesLeft: c.Left.Bytes,
-			},
-		)
+		p.Columns = append(p.Columns, planColumn{
+			Column:    c.Column.Label(),
+			Pages:     c.Whole.Pages,
+			PagesLeft: c.Left.Pages,
+			Bytes:     c.Whole.Bytes,
+			BytesLeft: c.Left.Bytes,
+		})
 	}
 	return p
 }
@@ -126,10 +124,8 @@ func (p *Plan) addObstacles(evidence []query.Evidence) {
 		if e.Obstacle == "" {
 			continue
 		}
-		i := slices.IndexFunc(
-			p.Obstacles,
-			func(o obstacle) bool { return o.Test == e.Test && o.Stage == e.Stage && o.Why == e.Obstacle },
-		)
+		same := func(o obstacle) bool { return o.Test == e.Test && o.Stage == e.Stage && o.Why == e.Obstacle }
+		i := slices.IndexFunc(p.Obstacles, same)
 		if i < 0 {
 			i = len(p.Obstacles)
 			p.Obstacles = append(p.Obstacles, obstacle{Test: e.Test, Stage: e.Stage, Why: e.Obstacle})
@@ -140,58 +136,64 @@ func (p *Plan) addObstacles(evidence []query.Evidence) {
 
 // Text is plan.txt.
 func (p *Plan) Text() []byte {
-	var out page
+	var out textReport
 	out.line("filter: %s", p.Filter)
-	whole := p.Funnel[0]
 	p.writeReaders(&out)
+	p.writeFunnel(&out)
+	p.writeObstacles(&out)
+	p.writeColumns(&out)
+	p.writeVerdicts(&out)
+	out.paragraph("What would help:")
+	for _, fix := range p.Fix {
+		out.line("  %s", fix)
+	}
+	return out.out
+}
+
+// whole is all that the file holds, and left is what the last stage leaves of it.
+func (p *Plan) whole() query.Amount { return p.Funnel[0].Amount }
+func (p *Plan) left() query.Amount  { return p.Funnel[len(p.Funnel)-1].Amount }
+
+func (p *Plan) writeFunnel(out *textReport) {
 	rows := [][]string{{"LEFT FOR PQFS", "ROW GROUPS", "PAGES", "ROWS", "BYTES", "SHARE"}}
 	for i, s := range p.Funnel {
 		name := "after " + s.After
 		if i == 0 {
 			name = "in the file"
 		}
-		rows = append(
-			rows,
-			[]string{
-				name,
-				number(s.RowGroups),
-				number(s.Pages),
-				number(s.Rows),
-				number(s.Bytes),
-				percent(s.Bytes, whole.Bytes),
-			},
-		)
+		share := percent(s.Bytes, p.whole().Bytes)
+		cells := []string{name, number(s.RowGroups), number(s.Pages), number(s.Rows), number(s.Bytes), share}
+		rows = append(rows, cells)
 	}
 	out.section("lrrrrr", rows)
+}
 
-	if len(p.Obstacles) > 0 {
-		if p.Funnel[len(p.Funnel)-1].Rows == whole.Rows {
-			out.paragraph("Why pqfs skips nothing:")
-		} else {
-			out.paragraph("Why pqfs skips no more:")
-		}
-		for _, o := range p.Obstacles {
-			out.line("  %s: %s: %s (%s)", o.Test, o.Stage, o.Why, counted(o.RowGroups, "row group"))
-		}
+func (p *Plan) writeObstacles(out *textReport) {
+	if len(p.Obstacles) == 0 {
+		return
 	}
+	if p.left().Rows == p.whole().Rows {
+		out.paragraph("Why pqfs skips nothing:")
+	} else {
+		out.paragraph("Why pqfs skips no more:")
+	}
+	for _, o := range p.Obstacles {
+		out.line("  %s: %s: %s (%s)", o.Test, o.Stage, o.Why, counted(o.RowGroups, "row group"))
+	}
+}
 
-	rows = [][]string{{"COLUMN", "PAGES", "LEFT", "BYTES", "LEFT", "SHARE OF WHAT IS LEFT"}}
+func (p *Plan) writeColumns(out *textReport) {
+	rows := [][]string{{"COLUMN", "PAGES", "LEFT", "BYTES", "LEFT", "SHARE OF WHAT IS LEFT"}}
 	for _, c := range p.Columns {
-		rows = append(
-			rows,
-			[]string{
-				c.Column,
-				number(c.Pages),
-				number(c.PagesLeft),
-				number(c.Bytes),
-				number(c.BytesLeft),
-				percent(c.BytesLeft, p.Funnel[len(p.Funnel)-1].Bytes),
-			},
-		)
+		share := percent(c.BytesLeft, p.left().Bytes)
+		cells := []string{c.Column, number(c.Pages), number(c.PagesLeft), number(c.Bytes), number(c.BytesLeft), share}
+		rows = append(rows, cells)
 	}
 	out.section("lrrrrr", rows)
+}
 
-	rows = [][]string{{"ROW GROUP", "VERDICT", "EVIDENCE"}}
+func (p *Plan) writeVerdicts(out *textReport) {
+	rows := [][]string{{"ROW GROUP", "VERDICT", "EVIDENCE"}}
 	for _, g := range p.RowGroups {
 		verdict := fmt.Sprintf("read %s of %s rows", number(g.RowsLeft), number(g.NumRows))
 		if g.SkippedBy != "" {
@@ -208,26 +210,18 @@ func (p *Plan) Text() []byte {
 		rows = append(rows, []string{fmt.Sprint(g.RowGroup), verdict, strings.Join(evidence, "; ")})
 	}
 	out.section("rll", rows)
-
-	out.paragraph("What would help:")
-	for _, fix := range p.Fix {
-		out.line("  %s", fix)
-	}
-	return out.out
 }
 
-func (p *Plan) writeReaders(out *page) {
-	whole := p.Funnel[0]
+func (p *Plan) writeReaders(out *textReport) {
+	whole := p.whole()
 	rows := [][]string{{"READER", "READS ROW GROUPS", "BYTES", "SHARE", "SKIPS BY"}}
 	for _, r := range p.readings {
 		groups := fmt.Sprintf("%s of %s", number(len(r.RowGroups)), number(whole.RowGroups))
 		if len(r.RowGroups) > 0 && len(r.RowGroups) < whole.RowGroups {
 			groups += " (" + ranges(r.RowGroups) + ")"
 		}
-		rows = append(
-			rows,
-			[]string{r.Name + " " + r.Version, groups, number(r.Bytes), percent(r.Bytes, whole.Bytes), skipsBy(r)},
-		)
+		rows = append(rows,
+			[]string{r.Name + " " + r.Version, groups, number(r.Bytes), percent(r.Bytes, whole.Bytes), skipsBy(r)})
 	}
 	out.section("llrrl", rows)
 }

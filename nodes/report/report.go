@@ -1,4 +1,8 @@
 // Package report writes what the packages of decode have found as text, CSV, JSON and HTML.
+//
+// Names and values come from the file, and cannot be trusted. Text for people is written through a
+// textReport, which makes it safe for a terminal. Reports with a line for each chunk or page are
+// built with row, which is faster, and leaves that care to its caller.
 package report
 
 import (
@@ -10,9 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/width"
 
-	"pqfs/decode/format/meta"
 	"pqfs/decode/text"
-	"pqfs/nodes/describe"
 )
 
 // JSON is a value with a two-space indent.
@@ -25,15 +27,31 @@ func JSON(value any) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// page is a text report being written. Whatever goes through it is made safe for a terminal.
-type page struct{ out []byte }
+// textReport is a text report being written. Whatever goes through its methods is made safe for a terminal.
+type textReport struct{ out []byte }
 
-func (p *page) line(format string, args ...any) {
-	p.out = append(append(p.out, text.Printable(fmt.Sprintf(format, args...))...), '\n')
+// page is the name by which skipping.go knows a textReport.
+type page = textReport
+
+func (p *textReport) line(format string, args ...any) {
+	p.out = append(p.out, text.Printable(fmt.Sprintf(format, args...))...)
+	p.out = append(p.out, '\n')
+}
+
+// paragraph is a line after a blank one.
+func (p *textReport) paragraph(format string, args ...any) {
+	p.line("")
+	p.line(format, args...)
+}
+
+// section is a table after a blank line.
+func (p *textReport) section(align string, rows [][]string) {
+	p.line("")
+	p.table(align, rows)
 }
 
 // table writes rows in aligned columns. Align has an l or an r for each.
-func (p *page) table(align string, rows [][]string) {
+func (p *textReport) table(align string, rows [][]string) {
 	const widest = 60 // one long name must not push every other line's numbers off the screen
 	widths := make([]int, len(align))
 	for _, row := range rows {
@@ -46,21 +64,26 @@ func (p *page) table(align string, rows [][]string) {
 		for i, cell := range row {
 			pad := strings.Repeat(" ", max(widths[i]-displayWidth(cell), 0))
 			if align[i] == 'r' {
-				cell, pad = pad, cell
+				p.out = append(p.out, pad+cell...)
+			} else {
+				p.out = append(p.out, cell+pad...)
 			}
-			p.out = append(append(append(p.out, cell...), pad...), "  "...)
+			p.out = append(p.out, "  "...)
 		}
 		p.out = append(bytes.TrimRight(p.out, " "), '\n')
 	}
 }
 
+// displayWidth is how many of a terminal's cells a text takes.
 func displayWidth(s string) (cells int) {
+	const firstWideRune = 0x1100 // Hangul Jamo; nothing below it needs looking up
 	for _, r := range s {
 		cells++
-		if r >= 0x1100 {
-			if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-				cells++
-			}
+		if r < firstWideRune {
+			continue
+		}
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			cells++
 		}
 	}
 	return cells
@@ -104,46 +127,4 @@ func ranges(numbers []int) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-// row builds a line of a report that may have millions, without fmt.
-type row []byte
-
-func (r row) text(s string) row { return append(r, s...) }
-func (r row) int(n int64) row   { return text.AppendInt(r, n) }
-
-// cell and its kin add a CSV field and a comma. Words must need no quotes.
-func (r row) cell(n int64) row  { return append(r.int(n), ',') }
-func (r row) word(s string) row { return append(r.text(s), ',') }
-func (r row) name(s string) row { return append(text.AppendSheetCell(r, s), ',') }
-
-func (r row) count(n meta.Count) row {
-	if n.Set {
-		return r.cell(n.Value)
-	}
-	return r.word("")
-}
-
-// known adds a number, or nothing for a negative one.
-func (r row) known(n int64) row { return r.count(meta.Count{Value: n, Set: n >= 0}) }
-
-// end closes a CSV line with its error field. That never needs quotes, which a loader that has
-// sampled only the first lines would not expect.
-func (r row) end(err error) row {
-	if err != nil {
-		r = text.AppendSheetCell(r, strings.NewReplacer(",", ";", `"`, "'").Replace(describe.Error(err)))
-	}
-	return append(r, '\n')
-}
-
-// paragraph is a line after a blank one.
-func (p *page) paragraph(format string, args ...any) {
-	p.out = append(p.out, '\n')
-	p.line(format, args...)
-}
-
-// section is a table after a blank line.
-func (p *page) section(align string, rows [][]string) {
-	p.line("")
-	p.table(align, rows)
 }

@@ -8,7 +8,7 @@ import (
 
 // Salvage is salvage.txt.
 func Salvage(r *salvage.Result) []byte {
-	var p page
+	var p textReport
 	if len(r.Files) > 0 {
 		p.wholeFiles(r)
 	}
@@ -20,7 +20,7 @@ func Salvage(r *salvage.Result) []byte {
 	return p.out
 }
 
-func (p *page) wholeFiles(r *salvage.Result) {
+func (p *textReport) wholeFiles(r *salvage.Result) {
 	if len(r.Files) == 1 {
 		p.line("One whole file, read by its own footer")
 	} else {
@@ -28,10 +28,9 @@ func (p *page) wholeFiles(r *salvage.Result) {
 	}
 	rows := [][]string{{"", "FILE", "ROWS", "ROW GROUPS", "OFFSET", "BYTES"}}
 	for i, f := range r.Files {
-		rows = append(
-			rows,
-			[]string{"", fmt.Sprint(i), number(f.Rows()), number(len(f.RowGroups)), number(f.Offset), number(f.Length)},
-		)
+		rows = append(rows, []string{
+			"", fmt.Sprint(i), number(f.Rows()), number(len(f.RowGroups)), number(f.Offset), number(f.Length),
+		})
 	}
 	p.table("lrrrrr", rows)
 	if r.Trailer == nil {
@@ -46,7 +45,7 @@ func (p *page) wholeFiles(r *salvage.Result) {
 	}
 }
 
-func (p *page) recovered(r *salvage.Result) {
+func (p *textReport) recovered(r *salvage.Result) {
 	first := 0 // the number of the first row group that was found by its pages
 	for _, f := range r.Files {
 		if f.Offset < r.Scanned.Offset {
@@ -63,10 +62,8 @@ func (p *page) recovered(r *salvage.Result) {
 			rows += g.Rows
 			count = number(g.Rows)
 		}
-		groups = append(
-			groups,
-			[]string{"", fmt.Sprint(first + i), count, number(g.Pages), number(g.Offset), number(g.Length)},
-		)
+		cells := []string{"", fmt.Sprint(first + i), count, number(g.Pages), number(g.Offset), number(g.Length)}
+		groups = append(groups, cells)
 	}
 	p.line("Recovered")
 	p.line("  %s, of which %s in a known column", counted(r.Found, "whole page"), number(r.Found-len(r.Unassigned)))
@@ -81,26 +78,18 @@ func (p *page) recovered(r *salvage.Result) {
 	}
 }
 
-func (p *page) lost(r *salvage.Result) {
+func (p *textReport) lost(r *salvage.Result) {
 	p.paragraph("Lost")
 	for _, d := range r.Damage {
-		p.line(
-			"  %s bytes at offset %d are damaged. Row groups and rows after them are numbered without what they held.",
-			number(d.Length),
-			d.Offset,
-		)
+		p.line("  %s bytes at offset %d are damaged. "+
+			"Row groups and rows after them are numbered without what they held.", number(d.Length), d.Offset)
 	}
 	for _, z := range r.Zeroed {
-		p.line(
-			"  The page at offset %d has no checksum, and a block of zeros that may be damage. Its row group is left out.",
-			z.Offset,
-		)
+		p.line("  The page at offset %d has no checksum, and a block of zeros that may be damage. "+
+			"Its row group is left out.", z.Offset)
 	}
-	p.line(
-		"  %s bytes at offset %d follow the last whole page, and so did anything that was cut off.",
-		number(r.Tail.Length),
-		r.Tail.Offset,
-	)
+	p.line("  %s bytes at offset %d follow the last whole page, and so did anything that was cut off.",
+		number(r.Tail.Length), r.Tail.Offset)
 	p.line("  The footer: statistics, indexes, bloom filters, key-values and the writer's name.")
 	if r.Exhausted {
 		p.line("  The search gave up there: too many false page headers.")
@@ -115,15 +104,14 @@ func (p *page) lost(r *salvage.Result) {
 	case r.Misfit:
 		p.line("  The schema of --like does not fit them, so they are left unassigned.")
 	case r.Ambiguous:
-		p.line(
-			"  Their chunk boundaries are ambiguous: neighbouring columns have pages that look alike, so they are left unassigned.",
-		)
+		p.line("  Their chunk boundaries are ambiguous: neighbouring columns have pages that look alike, " +
+			"so they are left unassigned.")
 	default:
 		p.line("  They are in row groups that damage has broken, so they are left unassigned.")
 	}
 }
 
-func (p *page) inferred(r *salvage.Result) {
+func (p *textReport) inferred(r *salvage.Result) {
 	p.paragraph("Inferred")
 	p.line("  The codecs, by trying each: %s", joined(r.Codecs, ", "))
 	if r.Trailer != nil {

@@ -13,11 +13,13 @@ import (
 
 // The headers of the CSV reports.
 const (
-	ChunksHeader = "row_group,column,type,codec,encodings,num_values,offset,total_compressed_size,total_uncompressed_size," +
-		"null_count,min,max,column_index_length,offset_index_length,bloom_filter_offset,bloom_filter_length,error\n"
+	ChunksHeader = "row_group,column,type,codec,encodings,num_values,offset," +
+		"total_compressed_size,total_uncompressed_size,null_count,min,max," +
+		"column_index_length,offset_index_length,bloom_filter_offset,bloom_filter_length,error\n"
 	PagesHeader = "row_group,column," + pageFields + "error\n"
 
-	pageFields = "page,type,encoding,offset,header_size,compressed_page_size,uncompressed_page_size,num_values,first_row,num_rows,null_count,"
+	pageFields = "page,type,encoding,offset,header_size,compressed_page_size,uncompressed_page_size," +
+		"num_values,first_row,num_rows,null_count,"
 )
 
 func (r row) bounds(t schema.Type, s *meta.Statistics) row {
@@ -40,15 +42,11 @@ func ChunkLine(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
 		r = r.text(",,,,,,,,,")
 	} else {
 		r = r.word(c.Codec.String()).word(joined(c.Encodings(), " ")).cell(c.NumValues).cell(c.Start())
-		r = r.cell(c.CompressedSize).
-			cell(c.UncompressedSize).
-			count(c.Statistics.NullCount).
-			bounds(c.Column.Type, &c.Statistics)
+		r = r.cell(c.CompressedSize).cell(c.UncompressedSize)
+		r = r.count(c.Statistics.NullCount).bounds(c.Column.Type, &c.Statistics)
 	}
-	r = r.positive(c.ColumnIndex.Length).
-		positive(c.OffsetIndex.Length).
-		positive(c.BloomFilter.Offset).
-		positive(c.BloomFilter.Length)
+	r = r.positive(c.ColumnIndex.Length).positive(c.OffsetIndex.Length)
+	r = r.positive(c.BloomFilter.Offset).positive(c.BloomFilter.Length)
 	if c.External() {
 		return r.end(nil), nil
 	}
@@ -92,9 +90,8 @@ func (r row) page(c *file.Chunk, p *file.Page, s *meta.Statistics) row {
 		r = r.word(p.Type.String()).word(p.Encoding.String()).cell(p.Offset).cell(int64(p.HeaderSize))
 		r = r.cell(int64(p.CompressedSize)).cell(int64(p.UncompressedSize)).cell(int64(p.NumValues))
 	}
-	return r.count(meta.Count{Value: c.File.FirstRow(c.Group) + p.FirstRow, Set: p.FirstRow != file.Unknown}).
-		known(p.Rows).
-		count(s.NullCount)
+	firstRow := meta.Count{Value: c.File.FirstRow(c.Group) + p.FirstRow, Set: p.FirstRow != file.Unknown}
+	return r.count(firstRow).known(p.Rows).count(s.NullCount)
 }
 
 // ChunkPages is a chunk's own pages.csv. It has bounds, which reports/pages.csv leaves out because
@@ -123,7 +120,8 @@ func PageLines(ctx context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
 
 // Bytes is bytes.csv.
 func Bytes(_ context.Context, s *layout.Survey) ([]byte, error) {
-	r := make(row, 0, 48*len(s.Tiles)).text("offset,length,kind,row_group,column,page\n")
+	const usualLine = 48
+	r := make(row, 0, usualLine*len(s.Tiles)).text("offset,length,kind,row_group,column,page\n")
 	for _, t := range s.Tiles {
 		r = r.cell(t.Offset).cell(t.Length).word(t.Kind.String()).known(int64(t.Group))
 		if t.Column == layout.None {
@@ -132,7 +130,7 @@ func Bytes(_ context.Context, s *layout.Survey) ([]byte, error) {
 			r = r.name(s.Columns[t.Column].Label())
 		}
 		r = r.known(int64(t.Page))
-		r[len(r)-1] = '\n'
+		r[len(r)-1] = '\n' // in place of the last comma
 	}
 	return r, nil
 }

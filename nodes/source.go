@@ -14,13 +14,15 @@ import (
 	"pqfs/nodes/vfs"
 )
 
-// place is the folder for one version of a location: a Parquet file, or a folder of them.
-type place struct {
+// sourceFolder shows one version of a location: a Parquet file, or a folder of them. It is a
+// vfs.Snapshot, opens the location when it is first needed, and is safe to share.
+type sourceFolder struct {
 	source.Entry
 	tree   *Tree
 	opened parallel.Once[*opened]
 }
 
+// opened is what opening a location gave. If that failed, Dir shows err.
 type opened struct {
 	vfs.Dir
 	version source.Version // nil if the location could not be opened
@@ -29,33 +31,33 @@ type opened struct {
 	err     error
 }
 
-func (t *Tree) newPlace(entry source.Entry) *place {
-	return &place{Entry: entry, tree: t}
+func (t *Tree) newSourceFolder(entry source.Entry) *sourceFolder {
+	return &sourceFolder{Entry: entry, tree: t}
 }
 
-// problem opens the place, and returns why it shows less than it should.
-func (p *place) problem(ctx context.Context) error {
-	o, err := p.open(ctx)
+// problem opens the location, and returns why the folder shows less than it should.
+func (s *sourceFolder) problem(ctx context.Context) error {
+	o, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
 	return o.err
 }
 
-func (p *place) open(ctx context.Context) (*opened, error) {
-	return p.opened.Get(ctx, func() (*opened, error) { return p.load(ctx) })
+func (s *sourceFolder) open(ctx context.Context) (*opened, error) {
+	return s.opened.Get(ctx, func() (*opened, error) { return s.load(ctx) })
 }
 
 // load returns an error only if another try may do better. Otherwise the folder shows it.
-func (p *place) load(ctx context.Context) (*opened, error) {
-	o := &opened{space: p.tree.cache.NewSpace()}
-	version, err := p.Location.Open(ctx)
+func (s *sourceFolder) load(ctx context.Context) (*opened, error) {
+	o := &opened{space: s.tree.cache.NewSpace()}
+	version, err := s.Location.Open(ctx)
 	o.err = err
 	if err == nil {
 		o.version = version
-		o.err = p.tree.load(ctx, p.Location, o)
+		o.err = s.tree.load(ctx, s.Location, o)
 	}
-	_, local := source.LocalPath(p.Location)
+	_, local := source.LocalPath(s.Location)
 	if fault.Passing(o.err) && (!local || !source.Lasting(o.err)) {
 		return nil, o.err
 	}
@@ -65,17 +67,20 @@ func (p *place) load(ctx context.Context) (*opened, error) {
 	return o, nil
 }
 
+// entryWeight is roughly the memory of a folder's member, or of a salvaged page.
+const entryWeight = 300
+
+// load fills in o's folder. It may do so even if it returns an error.
 func (t *Tree) load(ctx context.Context, location source.Location, o *opened) error {
 	object, isFile := o.version.(source.Object)
-	if isFile { // a place may be opened only to be listed, and then is never retired
-		defer object.Release()
-	}
-	switch folder, _ := o.version.(*source.Folder); {
-	case !isFile:
+	if !isFile {
+		folder, _ := o.version.(*source.Folder)
 		o.Dir = t.folder(location, folder)
-		o.weight = int64(300 * len(folder.Entries))
+		o.weight = int64(entryWeight * len(folder.Entries))
 		return nil
-	case t.salvage:
+	}
+	defer object.Release() // a source may be opened only to be listed, and then is never retired
+	if t.salvage {
 		return t.loadSalvaged(ctx, o, object)
 	}
 	f, trailer, err := file.Open(ctx, object, o.space, &t.files)
@@ -89,13 +94,13 @@ func (t *Tree) load(ctx context.Context, location source.Location, o *opened) er
 	return err
 }
 
-func (p *place) Open(ctx context.Context) error {
-	_, err := p.open(ctx)
+func (s *sourceFolder) Open(ctx context.Context) error {
+	_, err := s.open(ctx)
 	return err
 }
 
-func (p *place) List(ctx context.Context, from int) vfs.Entries {
-	o, err := p.open(ctx)
+func (s *sourceFolder) List(ctx context.Context, from int) vfs.Entries {
+	o, err := s.open(ctx)
 	if err != nil {
 		return vfs.NoEntries(err)
 	}
@@ -103,8 +108,8 @@ func (p *place) List(ctx context.Context, from int) vfs.Entries {
 }
 
 // Lookup gives the reason, and not "no such file", for a name that a sound file might have had.
-func (p *place) Lookup(ctx context.Context, name string) (vfs.Node, error) {
-	o, err := p.open(ctx)
+func (s *sourceFolder) Lookup(ctx context.Context, name string) (vfs.Node, error) {
+	o, err := s.open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -115,30 +120,30 @@ func (p *place) Lookup(ctx context.Context, name string) (vfs.Node, error) {
 	return node, err
 }
 
-func (p *place) IsDir() bool { return true }
+func (s *sourceFolder) IsDir() bool { return true }
 
-func (p *place) Stale() bool {
-	o, _ := p.opened.Peek()
+func (s *sourceFolder) Stale() bool {
+	o, _ := s.opened.Peek()
 	switch {
 	case o == nil:
 		return false
 	case o.version == nil: // it was missing or unreadable, and is local
-		_, err := p.Location.Open(context.Background())
+		_, err := s.Location.Open(context.Background())
 		return err == nil
 	default:
 		return o.version.Stale()
 	}
 }
 
-func (p *place) ModTime() time.Time {
-	if o, _ := p.opened.Peek(); o != nil && o.version != nil {
+func (s *sourceFolder) ModTime() time.Time {
+	if o, _ := s.opened.Peek(); o != nil && o.version != nil {
 		return o.version.ModTime()
 	}
-	return p.Modified
+	return s.Modified
 }
 
-func (p *place) Version() vfs.Version {
-	o, _ := p.opened.Peek()
+func (s *sourceFolder) Version() vfs.Version {
+	o, _ := s.opened.Peek()
 	if o == nil || o.version == nil {
 		return vfs.Version{}
 	}
@@ -146,15 +151,15 @@ func (p *place) Version() vfs.Version {
 	return vfs.Version{ID: o.version.ID(), IsFolder: isFolder}
 }
 
-func (p *place) Weight() int64 {
-	if o, _ := p.opened.Peek(); o != nil {
+func (s *sourceFolder) Weight() int64 {
+	if o, _ := s.opened.Peek(); o != nil {
 		return o.weight
 	}
 	return 0
 }
 
-func (p *place) Retire() {
-	if o, _ := p.opened.Peek(); o != nil {
+func (s *sourceFolder) Retire() {
+	if o, _ := s.opened.Peek(); o != nil {
 		o.space.Clear()
 		if object, isFile := o.version.(source.Object); isFile {
 			object.Release()
@@ -183,17 +188,19 @@ type locked struct {
 var lockedTable = vfs.Table[locked]{
 	{Name: "error.txt", Make: locked.reason},
 	{Name: "metadata.json", Make: locked.failing},
-	{
-		Name: "crypto_metadata.json",
-		Make: func(l locked) vfs.Node { return fixed(l.space, describe.Crypto(nil, l.trailer)) },
-	},
-	{Name: "footer.bin", Unlisted: true, Make: func(l locked) vfs.Node { return fixed(l.space, l.trailer.Stored) }},
+	{Name: "crypto_metadata.json", Make: locked.cryptoMetadata},
+	{Name: "footer.bin", Unlisted: true, Make: locked.footerBytes},
 }
 
+func (l locked) cryptoMetadata() vfs.Node { return fixed(l.space, describe.Crypto(nil, l.trailer)) }
+func (l locked) footerBytes() vfs.Node    { return fixed(l.space, l.trailer.Stored) }
+
+// fixed is a file whose bytes are at hand.
 func fixed(space *cache.Space, data []byte) *vfs.File {
 	return &vfs.File{Content: vfs.Only(vfs.Bytes(data)), Space: space, Cost: vfs.Light}
 }
 
+// whole is a file that is rendered in one go.
 func whole(space *cache.Space, cost vfs.Cost, render func(context.Context, []byte) ([]byte, error)) *vfs.File {
 	return &vfs.File{Content: vfs.Whole(render), Space: space, Cost: cost}
 }
