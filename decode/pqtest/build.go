@@ -21,6 +21,17 @@ func Group(name string, repetition meta.Repetition, children int, annotation met
 	return group
 }
 
+// Annotated gives a schema element a logical type, whose parameters go by their field ids.
+func Annotated(element Struct, annotation meta.Annotation, parameters Struct) Struct {
+	element[10] = Struct{int(annotation): parameters}
+	return element
+}
+
+// Text is the schema element of a column of strings.
+func Text(name string, repetition meta.Repetition) Struct {
+	return Annotated(Leaf(name, repetition, meta.ByteArray), meta.String, Struct{})
+}
+
 // Page is a page to be stored.
 type Page struct {
 	Header Struct
@@ -32,6 +43,23 @@ func DataPage(count int, encoding meta.Encoding, parts ...[]byte) Page {
 	body := slices.Concat(parts...)
 	inner := Struct{1: int32(count), 2: int32(encoding), 3: int32(meta.RLE), 4: int32(meta.RLE)}
 	return Page{Struct{1: int32(meta.DataPage), 2: int32(len(body)), 3: int32(len(body)), 5: inner}, body}
+}
+
+// DictionaryPage is an uncompressed dictionary of PLAIN entries.
+func DictionaryPage(count int, body []byte) Page {
+	inner := Struct{1: int32(count), 2: int32(meta.Plain)}
+	return Page{Struct{1: int32(meta.DictionaryPage), 2: int32(len(body)), 3: int32(len(body)), 7: inner}, body}
+}
+
+// Size is that of the page's header and body.
+func (p Page) Size() int64 { return int64(len(p.Header.Encode()) + len(p.Body)) }
+
+// entries is what the page adds to its chunk's num_values.
+func (p Page) entries() int64 {
+	if p.Header[5] == nil {
+		return 0
+	}
+	return int64(At[int32](p.Header, 5, 1))
 }
 
 // Compressed returns the page with another body, as if a codec had made it.
@@ -46,6 +74,15 @@ func Levels(levels ...byte) []byte {
 	out := binary.LittleEndian.AppendUint32(nil, uint32(2*len(levels)))
 	for _, level := range levels {
 		out = append(out, 2, level)
+	}
+	return out
+}
+
+// Indices stores dictionary indices of eight bits, each as a run of its own.
+func Indices(indices ...byte) []byte {
+	out := []byte{8}
+	for _, index := range indices {
+		out = append(out, 2, index)
 	}
 	return out
 }
@@ -81,7 +118,7 @@ func Build(rows int64, fields int, elements []Struct, chunks ...[]Page) []byte {
 		var values int64
 		for _, p := range chunks[len(stored)] {
 			e.Body = append(append(e.Body, p.Header.Encode()...), p.Body...)
-			values = values + int64(At[int32](p.Header, 5, 1))
+			values += p.entries()
 		}
 		size := int64(len(e.Body)) - start
 		total = total + size
@@ -104,7 +141,7 @@ func Build(rows int64, fields int, elements []Struct, chunks ...[]Page) []byte {
 func Column(physical meta.Type, pages ...Page) []byte {
 	var rows int64
 	for _, p := range pages {
-		rows += int64(At[int32](p.Header, 5, 1))
+		rows += p.entries()
 	}
 	return Build(rows, 1, []Struct{Leaf("x", meta.Required, physical)}, pages)
 }

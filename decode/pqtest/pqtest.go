@@ -2,6 +2,7 @@
 package pqtest
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"io"
@@ -9,11 +10,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"pqfs/decode/base/cache"
 	"pqfs/decode/file"
+	"pqfs/decode/format/crypt"
 	"pqfs/decode/format/thrift"
 )
 
@@ -34,11 +37,28 @@ func Path(name string) string {
 // Read returns a file of testdata/.
 func Read(name string) []byte { return Must(os.ReadFile(Path(name))) }
 
+// Keys returns the keys of an encrypted file of testdata/.
+func Keys(name string) crypt.Keys {
+	writer := name[:strings.IndexAny(name, "-.")]
+	return Must(crypt.ReadKeys(bytes.NewReader(Read(writer + "-keys.json"))))
+}
+
 // Write puts data in a temporary file.
 func Write(t testing.TB, data []byte) string {
 	path := filepath.Join(t.TempDir(), "test.parquet")
 	Must(0, os.WriteFile(path, data, 0o600))
 	return path
+}
+
+// WriteFolder puts files, by their paths, in a temporary folder.
+func WriteFolder(t testing.TB, files map[string]string) string {
+	folder := t.TempDir()
+	for name, content := range files {
+		path := filepath.Join(folder, name)
+		Must(0, os.MkdirAll(filepath.Dir(path), 0o700))
+		Must(0, os.WriteFile(path, []byte(content), 0o600))
+	}
+	return folder
 }
 
 // Public returns a path in apache/parquet-testing, or skips the test.
@@ -88,6 +108,19 @@ func TryOpen(data []byte) (*file.File, error) {
 
 // Open opens a sound file in memory.
 func Open(data []byte) *file.File { return Must(TryOpen(data)) }
+
+// OpenWith opens a sound file in memory, with a cache and options of the test's own.
+func OpenWith(data []byte, memory *cache.Cache, options *file.Options) *file.File {
+	f, _, err := file.Open(context.Background(), Memory(data), memory.NewSpace(), options)
+	return Must(f, err)
+}
+
+// Panics reports whether a call panics.
+func Panics(call func()) (panicked bool) {
+	defer func() { panicked = recover() != nil }()
+	call()
+	return false
+}
 
 // Struct is a Thrift struct by the field ids of parquet.thrift.
 type Struct = thrift.Fields
