@@ -1,4 +1,8 @@
 // Package dataset finds the Parquet files below a folder.
+//
+// The order of the members is that of the folders' entries, however many are listed at once. A
+// folder that cannot be listed becomes a member with an error, so that it neither ends the search
+// nor goes unnoticed.
 package dataset
 
 import (
@@ -37,7 +41,7 @@ func below(ctx context.Context, m Member, workers int) ([]Member, error) {
 		child := Member{Location: entry.Location, Path: path.Join(m.Path, entry.Name())}
 		found[i] = []Member{child}
 		if entry.IsFolder {
-			found[i], err = below(ctx, child, 1)
+			found[i], err = below(ctx, child, 1) // only the top level fans out, or the workers would multiply
 		}
 		return err
 	})

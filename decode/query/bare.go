@@ -22,7 +22,7 @@ func bareLength(s string, inList bool) int {
 			depth++
 		case r == ')' && depth > 0:
 			depth--
-		case depth > 0:
+		case depth > 0: // nothing ends it inside its own brackets
 		case r == ')', r == ',' && inList:
 			return i
 		case unicode.IsSpace(r):

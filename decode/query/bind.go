@@ -153,11 +153,12 @@ func (b *binder) matching(column *schema.Column, operator Operator, literal word
 		b.fail(literal, "%q is not %v, as column %s needs", literal.text, err, column.Label())
 		return Set{order: o}
 	}
-	below := Set{order: o}
-	upTo := Set{order: o}
+	// The literal may lie between two values of the type, as 1.5 does for integers. Floor is the one below.
+	below := Set{order: o} // the values that are less than the literal
+	upTo := Set{order: o}  // and those that are no greater
 	if floor != nil {
-		below.cuts = []cut{{}, {floor, !exact}}
-		upTo.cuts = []cut{{}, {floor, true}}
+		below.cuts = []cut{{}, {value: floor, after: !exact}}
+		upTo.cuts = []cut{{}, {value: floor, after: true}}
 	}
 	if !o.Defined() && operator != Equal && operator != In {
 		b.fail(literal, "the type of column %s has no order: use = or in", column.Label())
@@ -175,7 +176,8 @@ func (b *binder) matching(column *schema.Column, operator Operator, literal word
 		equal := upTo.intersection(below.complement())
 		if value.HasTwoReadings(column.Type, literal.text) {
 			typed := []byte(literal.text)
-			return equal.union(Set{o, []cut{{typed, false}, {typed, true}}})
+			onlyTyped := Set{order: o, cuts: []cut{{value: typed}, {value: typed, after: true}}}
+			return equal.union(onlyTyped)
 		}
 		return equal
 	}
@@ -193,6 +195,7 @@ func (b *binder) refuseColumn(literal word) {
 	if literal.quote != "" {
 		return
 	}
+	// In a=1&b=2, the value 1&b=2 hides a second test.
 	parts := strings.FieldsFunc(literal.text, func(r rune) bool { return r == '&' || r == '|' })
 	for i, part := range parts {
 		if end := strings.IndexAny(part, "=!<>"); i > 0 && end > 0 && b.columns[part[:end]] != nil {

@@ -39,6 +39,7 @@ const (
 	IsNotNull
 )
 
+// opposite flips the lowest bit, as the operators come in pairs.
 func (o Operator) opposite() Operator { return o ^ 1 }
 
 // Test is one comparison of a column. As in SQL, an entry may be neither true nor false.
@@ -47,11 +48,13 @@ type Test struct {
 	Text     string // as it was typed
 	Operator Operator
 
-	True, False         Set  // the values for which it is so
-	NullTrue, NullFalse bool // and for a null; an empty list is always false
+	// True and False are the values for which the test is true, and false.
+	True, False Set
+	// NullTrue and NullFalse say the same of a null. For an empty list, a test is always false.
+	NullTrue, NullFalse bool
 
-	// None makes a row match if the test is false for all its entries, and not if true for any.
-	// It stands for NOT on a repeated column.
+	// A row of a repeated column has many entries, and usually matches if the test is true for any.
+	// None stands for NOT on such a column: the row matches if the test is false for all.
 	None bool
 
 	// InNegatedGroup is set below a NOT that stands before brackets. Some readers do not look there.
@@ -59,7 +62,7 @@ type Test struct {
 	// IsAlternative is set on a part of an OR. Some readers are less exact there.
 	IsAlternative bool
 
-	kind cache.Kind // of its outcomes for dictionaries
+	kind cache.Kind // under which its outcomes for dictionaries are cached
 }
 
 // Tests lists the tests of all parts.
@@ -82,8 +85,10 @@ func testsOf(parts []Expr) (tests []*Test) {
 func (t *Test) opposite() *Test {
 	o := *t
 	o.Operator = t.Operator.opposite()
-	o.True, o.False = t.False, t.True
-	o.NullTrue, o.NullFalse = t.NullFalse, t.NullTrue
+	o.True = t.False
+	o.False = t.True
+	o.NullTrue = t.NullFalse
+	o.NullFalse = t.NullTrue
 	return &o
 }
 

@@ -66,7 +66,8 @@ func (p policy) judgeAll(ctx context.Context, f *file.File, e Expr) ([]*Verdict,
 	return verdicts, err
 }
 
-// judge reaches the verdict on one row group. Its first passing error sticks.
+// judge reaches the verdict on one row group, and belongs to one job. Statistics that are damaged only
+// keep it from skipping. An error that says nothing of the file, such as a cancellation, sticks in err.
 type judge struct {
 	policy
 	file     *file.File
@@ -78,7 +79,7 @@ type judge struct {
 // run applies each stage in turn, until one leaves nothing.
 func (j *judge) run(ctx context.Context, e Expr) error {
 	v := j.verdict
-	for ; v.SkippedBy < Kept; v.SkippedBy++ {
+	for ; v.SkippedBy < Kept; v.SkippedBy++ { // until the end, SkippedBy is the stage being tried
 		v.Rows = j.spans(ctx, e)
 		if j.err != nil || len(v.Rows) == 0 {
 			break
@@ -124,6 +125,7 @@ type outcome struct {
 	detail, obstacle string
 }
 
+// cannot is the outcome of a stage that skips nothing, and why.
 func (j *judge) cannot(why string) outcome {
 	return outcome{rows: j.whole(), detail: why, obstacle: why}
 }

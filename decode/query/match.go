@@ -27,11 +27,7 @@ func (m Matcher) Match(ctx context.Context, group int, rows column.Rows, hold *c
 }
 
 func (m Matcher) narrow(
-	ctx context.Context,
-	e Expr,
-	group int,
-	rows column.Rows,
-	hold *cache.Hold,
+	ctx context.Context, e Expr, group int, rows column.Rows, hold *cache.Hold,
 ) (_ column.Rows, err error) {
 	switch e := e.(type) {
 	case And:
@@ -78,8 +74,10 @@ func (t *Test) narrow(ctx context.Context, c *file.Chunk, rows column.Rows, hold
 	if err != nil {
 		return rows, err
 	}
-	for i := 0; t.None && i < len(hits); i++ {
-		hits[i] ^= 1
+	if t.None {
+		for i := range hits {
+			hits[i] ^= 1
+		}
 	}
 	return keep(rows, hits), nil
 }
@@ -90,14 +88,17 @@ func keep(rows column.Rows, hits []uint8) column.Rows {
 	if count == rows.Len() {
 		return rows
 	}
+	// A branch on each hit would be mispredicted. So every row is written, and only a hit moves n past it.
 	picked := make([]int32, count+1)
 	n := 0
 	for i := 0; i < len(hits) && n < count; i++ {
 		picked[n] = int32(i)
 		n += int(hits[i])
 	}
-	for i := 0; rows.Picked != nil && i < count; i++ {
-		picked[i] = rows.Picked[picked[i]]
+	if rows.Picked != nil {
+		for i := range count {
+			picked[i] = rows.Picked[picked[i]]
+		}
 	}
 	return column.Rows{From: rows.From, To: rows.To, Picked: picked[:count]}
 }
@@ -119,8 +120,8 @@ func (s *chunkSearch) appendRows(ctx context.Context, hits []uint8, b *column.Ba
 	switch {
 	case b.Dictionary == nil:
 		s.test(s.set, values, &b.Values)
-	case b.Dictionary.Len > 4*len(b.Indices) && b.Long() == nil && !s.chunk.File.Space.Has(s.entriesKey()):
-		s.test(s.set, values, new(b.Resolved(&arena))) // too few to be worth testing every entry
+	case !s.worthTestingEntries(b):
+		s.test(s.set, values, new(b.Resolved(&arena)))
 	default:
 		if err := s.testByEntries(ctx, values, b); err != nil {
 			return nil, err
@@ -129,12 +130,20 @@ func (s *chunkSearch) appendRows(ctx context.Context, hits []uint8, b *column.Ba
 	return appendByRow(hits, b, values, s.onNull), nil
 }
 
+// worthTestingEntries reports whether to test the whole dictionary once, and then only look indices up.
+// That does not pay for a few values of a large dictionary, unless it has been done already.
+func (s *chunkSearch) worthTestingEntries(b *column.Batch) bool {
+	const entriesPerValue = 4 // later batches of the chunk reuse the work
+	return b.Dictionary.Len <= entriesPerValue*len(b.Indices) || b.Long() != nil ||
+		s.chunk.File.Space.Has(s.entriesKey())
+}
+
 // appendByRow turns the hits of a batch's values into those of its rows.
 func appendByRow(hits []uint8, b *column.Batch, values []uint8, onNull bool) []uint8 {
 	if b.Definition == nil && b.Repetition == nil {
 		return append(hits, values...)
 	}
-	var byLevel [256]uint8
+	var byLevel [256]uint8 // the hit of an entry that has no value, by its definition level
 	for level := range b.Column.MaxDefinition {
 		byLevel[level] = uint8(boolInt(onNull && !b.Column.MeansEmptyList(level)))
 	}
@@ -177,6 +186,7 @@ func (s *chunkSearch) testByEntries(ctx context.Context, hits []uint8, b *column
 	return nil
 }
 
+// test sets each hit to whether its value is in the set. Values that have no order are compared as text.
 func (t *Test) test(set Set, hits []uint8, v *encoding.Values) {
 	switch {
 	case set.order.Keyed():

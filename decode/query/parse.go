@@ -88,6 +88,7 @@ func (p *parser) skipSpace() {
 	p.pos = len(p.source) - len(strings.TrimLeftFunc(p.rest(), unicode.IsSpace))
 }
 
+// symbol consumes s, if that comes next.
 func (p *parser) symbol(s string) bool {
 	p.skipSpace()
 	found := strings.HasPrefix(p.rest(), s)
@@ -105,6 +106,7 @@ func startsWithKeyword(s, keyword string) bool {
 	return len(s) == len(keyword) || unicode.IsSpace(next) || strings.ContainsRune(`()'"`, next)
 }
 
+// keyword consumes a word in any case, if that comes next.
 func (p *parser) keyword(keyword string) bool {
 	p.skipSpace()
 	found := startsWithKeyword(p.rest(), keyword)
@@ -198,7 +200,7 @@ func (p *parser) column() word {
 
 func endsColumn(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`=!<>(),'"`, r) }
 
-// symbols has each operator before any that it starts with.
+// symbols are tried in order, so "<=" must come before "<".
 var symbols = []struct {
 	text     string
 	operator Operator

@@ -46,10 +46,12 @@ func NewPlan(ctx context.Context, f *file.File, e Expr) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{Verdicts: verdicts}
-	if plan.Readings, err = readings(ctx, f, e, verdicts); err != nil {
+	plan.Readings, err = readings(ctx, f, e, verdicts)
+	if err != nil {
 		return nil, err
 	}
-	if plan.Remedy, err = findRemedy(ctx, f, e); err != nil {
+	plan.Remedy, err = findRemedy(ctx, f, e)
+	if err != nil {
 		return nil, err
 	}
 	for _, c := range f.Schema.Columns {
@@ -65,6 +67,7 @@ func NewPlan(ctx context.Context, f *file.File, e Expr) (*Plan, error) {
 	})
 }
 
+// add counts something whole before each stage that its row group has reached, and what is left after the last.
 func (p *Plan) add(v *Verdict, whole, left Amount) {
 	for stage := Statistics; stage <= min(v.SkippedBy, PageIndex); stage++ {
 		p.Funnel[stage].add(whole)
@@ -83,7 +86,8 @@ func (v *Verdict) ifKept(amount Amount) Amount {
 func (p *Plan) addChunk(ctx context.Context, c *file.Chunk, mu *sync.Mutex) (err error) {
 	whole := Amount{Bytes: c.CompressedSize}
 	if c.Err == nil {
-		if whole.Pages, err = c.Count(ctx); err != nil {
+		whole.Pages, err = c.Count(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -94,7 +98,8 @@ func (p *Plan) addChunk(ctx context.Context, c *file.Chunk, mu *sync.Mutex) (err
 	}
 	read := make([]Amount, len(p.Readings))
 	for i, r := range p.Readings {
-		if read[i], err = r.verdicts[c.Group].left(ctx, c, whole); err != nil {
+		read[i], err = r.verdicts[c.Group].left(ctx, c, whole)
+		if err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"pqfs/decode/value"
 )
 
-// policy is how somebody skips.
+// policy is what one reader goes by when it skips: pqfs, or another program that a plan predicts.
 type policy struct {
 	sight func(context.Context, *Test, *file.Chunk) (sight, error)
 

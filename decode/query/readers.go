@@ -115,7 +115,8 @@ func currentBounds(rules trust.Rules, s *meta.Statistics) value.Bounds {
 // prefixMeets compares only the first 8 bytes of each string in a filter.
 func prefixMeets(matching Set, low, high []byte) bool {
 	compare := func(value, bound []byte) int {
-		length := min(len(value), 8)
+		const prefixLength = 8
+		length := min(len(value), prefixLength)
 		return bytes.Compare(value[:length], bound[:min(len(bound), length)])
 	}
 	return slices.ContainsFunc(matching.Ranges(), func(r Range) bool {
@@ -168,7 +169,7 @@ func polarsSight(t *Test, c *file.Chunk, categorical bool) sight {
 		longestList = 100
 	)
 	kind := t.Column.Type
-	isWidest := kind.Kind == meta.Decimal && kind.Precision == 38
+	isWidest := kind.Kind == meta.Decimal && kind.Precision == 38 // the most digits that 128 bits hold
 	isNarrow := schema.Integers.Has(kind) && (kind.Physical == meta.Int32 || kind.Unsigned)
 	s := sight{bounds: currentBounds}
 	switch {

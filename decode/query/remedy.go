@@ -42,7 +42,8 @@ func findRemedy(ctx context.Context, f *file.File, e Expr) (Remedy, error) {
 		seen[t.Column] = true
 		values, null := Allowed(e, t.Column)
 		ranges := values.Ranges()
-		if null && len(ranges) == 1 && ranges[0].Low == nil && ranges[0].High == nil {
+		allowsAll := null && len(ranges) == 1 && ranges[0].Low == nil && ranges[0].High == nil
+		if allowsAll {
 			continue
 		}
 		r, err := estimate(ctx, f, t.Column, ranges, null)
@@ -80,12 +81,8 @@ func estimate(ctx context.Context, f *file.File, column *schema.Column, ranges [
 			unbounded += values
 			continue
 		}
-		matching += values * shareWithin(
-			rules.Order,
-			bounds,
-			ranges,
-			math.Min(distinctValues(ctx, c), rules.MostBetween(bounds)),
-		)
+		distinct := math.Min(distinctValues(ctx, c), rules.MostBetween(bounds))
+		matching += values * shareWithin(rules.Order, bounds, ranges, distinct)
 	}
 	rows := math.Max(float64(f.Rows()), 1)
 	r.Share = matching / rows
@@ -93,7 +90,7 @@ func estimate(ctx context.Context, f *file.File, column *schema.Column, ranges [
 	return r, nil
 }
 
-// distinctValues takes a chunk without a dictionary to repeat no value.
+// distinctValues is the size of a chunk's dictionary. Without one, it supposes that no value repeats.
 func distinctValues(ctx context.Context, c *file.Chunk) float64 {
 	if dictionary, _ := c.Dictionary(ctx); dictionary != nil && dictionary.NumValues > 0 {
 		return float64(dictionary.NumValues)
@@ -116,7 +113,7 @@ func shareWithin(o value.Order, bounds value.Bounds, ranges []Range, distinct fl
 		if r.High != nil {
 			to = o.Fraction(r.High, bounds.Min, bounds.Max)
 		}
-		share += math.Max(to-from, 1/distinct)
+		share += math.Max(to-from, 1/distinct) // even a single point holds one of the distinct values
 	}
 	return math.Min(share, 1)
 }

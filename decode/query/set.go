@@ -12,7 +12,9 @@ type cut struct {
 	after bool
 }
 
-// Set is a set of values. Membership starts out false, and flips at each cut.
+// Set is a set of values, kept as the places where its ranges start and end. Going up from the least
+// value, membership starts out false, and flips at each cut. So a value is in the set if it has
+// passed an odd number of cuts. A Set never changes, and is safe to share.
 type Set struct {
 	order value.Order
 	cuts  []cut
@@ -47,7 +49,11 @@ func (s Set) Has(value []byte) bool { return s.passed(cut{value: value})%2 == 1 
 // Meets reports whether the set has a value from low to high. Either may be nil, for no bound.
 func (s Set) Meets(low, high []byte) bool {
 	n := s.passed(cut{value: low})
-	return n%2 == 1 || n < len(s.cuts) && (high == nil || s.compare(s.cuts[n], cut{high, true}) < 0)
+	if n%2 == 1 { // low itself is in the set
+		return true
+	}
+	// Otherwise the next cut starts a range, which must come no later than high.
+	return n < len(s.cuts) && (high == nil || s.compare(s.cuts[n], cut{value: high, after: true}) < 0)
 }
 
 // Range is a run of a set's values. An end is nil if there is none, and may itself be left out.
@@ -89,6 +95,7 @@ func (s Set) Hull() Set {
 	}
 }
 
+// complement adds or removes the cut before all values, which flips every value's membership.
 func (s Set) complement() Set {
 	if len(s.cuts) > 0 && s.cuts[0].value == nil {
 		return Set{s.order, s.cuts[1:]}

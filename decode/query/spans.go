@@ -82,7 +82,7 @@ func (s Spans) Within(limits Span) iter.Seq[Span] {
 }
 
 // MeetPage reports whether a page may hold any of the rows, given the number of its row group's first.
-// A dictionary does.
+// It says yes for a page whose rows are not known, such as a dictionary.
 func (s Spans) MeetPage(p *file.Page, groupStart int64) bool {
 	from := groupStart + p.FirstRow
 	return p.FirstRow == file.Unknown || p.Rows == file.Unknown || s.Meets(from, from+p.Rows)

@@ -73,6 +73,7 @@ func (s sight) obstacle(t *Test, stored, claims trust.Claims, nulls meta.Count) 
 }
 
 // hashed returns the stored forms of the values that a test asks for, if they can be listed.
+// A bloom filter knows only bytes, so every form of each value must be among them.
 func hashed(t *Test) (values [][]byte, ok bool) {
 	kind := t.Column.Type
 	severalForms := kind.Physical == meta.Int96 || kind.Physical == meta.ByteArray && kind.Kind == meta.Decimal
@@ -89,7 +90,7 @@ func hashed(t *Test) (values [][]byte, ok bool) {
 		}
 		if value.Float(point) == 0 {
 			otherZero := slices.Clone(point)
-			otherZero[len(point)-1] ^= 0x80
+			otherZero[len(point)-1] ^= 0x80 // the sign bit; 0 and -0 are equal, but hash apart
 			values = append(values, otherZero)
 		}
 	}

@@ -57,80 +57,11 @@ type Snapshot interface {
 	Retire()
 }
 
-// Version tells what one Snapshot of a place shows from what another does.
+// Version tells apart two Snapshots of the same source.
 type Version struct {
 	ID uint64
 	// IsFolder is set if it mirrors a real folder. Its ID then stands only for its own names.
 	IsFolder bool
-}
-
-// Row is an entry of a Table.
-type Row[T any] struct {
-	Name     string
-	Make     func(T) Node
-	Unlisted bool
-	If       func(T, context.Context) (bool, error) // nil if the entry always exists
-}
-
-// Table lists the entries of one kind of folder.
-type Table[T any] []Row[T]
-
-// Of returns the folder for one subject.
-func (t Table[T]) Of(subject T) Dir { return &tableDir[T]{t, subject} }
-
-// Has reports whether the table has a row of this name.
-func (t Table[T]) Has(name string) bool {
-	return slices.ContainsFunc(t, func(row Row[T]) bool { return row.Name == name })
-}
-
-type tableDir[T any] struct {
-	rows    Table[T]
-	subject T
-}
-
-func (d *tableDir[T]) IsDir() bool { return true }
-
-func (d *tableDir[T]) exists(ctx context.Context, row *Row[T]) (bool, error) {
-	if row.If == nil {
-		return true, nil
-	}
-	return row.If(d.subject, ctx)
-}
-
-func (d *tableDir[T]) List(ctx context.Context, from int) Entries {
-	return func(yield func(Entry, error) bool) {
-		skip := from
-		for i := range d.rows {
-			row := &d.rows[i]
-			switch exists, err := d.exists(ctx, row); {
-			case err != nil:
-				yield(Entry{}, err)
-				return
-			case !exists:
-			case skip > 0:
-				skip--
-			case row.Unlisted: // its node is left to Lookup, as most listings have no use for it
-				if !yield(Entry{Name: row.Name, Unlisted: true}, nil) {
-					return
-				}
-			case !yield(Entry{Name: row.Name, Node: row.Make(d.subject)}, nil):
-				return
-			}
-		}
-	}
-}
-
-func (d *tableDir[T]) Lookup(ctx context.Context, name string) (Node, error) {
-	for i := range d.rows {
-		if row := &d.rows[i]; row.Name == name {
-			if exists, err := d.exists(ctx, row); err != nil {
-				return nil, err
-			} else if exists {
-				return row.Make(d.subject), nil
-			}
-		}
-	}
-	return nil, ErrNotFound
 }
 
 // Indexed is a folder whose entries are numbered, and made only when they are asked for.
@@ -191,7 +122,8 @@ func Number(name string) (int64, bool) {
 	return n, err == nil
 }
 
-// Open is a folder that also has names without end, which cannot be listed.
+// Open is a folder with an open set of names. Besides those of Dir, it has any that Other can make
+// sense of, such as a filter or a range of rows. Those cannot be listed.
 type Open struct {
 	Dir
 	Other func(ctx context.Context, name string) (Node, error)

@@ -29,6 +29,7 @@ const (
 
 // File is a sequence of segments, each made alone. That one mechanism gives exact sizes, reads at
 // any offset, parallel work and bounded memory. Sizes outlive the cached segments.
+// Once its fields are set, it is safe to share.
 type File struct {
 	Content Content
 	Space   *cache.Space
@@ -81,10 +82,10 @@ func (f *File) Stream(ctx context.Context, w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})
-	if segments == 1 && err == nil { // it was made at one go, and never waited for w
+	if segments == 1 && err == nil { // it was all made before w could hold it up, so the source had no time to change
 		return nil
 	}
-	// A change is the better reason for an error in decoding, too.
+	// If the source has changed, that also explains any error in decoding, so it comes first.
 	return cmp.Or(f.confirm(ctx), err)
 }
 
@@ -110,14 +111,16 @@ func (f *File) measured(ctx context.Context) ([]placed, error) {
 	return l.segments, cmp.Or(err, l.err)
 }
 
-// measure returns only errors that may pass. Others are part of the layout.
+// measure makes the file, and notes where its segments end. An error that another try may avoid is
+// returned. Any other becomes part of the layout, and so is remembered.
 func (f *File) measure(ctx context.Context) (layout, error) {
 	if f.Key == (cache.Key{}) {
 		f.Key = cache.NewKind().Key()
 	}
 	var segments []placed
 	var end int64
-	err := f.produce(ctx, f.Space.Budget()/2, func(at address, data []byte) error {
+	toKeep := f.Space.Budget() / 2 // more would push out the start, which is read first
+	err := f.produce(ctx, toKeep, func(at address, data []byte) error {
 		if len(data) > 0 {
 			end += int64(len(data))
 			segments = append(segments, placed{at, end})

@@ -15,19 +15,19 @@ import (
 // segmentsAhead is how many of a part's segments may wait for the consumer, if there is room.
 const segmentsAhead = 8
 
-// made is a segment on its way to the consumer, or the error that took its place.
-type made struct {
+// madeSegment is a segment on its way to the consumer, or the error that took its place.
+type madeSegment struct {
 	at      address
 	segment *segment
 	err     error
 
-	// The cache counts a segment by one of these.
+	// Its memory counts against the cache's budget either way: by pin if it is cached, and else by charge.
 	cached bool
 	pin    cache.Pin
 	charge cache.Charge
 }
 
-func (m *made) release() {
+func (m *madeSegment) release() {
 	m.pin.Release()
 	m.charge.Release()
 	if !m.cached && m.segment != nil {
@@ -45,7 +45,8 @@ type pipeline struct {
 	consume func(address, []byte) error
 	toKeep  atomic.Int64 // how many more bytes of segments go through the cache
 
-	running []chan made
+	// Only the consumer's goroutine uses these three.
+	running []chan madeSegment // the output of each part that has been started, the oldest first
 	cancel  context.CancelFunc
 	err     error
 
@@ -62,7 +63,7 @@ func (f *File) produce(ctx context.Context, toKeep int64, consume func(address, 
 	p.toKeep.Store(toKeep)
 	p.moved.L = &p.mu
 
-	// The first part waits for the second, as most files have one and need no goroutine.
+	// Most files have one part, which needs no goroutine. So the first is held back until a second shows up.
 	var first Part
 	var count int
 	var listErr error
@@ -105,12 +106,13 @@ func (p *pipeline) stop() {
 	}
 }
 
+// start makes a part in the background. If enough are running, it then consumes the oldest.
 func (p *pipeline) start(ctx context.Context, at address) {
-	out := make(chan made, segmentsAhead)
+	out := make(chan madeSegment, segmentsAhead)
 	p.running = append(p.running, out)
 	go func() {
 		defer close(out)
-		p.makePart(ctx, at, func(m made) bool {
+		p.makePart(ctx, at, func(m madeSegment) bool {
 			out <- m
 			return true
 		})
@@ -121,7 +123,7 @@ func (p *pipeline) start(ctx context.Context, at address) {
 }
 
 // makePart passes each of a part's segments to emit, until that says to stop.
-func (p *pipeline) makePart(ctx context.Context, at address, emit func(made) bool) {
+func (p *pipeline) makePart(ctx context.Context, at address, emit func(madeSegment) bool) {
 	for at.from != End {
 		m := p.makeInTurn(ctx, at)
 		if m.err != nil {
@@ -137,13 +139,14 @@ func (p *pipeline) makePart(ctx context.Context, at address, emit func(made) boo
 }
 
 // makeInTurn makes a segment as soon as there is room for it, or it is the one that the consumer waits for.
-func (p *pipeline) makeInTurn(ctx context.Context, at address) made {
+func (p *pipeline) makeInTurn(ctx context.Context, at address) madeSegment {
 	for {
 		next := p.awaited()
 		if next.hasNumbersOf(at) {
 			return p.makeSegment(ctx, at)
 		}
-		if m := p.makeSegment(cache.Optional(ctx), at); !errors.Is(m.err, cache.ErrNoRoom) {
+		m := p.makeSegment(cache.Optional(ctx), at)
+		if !errors.Is(m.err, cache.ErrNoRoom) {
 			return m
 		}
 		p.awaitOther(next)
@@ -177,8 +180,8 @@ func (p *pipeline) moveTo(partNumber, segmentNumber int) {
 	p.moved.Broadcast()
 }
 
-func (p *pipeline) makeSegment(ctx context.Context, at address) made {
-	m := made{at: at, cached: p.toKeep.Load() > 0}
+func (p *pipeline) makeSegment(ctx context.Context, at address) madeSegment {
+	m := madeSegment{at: at, cached: p.toKeep.Load() > 0}
 	if m.cached {
 		m.segment, m.pin, m.err = p.file.cached(ctx, p.reading, at)
 	} else {
@@ -195,7 +198,7 @@ func (p *pipeline) makeSegment(ctx context.Context, at address) made {
 }
 
 // take consumes a segment. After an error, it only frees it.
-func (p *pipeline) take(m made) bool {
+func (p *pipeline) take(m madeSegment) bool {
 	defer p.moveTo(m.at.partNumber, m.at.segmentNumber+1)
 	defer m.release()
 	if p.err == nil {
@@ -207,6 +210,7 @@ func (p *pipeline) take(m made) bool {
 	return p.err == nil
 }
 
+// drainOldest consumes all the segments of the oldest part that is running.
 func (p *pipeline) drainOldest() {
 	for m := range p.running[0] {
 		if !p.take(m) {

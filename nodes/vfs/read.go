@@ -19,7 +19,7 @@ type Lease struct {
 
 type leased struct {
 	pin   cache.Pin
-	spent bool
+	spent bool // all of the segment has been handed out
 }
 
 // Done ends the lease. A segment that has been handed out in full is dropped: the kernel has it.
@@ -44,7 +44,7 @@ type reader struct {
 	users    int
 	finished bool
 
-	lastRead atomic.Int64 // the segment, plus one
+	lastRead atomic.Int64 // the number of the segment last read, plus one so that 0 means none
 	ahead    atomic.Int64 // the first segment that has not been started ahead of the reader
 }
 
@@ -52,8 +52,11 @@ func (f *File) enterReading() *Reading {
 	r := &f.reader
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.users == 0 && (r.reading == nil || !f.Space.Unpark(r.reading)) {
-		r.reading = &Reading{space: f.Space}
+	if r.users == 0 {
+		resumed := r.reading != nil && f.Space.Unpark(r.reading)
+		if !resumed {
+			r.reading = &Reading{space: f.Space}
+		}
 	}
 	r.users++
 	return r.reading
@@ -110,11 +113,7 @@ func (f *File) Peek(ctx context.Context, offset int64, size int) (*Lease, error)
 
 // lend adds to a lease the bytes from offset, up to end or to their segment's end, and returns where they stop.
 func (f *File) lend(
-	ctx context.Context,
-	r *Reading,
-	segments []placed,
-	lease *Lease,
-	offset, end int64,
+	ctx context.Context, r *Reading, segments []placed, lease *Lease, offset, end int64,
 ) (int64, error) {
 	i := sort.Search(len(segments), func(i int) bool { return segments[i].end > offset })
 	at := segments[i]
@@ -141,15 +140,17 @@ func (f *File) lend(
 	return end, nil
 }
 
-// readAhead makes the next segments while a reader who has moved on from one to the next is busy.
+// readAhead makes the segments after segment i in the background, if the reader is going through them in order.
 func (f *File) readAhead(segments []placed, i int) {
-	if previous := f.reader.lastRead.Swap(int64(i)+1) - 1; previous != int64(i)-1 || i == 0 {
+	previous := int(f.reader.lastRead.Swap(int64(i)+1)) - 1
+	if i == 0 || previous != i-1 {
 		return
 	}
+	// Two for each processor keep them all busy, but one reader gets only an eighth of the cache.
 	depth := min(2*parallel.Processors(), int(f.Space.Budget()/(8*SegmentSize)))
 	end := min(i+1+depth, len(segments))
 	first := int(f.reader.ahead.Swap(int64(end)))
-	if first <= i || first > end {
+	if first <= i || first > end { // the reader has jumped since the last were started
 		first = i + 1
 	}
 	for _, at := range segments[first:end] {
@@ -162,11 +163,8 @@ func (f *File) readAhead(segments []placed, i int) {
 		reading := f.enterReading()
 		go func() {
 			defer f.leaveReading(false)
-			_, pin, _ := f.cached(
-				cache.Optional(context.Background()),
-				reading,
-				at.address,
-			) // the reader will meet an error
+			ctx := cache.Optional(context.Background())
+			_, pin, _ := f.cached(ctx, reading, at.address) // an error is the reader's to meet
 			pin.Release()
 		}()
 	}

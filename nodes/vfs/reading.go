@@ -44,10 +44,7 @@ type LongText struct {
 // AppendPiece appends one segment's worth of a long text, and reports whether more may follow. If
 // that is the piece after the last one asked for, the writer goes on from there; otherwise it starts again.
 func (r *Reading) AppendPiece(
-	ctx context.Context,
-	dst []byte,
-	text LongText,
-	piece int,
+	ctx context.Context, dst []byte, text LongText, piece int,
 ) (out []byte, more bool, err error) {
 	for {
 		t := r.resume(ctx, text, piece)
@@ -57,13 +54,15 @@ func (r *Reading) AppendPiece(
 			return out, true, nil
 		}
 		t.close()
-		// A text that was started as work ahead is refused room even once it is needed.
+		// A writer that was started as work ahead stays optional, and may be refused room even
+		// now that it is needed. Then it is started again, as necessary work.
 		if !errors.Is(err, cache.ErrNoRoom) || cache.IsOptional(ctx) {
 			return out, false, err
 		}
 	}
 }
 
+// resume takes a paused writer that has not yet passed the piece, or starts a new one.
 func (r *Reading) resume(ctx context.Context, text LongText, piece int) *longText {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -76,6 +75,7 @@ func (r *Reading) resume(ctx context.Context, text LongText, piece int) *longTex
 	return t
 }
 
+// pause keeps a writer for the next piece. Each holds memory, so past one for each part the oldest is closed.
 func (r *Reading) pause(t *longText) {
 	r.mu.Lock()
 	r.paused = append(r.paused, t)
@@ -113,6 +113,7 @@ func startLongText(ctx context.Context, text LongText) *longText {
 	return t
 }
 
+// appendPiece reads up to the wanted piece. Any before it are read into the same place, and so dropped.
 func (t *longText) appendPiece(ctx context.Context, dst []byte, piece int) (out []byte, more bool, err error) {
 	stop := context.AfterFunc(ctx, t.interrupt)
 	out = slices.Grow(dst, SegmentSize)

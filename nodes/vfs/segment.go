@@ -17,7 +17,8 @@ type address struct {
 	segmentNumber int // within the part
 }
 
-// segment is one call of a Part.
+// segment is what one call of a Part has made. Its data is a pooled buffer: the cache frees that if the
+// segment is cached, and otherwise whoever had it made does.
 type segment struct {
 	data   []byte
 	next   Position
@@ -28,6 +29,7 @@ func (s *segment) Weight() int64 { return int64(cap(s.data)) }
 func (s *segment) Recycle()      { buffer.Free(s.data) }
 
 const (
+	// scratchSize leaves room for a part to overshoot, as it stops only once it has passed SegmentSize.
 	scratchSize = SegmentSize*3/2 - buffer.Padding
 
 	// renderCost is the memory that making a usual segment takes: its text, and the cells of its piece.
@@ -55,7 +57,7 @@ func (r *Reading) render(ctx context.Context, at address) (_ *segment, err error
 	if len(data) < scratchSize/2 {
 		data = append(buffer.Get(len(data))[:0], data...)
 	}
-	if cap(data) != cap(scratch) {
+	if cap(data) != cap(scratch) { // it has been moved, or has outgrown the scratch
 		buffer.Free(scratch)
 	}
 	return &segment{data: data, next: next}, nil

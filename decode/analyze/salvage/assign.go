@@ -52,30 +52,39 @@ type assigner struct {
 	deadEnds int // places where a row group must start, and none can
 }
 
-// chunk is a chunk being read page by page.
-type chunk struct {
+// growingChunk is what is known of a chunk from the pages that a reading has given it so far.
+type growingChunk struct {
 	pages      int
 	rows       int64
-	dictionary int // entries
-	fellBack   bool
-	encoding   meta.Encoding
+	dictionary int           // its number of entries
+	fellBack   bool          // it has had a page without the dictionary
+	encoding   meta.Encoding // of that page
 	codec      thrift.Optional[meta.Codec]
 }
 
 // accept adds page i to the chunk if it can be the next.
-func (a *assigner) accept(c *chunk, i, column int) bool {
+func (a *assigner) accept(c *growingChunk, i, column int) bool {
 	p := a.pages[i]
 	f := p.fits[a.classes[column]]
 	*a.budget--
-	switch indexed := p.Encoding.UsesDictionary(); {
-	case !f.ok, c.pages > 0 && i > 0 && a.pages[i-1].endsChunk, p.Codec.Set && c.codec.Set && p.Codec != c.codec:
+	indexed := p.Encoding.UsesDictionary()
+	switch {
+	case !f.ok:
+		return false
+	case c.pages > 0 && i > 0 && a.pages[i-1].endsChunk:
+		return false
+	case p.Codec.Set && c.codec.Set && p.Codec != c.codec:
 		return false
 	case p.Type == meta.DictionaryPage:
 		if c.pages > 0 {
 			return false
 		}
 		c.dictionary = f.entries
-	case c.rows == 0 && !f.startsRow, f.entries > c.dictionary, c.fellBack && f.entries > 0:
+	case c.rows == 0 && !f.startsRow:
+		return false
+	case f.entries > c.dictionary: // an index lies beyond the dictionary
+		return false
+	case c.fellBack && f.entries > 0: // no writer goes back to its dictionary
 		return false
 	case !indexed && c.fellBack && p.Encoding != c.encoding:
 		return false
@@ -83,8 +92,8 @@ func (a *assigner) accept(c *chunk, i, column int) bool {
 		c.fellBack = true
 		c.encoding = p.Encoding
 	}
-	c.pages = c.pages + 1
-	c.rows = c.rows + f.rows
+	c.pages++
+	c.rows += f.rows
 	if p.Codec.Set {
 		c.codec = p.Codec
 	}
@@ -97,13 +106,13 @@ func (a *assigner) canEnd(i, column int) bool {
 		return true
 	}
 	next := (column + 1) % len(a.classes)
-	return (!a.marked || a.pages[i-1].endsChunk) && a.accept(&chunk{}, i, next)
+	return (!a.marked || a.pages[i-1].endsChunk) && a.accept(&growingChunk{}, i, next)
 }
 
 // complete reads the columns after the first, given that one's end and rows.
 func (a *assigner) complete(r reading, first int) (reading, bool) {
 	for column := first + 1; column < len(a.classes); column++ {
-		var c chunk
+		var c growingChunk
 		i := r.end()
 		if i == len(a.pages) {
 			return r, true
@@ -116,7 +125,8 @@ func (a *assigner) complete(r reading, first int) (reading, bool) {
 		r.ends = append(r.ends, i)
 		if c.rows < r.rows {
 			return r, true
-		} else if !a.canEnd(i, column) {
+		}
+		if !a.canEnd(i, column) {
 			return r, false
 		}
 	}
@@ -135,13 +145,15 @@ func (a *assigner) continues(i, column int) bool {
 // group follow. It gives up, and returns false, if there are too many.
 func (a *assigner) readings(start, first int) (all []reading, ok bool) {
 	const most = 16
-	var c chunk
+	var c growingChunk
 	for i := start; i < len(a.pages) && a.accept(&c, i, first); i++ {
-		if r := (reading{start: start, ends: []int{i + 1}, rows: c.rows}); c.rows == 0 && i+1 == len(a.pages) {
+		r := reading{start: start, ends: []int{i + 1}, rows: c.rows}
+		switch {
+		case c.rows == 0 && i+1 == len(a.pages): // the pages end after a dictionary
 			all = append(all, r)
-		} else if c.rows > 0 && a.canEnd(i+1, first) {
-			if r, possible := a.complete(r, first); possible {
-				all = append(all, r)
+		case c.rows > 0 && a.canEnd(i+1, first):
+			if completed, possible := a.complete(r, first); possible {
+				all = append(all, completed)
 			}
 		}
 		if len(a.classes) == 1 && len(all) > 1 { // with one column, any cut is as good as another
@@ -154,25 +166,28 @@ func (a *assigner) readings(start, first int) (all []reading, ok bool) {
 	return all, true
 }
 
-// viable is readings without those that leave pages which nothing can follow from.
+// lookAhead is how many further row groups are read to rule a reading out.
+const lookAhead = 2
+
+// viable is readings without the dead ends: those after which no row group can start.
 func (a *assigner) viable(start, first, depth int) ([]reading, bool) {
 	all, ok := a.readings(start, first)
 	if len(all) < 2 && first == 0 || depth == 0 {
 		return all, ok
 	}
-	return slices.DeleteFunc(all, func(r reading) bool {
+	isDeadEnd := func(r reading) bool {
 		if r.end() == len(a.pages) {
 			return false
 		}
 		next, ok := a.viable(r.end(), 0, depth-1)
 		return ok && len(next) == 0
-	}), ok
+	}
+	return slices.DeleteFunc(all, isDeadEnd), ok
 }
 
-const lookAhead = 2
-
-// assign returns the readings that are certain. After damage, it is not known which column the
-// first page is of. Ambiguous is set if pages were left because they could be read in several ways.
+// assign returns the readings that are certain. Lost means that it is not known which column the
+// first page is of, as after damage. Ambiguous is set if pages were left because they could be read in
+// several ways.
 func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
 	for start := 0; start < len(a.pages) && *a.budget > 0; {
 		all, ok := a.viable(start, 0, lookAhead)
@@ -187,8 +202,10 @@ func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
 		case len(all) > 1 && !lost:
 			groups = append(groups, agreed(all))
 		}
-		ambiguous = ambiguous || !lost && (!ok || len(all) > 1) || len(all) > 0 && all[0].whole
-		start = start + 1
+		severalCuts := !lost && (!ok || len(all) > 1)
+		passedOverGroup := len(all) > 0 && all[0].whole
+		ambiguous = ambiguous || severalCuts || passedOverGroup
+		start++
 		lost = true
 	}
 	return groups, ambiguous || *a.budget <= 0
@@ -225,7 +242,7 @@ func (a *assigner) couldBeInside(start, column int) bool {
 		return false
 	}
 	// The unknown earlier pages had at least a row, and a dictionary of any size.
-	c := chunk{pages: 1, rows: 1, dictionary: math.MaxInt}
+	c := growingChunk{pages: 1, rows: 1, dictionary: math.MaxInt}
 	next := (column + 1) % len(a.classes)
 	for i := start; a.accept(&c, i, column); i++ {
 		if i+1 == len(a.pages) || *a.budget < 0 {
@@ -246,9 +263,13 @@ func (a *assigner) couldBeInside(start, column int) bool {
 // agreed is the start that all readings share.
 func agreed(all []reading) reading {
 	first := all[0]
-	end := all[0].start
-	for first.columnOf(end) >= 0 && !slices.ContainsFunc(all, func(r reading) bool { return r.columnOf(end) != first.columnOf(end) }) {
+	disputed := func(page int) bool {
+		return slices.ContainsFunc(all, func(r reading) bool { return r.columnOf(page) != first.columnOf(page) })
+	}
+	end := first.start
+	for first.columnOf(end) >= 0 && !disputed(end) {
 		end++
 	}
-	return reading{start: first.start, ends: append(slices.Clone(first.ends[:first.columnOf(end-1)]), end)}
+	wholeChunks := slices.Clone(first.ends[:first.columnOf(end-1)])
+	return reading{start: first.start, ends: append(wholeChunks, end)}
 }

@@ -19,7 +19,7 @@ type fit struct {
 	ok        bool
 	startsRow bool
 	rows      int64
-	entries   int // of the dictionary: that it has, or that it needs
+	entries   int // a dictionary's number of entries, or the number that a data page's indices need
 }
 
 // classes groups a schema's columns by how their pages are laid out.
@@ -72,7 +72,8 @@ func (c *classes) try(d *encoding.Decoder, h *meta.PageHeader, data []byte, col 
 		f.entries = h.NumValues
 	} else {
 		var b column.Batch
-		if b, _, err = column.Decode(d, h, col, anyLength); err != nil {
+		b, _, err = column.Decode(d, h, col, anyLength)
+		if err != nil {
 			return f
 		}
 		if len(b.Indices) > 0 {
@@ -83,7 +84,8 @@ func (c *classes) try(d *encoding.Decoder, h *meta.PageHeader, data []byte, col 
 	}
 	rest := data[d.Pos():]
 	low, _ := new(h.Statistics()).Stored()
-	f.ok = err == nil && (len(rest) == 0 || len(rest) == c.padding && bytes.Count(rest, []byte{0}) == len(rest)) &&
-		(low == nil || col.Type.IsBytes() || col.Type.Holds(low))
+	usedAll := len(rest) == 0 || len(rest) == c.padding && bytes.Count(rest, []byte{0}) == len(rest)
+	boundFits := low == nil || col.Type.IsBytes() || col.Type.Holds(low)
+	f.ok = err == nil && usedAll && boundFits
 	return f
 }

@@ -80,6 +80,7 @@ func (g foundGroup) rowGroup(s *schema.Schema) meta.NewRowGroup {
 	return group
 }
 
+// addPages goes backwards, so that the offset left standing is that of the first data page.
 func addPages(c *meta.NewChunk, pages []*Page) {
 	for _, p := range slices.Backward(pages) {
 		c.CompressedSize += p.Size

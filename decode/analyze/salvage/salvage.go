@@ -1,5 +1,10 @@
 // Package salvage finds the pages of a file without its footer, and rebuilds a footer for those
 // whose column is certain. It would sooner lose a row than give one that the file did not have.
+//
+// There are four steps. Whole files at the object's start and end are set aside (whole.go). The rest is
+// scanned for page headers (scan.go), and each page is tried as each kind of column of a known schema
+// (fit.go). Runs of pages are cut into chunks wherever only one cut is possible (assign.go). Last, a
+// footer is written for those chunks (footer.go), so that the rest of pqfs reads them as any file.
 package salvage
 
 import (
@@ -89,9 +94,11 @@ func Recover(ctx context.Context, object source.Object, like *file.File, open Op
 	return r, nil
 }
 
-// rememberEnd gives the object a witness in place of a footer.
+// rememberEnd has the object keep its last bytes, by which it can tell later that it has changed.
+// A sound file's footer serves for that.
 func rememberEnd(ctx context.Context, object source.Object) error {
-	end := make([]byte, min(object.Size(), 64<<10))
+	const witnessSize = 64 << 10
+	end := make([]byte, min(object.Size(), witnessSize))
 	offset := object.Size() - int64(len(end))
 	if err := object.ReadAt(ctx, end, offset); err != nil {
 		return err
@@ -111,7 +118,12 @@ func (g foundGroup) pages() []*Page { return slices.Concat(g.chunks...) }
 
 // assign returns the row groups that are certain.
 func (r *Result) assign(s *scanner, like *file.File) []foundGroup {
-	budget := 2000*len(s.pages) + 1<<20
+	// Pages that all look alike can be cut in very many ways, so the search has a limit on its steps.
+	const (
+		stepsPerPage = 2000
+		spareSteps   = 1 << 20
+	)
+	budget := stepsPerPage*len(s.pages) + spareSteps
 	a := assigner{classes: s.classes.of, marked: s.marked, budget: &budget, splits: splitsRows(s, like)}
 	var groups []foundGroup
 	for start, end := range unbrokenRuns(s.pages) {
@@ -168,6 +180,7 @@ func misfits(pages []*Page) (count int) {
 	return count
 }
 
+// usable reports whether the page decodes as some column's.
 func (p *Page) usable() bool { return slices.ContainsFunc(p.fits, func(f fit) bool { return f.ok }) }
 
 // splitsRows reports whether the last column repeats, and some page can only start inside a row.

@@ -45,6 +45,19 @@ const (
 	windowSize    = 1 << 20
 	largestHeader = 16 << 20
 	trialHeader   = 16 << 10 // after damage, where most candidates are false
+
+	// A header is first parsed from few bytes, and from ever more while those are too few.
+	usualHeader  = 1024
+	headerGrowth = 16
+
+	largestMetadata = 64 << 10 // between two chunks
+
+	// A file full of false headers could take quadratic time, so the scan has a budget: so many passes
+	// over the file, and some more for a small one.
+	mostPasses  = 16
+	spareBudget = 64 << 20
+	// parseDiscount divides the cost of a failed parse, which seldom reads all that it was given.
+	parseDiscount = 16
 )
 
 // bytesAt returns at least size bytes, unless the file ends first.
@@ -66,7 +79,8 @@ func (s *scanner) bytesAt(ctx context.Context, offset, size int64) []byte {
 
 func newScanner(object source.Object, like *file.File) *scanner {
 	codecs := []meta.Codec{meta.Snappy, meta.Zstd, meta.Gzip, meta.LZ4Raw, meta.LZ4, meta.Brotli, meta.LZO}
-	return &scanner{object: object, classes: newClasses(like), codecs: codecs, budget: 16*object.Size() + 64<<20}
+	budget := mostPasses*object.Size() + spareBudget
+	return &scanner{object: object, classes: newClasses(like), codecs: codecs, budget: budget}
 }
 
 // run finds the pages of a file that starts at start.
@@ -114,14 +128,24 @@ func (s *scanner) suspectLast() {
 	}
 }
 
+// In Thrift's compact protocol a field starts with a byte that has its id, less that of the field
+// before, in the high half, and its type in the low half.
+const headerStart = 0x15 // field 1, an i32: a page's type
+
+// structStarts are the first bytes of what may follow a page: field 1 as an i32, an i64, a string, a
+// list or a struct, or field 2 as an i64.
+var structStarts = []byte{headerStart, 0x16, 0x18, 0x19, 0x1C, 0x26}
+
 // endsCleanly reports whether what follows the last page starts as a header, index or footer does.
 func (s *scanner) endsCleanly(ctx context.Context, offset int64) bool {
 	rest := s.bytesAt(ctx, offset, 1)
-	return len(rest) == 0 || slices.Contains([]byte{0x15, 0x16, 0x18, 0x19, 0x1C, 0x26}, rest[0])
+	return len(rest) == 0 || slices.Contains(structStarts, rest[0])
 }
 
+// headerAt parses a page header of up to largest bytes. It is ok if the page is of a known type, and
+// ends within the file.
 func (s *scanner) headerAt(ctx context.Context, offset, largest int64) (h meta.PageHeader, ok bool) {
-	for size := min(1024, largest); s.budget > 0; size *= 16 {
+	for size := min(usualHeader, largest); s.budget > 0; size *= headerGrowth {
 		buf := s.bytesAt(ctx, offset, size)
 		buf = buf[:min(int64(len(buf)), size)]
 		h, err := meta.ParsePageHeader(buf)
@@ -130,7 +154,7 @@ func (s *scanner) headerAt(ctx context.Context, offset, largest int64) (h meta.P
 			h.Raw = bytes.Clone(h.Raw)
 			return h, known && offset+int64(len(h.Raw)+h.CompressedSize) <= s.object.Size()
 		}
-		s.budget -= int64(len(buf)) / 16
+		s.budget -= int64(len(buf)) / parseDiscount
 		if !errors.Is(err, thrift.ErrShort) || int64(len(buf)) < size || size >= largest {
 			break
 		}
@@ -161,16 +185,21 @@ func (s *scanner) pageAt(ctx context.Context, offset, largest int64) *Page {
 	intact := h.CRC.Set && crc32.ChecksumIEEE(body) == h.CRC.Value
 	var arena buffer.Arena
 	defer arena.Recycle()
-	if data, expands := s.expand(&arena, p, body); expands && intact == h.CRC.Set {
+	data, expands := s.expand(&arena, p, body)
+	if expands && (intact || !h.CRC.Set) {
 		p.fits = s.classes.fit(&h, data)
 		p.hasZeros = !intact && hasZeroBlock(p, body)
-	} else if _, followed := s.headerAt(ctx, offset+p.Size, trialHeader); !followed && !intact && !expands {
-		return nil
+		return p
 	}
-	return p
+	// It is of no use to any column, but may still be a page, which shows where the next one starts.
+	_, followed := s.headerAt(ctx, offset+p.Size, trialHeader)
+	if followed || intact || expands {
+		return p
+	}
+	return nil
 }
 
-// expand finds the codec that gives a page its declared size.
+// expand finds the codec that gives a page its declared size, and tries that one first from then on.
 func (s *scanner) expand(arena *buffer.Arena, p *Page, body []byte) (data []byte, ok bool) {
 	plain := p.CompressedSize == p.UncompressedSize
 	if plain && (p.ValuesUncompressed || len(body) == p.RepetitionSize+p.DefinitionSize) {
@@ -190,26 +219,27 @@ func (s *scanner) expand(arena *buffer.Arena, p *Page, body []byte) (data []byte
 
 // afterMetadata passes over what writers put between chunks, and returns the page after it.
 func (s *scanner) afterMetadata(ctx context.Context, offset int64) *Page {
-	for marked := false; len(s.pages) > 0 && s.budget > 0; {
-		buf := s.bytesAt(ctx, offset, windowSize/16)
+	for len(s.pages) > 0 && s.budget > 0 {
+		buf := s.bytesAt(ctx, offset, largestMetadata)
 		r := thrift.NewReader(buf)
 		r.Skip()
 		if r.Err() != nil {
-			s.budget -= int64(len(buf)) / 16
+			s.budget -= int64(len(buf)) / parseDiscount
 			return nil
 		}
 		raw := buf[:r.Pos()]
 		inner, _ := meta.ParseColumnMetaData(raw) // the Thrift is sound
-		if bloom, err := meta.ParseBloomFilterHeader(raw); err == nil && bloom.Standard {
+		bloom, bloomErr := meta.ParseBloomFilterHeader(raw)
+		switch {
+		case bloomErr == nil && bloom.Standard:
 			offset += bloom.NumBytes
-		} else if inner.Start() > 0 || meta.ParseColumnChunk(raw).RawMetaData != nil {
-			marked = true
-		} else {
+		case inner.Start() > 0 || meta.ParseColumnChunk(raw).RawMetaData != nil:
+			s.marked = true
+		default:
 			return nil
 		}
 		offset += int64(len(raw))
 		s.pages[len(s.pages)-1].endsChunk = true
-		s.marked = s.marked || marked
 		if p := s.pageAt(ctx, offset, largestHeader); p != nil {
 			return p
 		}
@@ -224,7 +254,7 @@ func (s *scanner) search(ctx context.Context, offset int64) *Page {
 		if len(buf) < 3 {
 			return nil
 		}
-		i := bytes.IndexByte(buf[:len(buf)-2], 0x15)
+		i := bytes.IndexByte(buf[:len(buf)-2], headerStart)
 		if i < 0 {
 			offset += int64(len(buf) - 2)
 			continue

@@ -14,7 +14,10 @@ import (
 // hasZeroBlock reports whether a page's stored body has more zeros in a row than its kind should.
 func hasZeroBlock(p *Page, body []byte) bool {
 	// A codec, a dictionary and the encoding of indices all store a repeat only once.
-	const unlikely, unlikelyInPlainValues = 32, 128
+	const (
+		unlikely              = 32
+		unlikelyInPlainValues = 128
+	)
 	var zeros [unlikelyInPlainValues]byte
 	isCompressed := file.Compressed(&p.PageHeader, p.Codec.Value)
 	if isCompressed || p.Type == meta.DictionaryPage || p.Encoding.UsesDictionary() {
@@ -52,4 +55,7 @@ func (r *Result) withoutZeroed(groups []foundGroup, columns int) []foundGroup {
 }
 
 // zerosAreUsual tells a column of mostly zeros from a few blocks of damage.
-func zerosAreUsual(zeroed, pages int) bool { return zeroed >= 4 && 2*zeroed > pages }
+func zerosAreUsual(zeroed, pages int) bool {
+	const fewestUsual = 4 // in a short column, one stretch of damage could reach most pages
+	return zeroed >= fewestUsual && 2*zeroed > pages
+}

@@ -75,9 +75,16 @@ var proofs = []proof{
 
 const polarsNumbers = schema.Booleans | schema.SignedIntegers | schema.Temporal | schema.IntegerDecimals
 
+func (p *proof) coversWriter(w writer) bool {
+	if p.writer != w.name || p.from != nil && !w.reached(p.from) {
+		return false
+	}
+	series := w.version[:min(len(w.version), len(p.except))]
+	return p.except == nil || !slices.Equal(series, p.except)
+}
+
 func (p *proof) covers(ctx context.Context, w writer, c *file.Chunk) (bool, error) {
-	excepted := p.except != nil && len(w.version) >= len(p.except) && slices.Equal(w.version[:len(p.except)], p.except)
-	if p.writer != w.name || p.from != nil && !w.reached(p.from) || excepted || !p.types.Has(c.Column.Type) {
+	if !p.coversWriter(w) || !p.types.Has(c.Column.Type) {
 		return false, nil
 	}
 	for _, condition := range p.onlyIf {

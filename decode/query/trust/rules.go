@@ -28,9 +28,11 @@ type Rules struct {
 	value.Order
 	column *schema.Column
 
-	// refused is why no bound of the column counts. signedOnly is why only those count that are
-	// the same in a signed order of the physical type.
-	refused, signedOnly string
+	// refused, if set, is why no bound of the column counts.
+	refused string
+	// signedOnly, if set, is why the bounds may have been found by comparing as signed. They then
+	// count only where that order is the type's own, or where both are the same value.
+	signedOnly string
 }
 
 // NewRules prepares the rules for a column.

@@ -32,7 +32,7 @@ func parseWriter(createdBy string) writer {
 	return w
 }
 
-// before takes a writer that gives no version for the oldest.
+// before reports whether this is the named writer, and older than a version. One that gives none is.
 func (w writer) before(name string, version ...int) bool {
 	return w.name == name && slices.Compare(w.version, version) < 0
 }
