@@ -26,16 +26,17 @@ type inode struct {
 	isDir   bool
 	lookups uint64
 
-	within     *scope // the snapshot that it was found in
-	own        *scope // if it is a snapshot itself
-	prev, next *inode // among the members of within
-	pushes     []*inode
+	within     *scope   // the snapshot that it was found in
+	own        *scope   // if it is a snapshot itself
+	prev, next *inode   // among the members of within
+	pushes     []*inode // a folder's files whose content goes to the kernel at the end of its listing
 
 	version vfs.Version   // of within, for a folder that is no snapshot itself
 	finding parallel.Lock // held while it is looked up again, so that racing readers open a source once
 	earlier []listing     // for a snapshot: what a listing that began before a change goes on with
 }
 
+// edge is a name in a folder.
 type edge struct {
 	parent *inode
 	name   string
@@ -63,7 +64,9 @@ func inoOf(parent *inode, name string) uint64 {
 	if numbered {
 		name = ""
 	}
-	hash := maphash.String(inoSeed, name) ^ parent.ino*0x9E3779B97F4A7C15
+	const goldenRatio = 0x9E3779B97F4A7C15 // spreads the parent's number over all bits
+	hash := maphash.String(inoSeed, name) ^ parent.ino*goldenRatio
+	// Both terms are cut short, so that the sum stays below 2^63. It is never 0, or the root's 1.
 	return hash>>2 + uint64(number)&(1<<61-1) + 2
 }
 
@@ -83,15 +86,10 @@ func (s *server) known(parent *inode, name string) vfs.Node {
 	return nil
 }
 
-// enter fills in an entry, and counts it as known to the kernel. Unless it must, it does not if
-// the snapshot in which the node was found has expired since, and returns nil.
+// enter fills in an entry, and counts it as known to the kernel. If the snapshot in which the node was
+// found has expired since, it does nothing and returns nil, unless must is set.
 func (s *server) enter(
-	parent *inode,
-	within *scope,
-	name string,
-	found measured,
-	out *fuse.EntryOut,
-	must bool,
+	parent *inode, within *scope, name string, found measured, out *fuse.EntryOut, must bool,
 ) *inode {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,6 +97,7 @@ func (s *server) enter(
 		return nil
 	}
 	file, isFile := found.node.(*vfs.File)
+	// A lasting entry is one that the kernel may remember.
 	lasting := !within.expired && (!isFile || !file.Fresh) && !fault.Passing(found.failure)
 	at := edge{parent, name}
 	in := s.byName[at]
@@ -114,7 +113,7 @@ func (s *server) enter(
 			s.byName[at] = in
 			within.add(in)
 		}
-		if len(s.byID) == mostInodes+mostInodes/4 {
+		if len(s.byID) == mostInodes+mostInodes/4 { // a fast walk must not wait for the next tick to be pruned
 			s.signal()
 		}
 	}
@@ -217,7 +216,7 @@ func (s *server) bound(in *inode) (vfs.Dir, *scope) {
 	return dir, in.scope()
 }
 
-// rebind gives a folder the node that its name has now, or nil, if that is of the same version.
+// rebind gives a folder the node that its name has now. It fails if there is none, or that is of another version.
 func (s *server) rebind(in *inode, node vfs.Node, within *scope) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -253,7 +252,8 @@ func (s *server) open(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
 	// It may have been opened long before, with nobody watching it since.
 	if unwatched := s.watch(within); unwatched != nil && unwatched.Stale() {
 		s.expire(within)
-		if dir, within, err = s.resolve(ctx, in); err == nil {
+		dir, within, err = s.resolve(ctx, in)
+		if err == nil {
 			s.watch(within)
 		}
 	}

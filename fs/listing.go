@@ -28,7 +28,7 @@ type listing struct {
 
 func listingOf(dir vfs.Dir) listing {
 	if snapshot, ok := dir.(vfs.Snapshot); ok && snapshot.Version().IsFolder {
-		return listing{dir, snapshot.Version().ID%(1<<tagBits-1) + 1}
+		return listing{Dir: dir, tag: snapshot.Version().ID%(1<<tagBits-1) + 1} // never 0
 	}
 	return listing{Dir: dir}
 }
@@ -52,10 +52,7 @@ var errListingLost = fault.Changed.New("the folder has changed while it was bein
 
 // listingFor returns the version of a folder that a listing with this tag began with.
 func (s *server) listingFor(
-	ctx context.Context,
-	in *inode,
-	current vfs.Dir,
-	tag uint64,
+	ctx context.Context, in *inode, current vfs.Dir, tag uint64,
 ) (_ listing, isCurrent bool, _ error) {
 	if snapshot, ok := current.(vfs.Snapshot); ok {
 		if err := snapshot.Open(ctx); err != nil {

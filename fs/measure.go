@@ -19,8 +19,8 @@ type measurement struct {
 	within  *scope
 	done    chan struct{}
 	cancel  context.CancelFunc
-	waiting int
-	joined  int // ever
+	waiting int // the lookups that wait for it now
+	joined  int // all that ever have, by which a timer sees that another has come and gone
 }
 
 // measure returns a file with its size, or with why it has none.

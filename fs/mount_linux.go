@@ -49,7 +49,8 @@ func awaitRemoval(point string) bool {
 	defer unix.Close(table) //nolint:errcheck // only polled
 	ours, err := mounted(point)
 	for err == nil && ours != nil {
-		if _, err = unix.Poll([]unix.PollFd{{Fd: int32(table), Events: unix.POLLPRI}}, -1); errors.Is(err, unix.EINTR) {
+		_, err = unix.Poll([]unix.PollFd{{Fd: int32(table), Events: unix.POLLPRI}}, -1) // until the table changes
+		if errors.Is(err, unix.EINTR) {
 			err = nil
 			continue
 		}

@@ -17,8 +17,9 @@ func Resolve(typed string) (string, error) {
 	if typed == "" || strings.Contains(typed, "://") {
 		return "", errors.New("a mount point is the path of a local folder")
 	}
+	const mostLinks = 40 // as many as Linux follows
 	point, err := filepath.Abs(typed)
-	for links := 0; err == nil && links < 40; links++ {
+	for links := 0; err == nil && links < mostLinks; links++ {
 		parent, parentErr := filepath.EvalSymlinks(filepath.Dir(point))
 		if errors.Is(parentErr, os.ErrNotExist) {
 			parent, parentErr = Resolve(filepath.Dir(point))
@@ -41,33 +42,33 @@ func Resolve(typed string) (string, error) {
 
 // mounted returns the pqfs mount that is on top at a point, or nil.
 func mounted(point string) (*mountinfo.Info, error) {
-	mounts, err := mountinfo.GetMounts(
-		func(m *mountinfo.Info) (skip, stop bool) { return m.Mountpoint != point, false },
-	)
+	elsewhere := func(m *mountinfo.Info) (skip, stop bool) { return m.Mountpoint != point, false }
+	mounts, err := mountinfo.GetMounts(elsewhere)
 	if len(mounts) == 0 || !isOurs(mounts[len(mounts)-1]) {
 		return nil, err
 	}
 	return mounts[len(mounts)-1], nil
 }
 
+// removeDead detaches a pqfs mount whose server has died, and fails for one that is alive.
+func removeDead(point string) error {
+	existing, err := mounted(point)
+	if err != nil || existing == nil {
+		return err
+	}
+	err = syscall.Statfs(point, new(syscall.Statfs_t)) // stat would be answered from the kernel's cache
+	if !errors.Is(err, syscall.ENOTCONN) && !errors.Is(err, syscall.ECONNABORTED) {
+		return fmt.Errorf("%s is mounted there already; run `pqfs unmount` first", existing.Source)
+	}
+	return detach(point)
+}
+
 // Prepare makes a resolved point ready for a mount: an empty folder, without a dead mount on it.
 // If the mount then fails, undo removes a folder that was made for it.
 func Prepare(point string) (undo func(), err error) {
 	undo = func() {}
-	if existing, err := mounted(point); err != nil {
+	if err := removeDead(point); err != nil {
 		return undo, err
-	} else if existing != nil {
-		// stat would be answered from the kernel's cache.
-		if err := syscall.Statfs(
-			point,
-			new(syscall.Statfs_t),
-		); !errors.Is(err, syscall.ENOTCONN) &&
-			!errors.Is(err, syscall.ECONNABORTED) {
-			return undo, fmt.Errorf("%s is mounted there already; run `pqfs unmount` first", existing.Source)
-		}
-		if err := detach(point); err != nil {
-			return undo, err
-		}
 	}
 	dir, err := os.OpenFile(point, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	switch {
@@ -79,9 +80,11 @@ func Prepare(point string) (undo func(), err error) {
 		return undo, err
 	}
 	defer dir.Close() //nolint:errcheck // only read
-	if names, err := dir.Readdirnames(1); err == nil {
+	names, err := dir.Readdirnames(1)
+	if err == nil {
 		return undo, fmt.Errorf("the mount point is not empty, and a mount would hide its files, such as %q", names[0])
-	} else if !errors.Is(err, io.EOF) {
+	}
+	if !errors.Is(err, io.EOF) {
 		return undo, err
 	}
 	return undo, nil
@@ -89,9 +92,11 @@ func Prepare(point string) (undo func(), err error) {
 
 // Unmount detaches the pqfs mount at a resolved point, even if it is busy or dead.
 func Unmount(point string) error {
-	if existing, err := mounted(point); err != nil {
+	existing, err := mounted(point)
+	if err != nil {
 		return err
-	} else if existing == nil {
+	}
+	if existing == nil {
 		return errors.New("no pqfs mount is there; `mount -t fuse.pqfs` lists them")
 	}
 	return detach(point)

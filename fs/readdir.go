@@ -15,6 +15,7 @@ import (
 // that only lists, such as find's, uses it up and then costs nothing more.
 const fullCredit = 256
 
+// dots is the number of entries before a folder's own: "." and "..".
 const dots = 2
 
 func (s *server) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
@@ -27,24 +28,22 @@ func (s *server) ReadDir(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirE
 // kernel ask when it needs them, so that plain ls decodes nothing.
 func (s *server) ReadDirPlus(cancel <-chan struct{}, in *fuse.ReadIn, out *fuse.DirEntryList) fuse.Status {
 	listed := false
-	status := s.list(
-		cancel,
-		in,
-		func(ctx context.Context, dir *inode, within *scope, node vfs.Node, entry fuse.DirEntry) bool {
-			attributes := out.AddDirLookupEntry(entry)
-			listed = true
-			if attributes != nil && node != nil {
-				s.offer(ctx, dir, within, entry.Name, node, attributes)
-			}
-			return attributes != nil
-		},
-	)
+	add := func(ctx context.Context, dir *inode, within *scope, node vfs.Node, entry fuse.DirEntry) bool {
+		attributes := out.AddDirLookupEntry(entry)
+		listed = true
+		if attributes != nil && node != nil {
+			s.offer(ctx, dir, within, entry.Name, node, attributes)
+		}
+		return attributes != nil
+	}
+	status := s.list(cancel, in, add)
 	if !listed {
 		s.push(in.NodeId)
 	}
 	return status
 }
 
+// adder puts an entry in the reply, and reports whether there was room. Node is nil if it must be looked up.
 type adder func(ctx context.Context, dir *inode, within *scope, node vfs.Node, entry fuse.DirEntry) bool
 
 func (s *server) list(cancel <-chan struct{}, in *fuse.ReadIn, add adder) fuse.Status {
@@ -70,10 +69,7 @@ func (s *server) list(cancel <-chan struct{}, in *fuse.ReadIn, add adder) fuse.S
 }
 
 func (s *server) listFrom(
-	ctx context.Context,
-	dir *inode,
-	offset uint64,
-	add adder,
+	ctx context.Context, dir *inode, offset uint64, add adder,
 ) (added bool, within *scope, err error) {
 	tag, done := splitOffset(offset)
 	node, within, err := s.open(ctx, dir)
@@ -81,25 +77,23 @@ func (s *server) listFrom(
 		return false, within, err
 	}
 	for ; done < dots; done++ {
-		self := dir
-		if done == 1 && dir.parent != nil {
-			self = dir.parent
+		dot := fuse.DirEntry{Name: ".", Mode: fuse.S_IFDIR, Ino: dir.ino, Off: done + 1}
+		if done == 1 {
+			dot.Name = ".."
+			if dir.parent != nil {
+				dot.Ino = dir.parent.ino
+			}
 		}
 		added = true
-		if !add(
-			ctx,
-			dir,
-			within,
-			nil,
-			fuse.DirEntry{Name: ".."[:done+1], Mode: fuse.S_IFDIR, Ino: self.ino, Off: done + 1},
-		) {
+		if !add(ctx, dir, within, nil, dot) {
 			return true, within, nil
 		}
 	}
 	entries, isCurrent, err := s.listingFor(ctx, dir, node, tag)
 	if errors.Is(err, errListingLost) {
 		return added, nil, err // the current version is not at fault
-	} else if err != nil {
+	}
+	if err != nil {
 		return added, within, err
 	}
 	for entry, err := range entries.List(ctx, int(done-dots)) {
@@ -137,22 +131,37 @@ func (s *server) offer(ctx context.Context, dir *inode, within *scope, name stri
 		s.enter(dir, within, name, measured{node: node}, out, false)
 		return
 	}
-	if file.Cost == vfs.Heavy || file.Cost == vfs.Light && (s.credit.Load() <= 0 || s.credit.Add(-1) < 0) ||
-		s.known(dir, name) != nil {
+	if file.Cost == vfs.Heavy {
+		return
+	}
+	if file.Cost == vfs.Light && !s.spendCredit() {
+		return
+	}
+	if s.known(dir, name) != nil {
 		return
 	}
 	size, err := file.Prepare(ctx)
 	if err != nil {
 		return
 	}
-	if in := s.enter(dir, within, name, measured{node: file, size: size}, out, false); in != nil {
-		if file.Cost == vfs.Watched {
-			out.SetEntryTimeout(0)
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		dir.pushes = append(dir.pushes, in)
+	in := s.enter(dir, within, name, measured{node: file, size: size}, out, false)
+	if in == nil {
+		return
 	}
+	if file.Cost == vfs.Watched {
+		out.SetEntryTimeout(0) // so that the reader's open comes here as a lookup
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	dir.pushes = append(dir.pushes, in)
+}
+
+// spendCredit takes the credit for one light file, if any is left.
+func (s *server) spendCredit() bool {
+	if s.credit.Load() <= 0 {
+		return false
+	}
+	return s.credit.Add(-1) >= 0
 }
 
 // push stores the offered files in the page cache. It runs during a listing's last, empty call:
@@ -179,7 +188,7 @@ func (s *server) store(in *inode) {
 		s.kernel.InodeNotifyStoreCache(in.id, stored, data) // if it fails, the reader reads
 		stored += int64(len(data))
 	}
-	var partial []byte
+	var partial []byte // the start of a page whose rest is in the next segment
 	for stored < in.size {
 		read, err := file.Peek(context.Background(), stored+int64(len(partial)), 4*vfs.SegmentSize)
 		if err != nil {

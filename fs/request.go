@@ -14,9 +14,11 @@ type request struct {
 	interrupted <-chan struct{}
 	pid         uint32
 
-	start          sync.Once
-	started        atomic.Bool
-	done, finished chan struct{}
+	// Most requests never call Done, so these and the goroutine that watches are made only then.
+	start    sync.Once
+	started  atomic.Bool
+	done     chan struct{} // closed if the reader wants to stop
+	finished chan struct{} // closed when the request has been answered
 }
 
 func newRequest(interrupted <-chan struct{}, pid uint32) *request {
@@ -62,9 +64,11 @@ func (r *request) watch() {
 	case <-r.finished:
 		return
 	}
-	for !wantsToStop(r.pid) { // there is no second interrupt, even for SIGKILL
+	// There is no second interrupt, even for SIGKILL, so from here on the signals must be polled.
+	const pollInterval = 20 * time.Millisecond
+	for !wantsToStop(r.pid) {
 		select {
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(pollInterval):
 		case <-r.finished:
 			return
 		}

@@ -28,6 +28,8 @@ type Tree struct {
 	Sweep func()
 }
 
+// server answers the kernel's requests, each in a goroutine of its own. One lock guards its tables, and
+// whatever changes in an inode or a scope.
 type server struct {
 	fuse.RawFileSystem // answers ENOSYS, which tells the kernel not to ask again
 	tree               Tree
@@ -41,16 +43,16 @@ type server struct {
 	byName    map[edge]*inode
 	measuring map[edge]*measurement
 	lastID    uint64
-	prunedAt  uint64
+	prunedAt  uint64 // lastID, when the kernel was last asked to forget inodes
 	watched   map[*scope]struct{}
-	clock     uint64
-	notices   []notice
-	wake      chan struct{}
+	clock     uint64        // counts the uses of scopes, to tell which is the least recent
+	notices   []notice      // for maintain to send to the kernel
+	wake      chan struct{} // has maintain run before its next tick
 }
 
 const (
 	forever = 365 * 24 * time.Hour
-	retries = 3
+	retries = 3 // of a request whose source changes under it
 )
 
 func newServer(tree Tree, options Options) *server {
@@ -103,7 +105,9 @@ func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name stri
 		if found.failure != nil {
 			s.fail(parent.path(name), found.failure)
 		}
-		if s.enter(parent, within, name, found, out, try == retries) != nil {
+		lastTry := try == retries
+		entered := s.enter(parent, within, name, found, out, lastTry)
+		if entered != nil {
 			return fuse.OK
 		}
 	}
@@ -117,7 +121,8 @@ func (s *server) find(ctx context.Context, parent *inode, name string) (found me
 	}
 	found.node = s.known(parent, name)
 	if found.node == nil {
-		if found.node, err = dir.Lookup(ctx, name); err != nil {
+		found.node, err = dir.Lookup(ctx, name)
+		if err != nil {
 			return found, within, err
 		}
 	}
@@ -167,7 +172,8 @@ func (s *server) OpenDir(<-chan struct{}, *fuse.OpenIn, *fuse.OpenOut) fuse.Stat
 func (s *server) Flush(<-chan struct{}, *fuse.FlushIn) fuse.Status { return fuse.ENOSYS }
 
 func (s *server) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
-	*out = fuse.StatfsOut{Blocks: 1, Bsize: 4096, Frsize: 4096, NameLen: 1024} // df hides a file system without blocks
+	// df hides a file system without blocks.
+	*out = fuse.StatfsOut{Blocks: 1, Bsize: 4096, Frsize: 4096, NameLen: 1024}
 	return fuse.OK
 }
 
@@ -205,7 +211,8 @@ func (s *server) Read(cancel <-chan struct{}, in *fuse.ReadIn, _ []byte) (fuse.R
 	err := node.failure
 	if err == nil {
 		var read *vfs.Lease
-		if read, err = file.Read(ctx, int64(in.Offset), int(in.Size)); err == nil {
+		read, err = file.Read(ctx, int64(in.Offset), int(in.Size))
+		if err == nil {
 			return lease{read}, fuse.OK
 		}
 	}

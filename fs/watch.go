@@ -26,8 +26,8 @@ const (
 type scope struct {
 	snapshot vfs.Snapshot
 	root     *inode
-	first    *inode
-	used     uint64
+	first    *inode // the head of the list of its members
+	used     uint64 // the server's clock at its last use; 0 if it has never been watched
 	expired  bool
 }
 
@@ -78,7 +78,8 @@ func (s *server) watch(sc *scope) (unwatched vfs.Snapshot) {
 			s.signal()
 		}
 	}
-	for sc.used = s.clock; sc.root.parent != nil; {
+	sc.used = s.clock
+	for sc.root.parent != nil {
 		sc = sc.root.parent.scope()
 		if sc.used > 0 {
 			sc.used = s.clock
@@ -139,6 +140,7 @@ func (s *server) expireLocked(sc *scope) {
 	s.signal()
 }
 
+// retired stands in for an expired snapshot. Only Version and ModTime may be called.
 type retired struct {
 	vfs.Snapshot
 	modified time.Time
@@ -189,7 +191,7 @@ func (s *server) review(checkStale bool) {
 		snapshots[i] = sc.snapshot
 	}
 	s.mu.Unlock()
-	const alwaysKept = 8
+	const alwaysKept = 8 // whatever they weigh, or a reader of a few wide files would reopen them all the time
 	var weight int64
 	for i, snapshot := range snapshots {
 		weight += snapshot.Weight()
@@ -210,7 +212,8 @@ func (s *server) notify() {
 	for _, n := range notices {
 		// Dropping a name waits for the folder's lookups and listings that are under way, so
 		// none of them can put the old state back afterwards.
-		s.kernel.EntryNotify(n.id, cmp.Or(n.name, "\x01"))
+		const noSuchName = "\x01" // for a folder's notice, which needs only the wait
+		s.kernel.EntryNotify(n.id, cmp.Or(n.name, noSuchName))
 		if n.name == "" {
 			s.kernel.InodeNotify(n.id, 0, 0)
 		}
@@ -221,13 +224,17 @@ func (s *server) notify() {
 func (s *server) prune() {
 	s.mu.Lock()
 	var oldest []*inode
-	if excess := len(s.byID) - mostInodes; excess > 0 && s.lastID > s.prunedAt+mostInodes/8 {
-		s.prunedAt = s.lastID // what the kernel keeps now, it will keep if asked again
-		oldest = slices.SortedFunc(maps.Values(s.byID), func(a, b *inode) int { return cmp.Compare(a.id, b.id) })[1 : excess+mostInodes/4]
+	// What the kernel has kept, it will keep if asked again. So it is asked only after enough new inodes.
+	excess := len(s.byID) - mostInodes
+	if excess > 0 && s.lastID > s.prunedAt+mostInodes/8 {
+		s.prunedAt = s.lastID
+		byAge := slices.SortedFunc(maps.Values(s.byID), func(a, b *inode) int { return cmp.Compare(a.id, b.id) })
+		oldest = byAge[1 : excess+mostInodes/4] // not the root, and enough to get well below the limit
 	}
 	s.mu.Unlock()
 	slices.Reverse(oldest) // a folder can go only after its entries
-	for batch := range slices.Chunk(oldest, 512) {
+	const idsPerNotice = 512
+	for batch := range slices.Chunk(oldest, idsPerNotice) {
 		ids := make([]uint64, len(batch))
 		for i, in := range batch {
 			ids[i] = in.id

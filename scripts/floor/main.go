@@ -19,14 +19,16 @@ import (
 
 type snapshot struct{ vfs.Dir }
 
-func (snapshot) Stale() bool        { return false }
-func (snapshot) ModTime() time.Time { return time.Time{} }
-func (snapshot) Weight() int64      { return 0 }
-func (snapshot) Retire()            {}
+func (snapshot) Open(context.Context) error { return nil }
+func (snapshot) Version() vfs.Version       { return vfs.Version{} }
+func (snapshot) Stale() bool                { return false }
+func (snapshot) ModTime() time.Time         { return time.Time{} }
+func (snapshot) Weight() int64              { return 0 }
+func (snapshot) Retire()                    {}
 
 func load(listing string) vfs.Dir {
 	empty := &vfs.File{Content: vfs.Only(vfs.Bytes(nil)), Space: cache.New(0).NewSpace()}
-	open := []*vfs.Plus{{Dir: vfs.Named(nil, nil)}}
+	open := []*vfs.Plus{{Dir: vfs.Named(nil, nil)}} // the folders from the root down to the current line
 	for line := range strings.Lines(listing) {
 		name, isDir := strings.CutSuffix(strings.TrimSuffix(line, "\n"), "/")
 		open = open[:1+strings.Count(name, "/")]
@@ -49,25 +51,20 @@ func must[T any](value T, err error) T {
 }
 
 func main() {
-	root := snapshot{load(string(must(os.ReadFile(os.Args[1]))))}
+	listing := must(os.ReadFile(os.Args[1]))
+	root := snapshot{load(string(listing))}
 	point := must(os.MkdirTemp("", "floor-"))
-	must(
-		fs.Start(
-			point,
-			fs.Tree{
-				Root:   func(context.Context) vfs.Snapshot { return root },
-				Sweep:  func() {},
-				Failed: func(string, error) {},
-			},
-			fs.Options{Source: "floor"},
-		),
-	)
+	tree := fs.Tree{
+		Root:   func(context.Context) vfs.Snapshot { return root },
+		Sweep:  func() {},
+		Failed: func(string, error) {},
+	}
+	must(fs.Start(point, tree, fs.Options{Source: "floor"}))
 	// The shell enters the mount after it has started, so this process never waits on itself.
 	command := exec.Command("sh", append([]string{"-c", `cd "$0" && exec "$@"`, point}, os.Args[2:]...)...)
 	command.Stdout = os.Stdout
 	command.Stderr = os.Stderr
-	must(0, errors.Join(command.Run(), fs.Unmount(point), os.Remove(point)))
+	if err := errors.Join(command.Run(), fs.Unmount(point), os.Remove(point)); err != nil {
+		log.Fatal(err)
+	}
 }
-
-func (snapshot) Open(context.Context) error { return nil }
-func (snapshot) Version() vfs.Version       { return vfs.Version{} }

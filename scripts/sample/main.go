@@ -30,10 +30,7 @@ type rawFareTrip struct {
 
 func write[T any](name string, rows []T) {
 	options := []parquet.WriterOption{
-		parquet.NewSchema(
-			"trip",
-			parquet.SchemaOf(new(T)),
-		),
+		parquet.NewSchema("trip", parquet.SchemaOf(new(T))),
 		parquet.MaxRowsPerRowGroup(50_000),
 		parquet.PageBufferSize(64 << 10),
 		parquet.CreatedBy("pqfs-sample", "1", "demo"),

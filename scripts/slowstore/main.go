@@ -52,7 +52,7 @@ func main() {
 	}
 	var requests, sent atomic.Int64
 	s3 := gofakes3.New(store).Server()
-	fmt.Println(httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	serve := func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/counts" {
 			_, _ = fmt.Fprintf(w, "%d requests, %d bytes", requests.Swap(0), sent.Swap(0))
 			return
@@ -60,6 +60,8 @@ func main() {
 		requests.Add(1)
 		time.Sleep(20 * time.Millisecond)
 		s3.ServeHTTP(counting{w, &sent}, r)
-	})).URL)
+	}
+	server := httptest.NewServer(http.HandlerFunc(serve))
+	fmt.Println(server.URL)
 	select {}
 }
