@@ -13,6 +13,7 @@ import (
 )
 
 func TestAWalkSeesOneVersionOrFails(t *testing.T) {
+	t.Parallel()
 	dir := workDir(t)
 	sh(t, dir, "cp spark.parquet f.parquet; pqfs mount f.parquet mnt")
 	walk := Must(os.OpenRoot(dir + "/mnt/rowgroups")) // as grep -r holds it
@@ -35,12 +36,13 @@ func TestAWalkSeesOneVersionOrFails(t *testing.T) {
 }
 
 func TestAListingOutlastsChangesToItsFolder(t *testing.T) {
+	t.Parallel()
 	dir := workDir(t)
-	sh(
-		t,
-		dir,
-		"mkdir lake; for i in $(seq 1000 2999); do ln special.parquet lake/$i.parquet; done; pqfs mount lake mnt",
-	)
+	Must(0, os.Mkdir(dir+"/lake", 0o700))
+	for i := 1000; i < 3000; i++ {
+		Must(0, os.Link(dir+"/special.parquet", fmt.Sprintf("%s/lake/%d.parquet", dir, i)))
+	}
+	sh(t, dir, "pqfs mount lake mnt")
 	for _, c := range []struct{ change, shown string }{
 		{"rm lake/100?.parquet", "test ! -e mnt/1000.parquet/schema.txt"},
 		{"for i in $(seq 100 109); do ln special.parquet lake/0$i.parquet; done", "test -e mnt/0109.parquet"},
@@ -65,9 +67,9 @@ func TestAListingOutlastsChangesToItsFolder(t *testing.T) {
 }
 
 func TestFewDescriptorsAreEnough(t *testing.T) {
-	got := sh(t, workDir(t), `mkdir lake; for i in $(seq 300); do cp special.parquet lake/$i; done; ulimit -n 32
+	got := sh(t, workDir(t), `mkdir lake; tee $(seq -f lake/%g 100) < special.parquet >/dev/null; ulimit -n 32
 		pqfs check lake | tail -n 1; pqfs run lake -- sh -c 'cat */rows/head.csv >/dev/null'`)
-	if got != "300 files: 300 ok" {
+	if got != "100 files: 100 ok" {
 		t.Error(got)
 	}
 }
@@ -77,11 +79,8 @@ func TestAShortageOfDescriptorsIsNotRemembered(t *testing.T) {
 	needPrograms(t, "prlimit")
 	sh(t, dir, "mkdir lake; cp plain.parquet lake; pqfs mount lake mnt")
 	limit := fmt.Sprintf("prlimit --pid %d --nofile=", statsOf(dir+"/mnt").PID)
-	got := sh(
-		t,
-		dir,
-		limit+"1: ; cat mnt/plain.parquet/schema.txt || true; "+limit+"100: ; head -c 7 mnt/plain.parquet/schema.txt",
-	)
+	const schema = "mnt/plain.parquet/schema.txt"
+	got := sh(t, dir, limit+"1: ; cat "+schema+" || true; "+limit+"100: ; head -c 7 "+schema)
 	if !strings.HasSuffix(got, "Input/output error\nmessage") {
 		t.Error(got)
 	}

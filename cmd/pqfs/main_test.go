@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"flag"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -77,6 +79,30 @@ func condition(name string) (bool, error) {
 	return os.Getuid() == 0, nil
 }
 
+// servePublicBucket shows the script's folder as s3://public/, to requests that are not signed.
+func servePublicBucket(env *testscript.Env) {
+	files := http.StripPrefix("/public", http.FileServer(http.Dir(env.WorkDir)))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		files.ServeHTTP(w, r)
+	}))
+	env.Defer(server.Close)
+	env.Setenv("AWS_ENDPOINT_URL", server.URL)
+	env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	env.Setenv("AWS_CONFIG_FILE", os.DevNull)
+	env.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
+}
+
+func setUpScript(env *testscript.Env) error {
+	env.Setenv("GORACE", os.Getenv("GORACE"))
+	env.Defer(func() { unmountBelow(env.WorkDir) })
+	servePublicBucket(env)
+	return os.CopyFS(env.WorkDir, os.DirFS(Path("")))
+}
+
 // A script whose name starts with mount needs FUSE.
 func TestScripts(t *testing.T) {
 	for _, script := range Must(filepath.Glob("testdata/*.txtar")) {
@@ -84,19 +110,12 @@ func TestScripts(t *testing.T) {
 			if strings.HasPrefix(filepath.Base(script), "mount") {
 				Need(t, "FUSE", fuseError())
 			}
-			testscript.Run(
-				t,
-				testscript.Params{
-					Files:         []string{script},
-					UpdateScripts: *update,
-					Condition:     condition,
-					Setup: func(env *testscript.Env) error {
-						env.Setenv("GORACE", os.Getenv("GORACE"))
-						env.Defer(func() { unmountBelow(env.WorkDir) })
-						return os.CopyFS(env.WorkDir, os.DirFS(Path("")))
-					},
-				},
-			)
+			testscript.Run(t, testscript.Params{
+				Files:         []string{script},
+				UpdateScripts: *update,
+				Condition:     condition,
+				Setup:         setUpScript,
+			})
 		})
 	}
 }

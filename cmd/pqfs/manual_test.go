@@ -52,29 +52,21 @@ const at = {clientX: box.left + box.width / 2, clientY: box.top + 30};
 map.dispatchEvent(new MouseEvent("mousemove", at));
 map.dispatchEvent(new MouseEvent("click", at));
 const painted = map.getContext("2d").getImageData(5, 5, 1, 1).data[3];
-document.title = [document.getElementById("tip").textContent.split("\n")[0], trail.children.length, painted, document.images.length, window.injected].join("|");
+const shown = document.getElementById("tip").textContent.split("\n")[0];
+document.title = [shown, trail.children.length, painted, document.images.length, window.injected].join("|");
 </script>`
 
 func TestTheMapInABrowser(t *testing.T) {
 	needPrograms(t, "chromium")
 	const name = `<img src=x onerror="injected=1">`
-	data := Edit(
-		Build(
-			500,
-			1,
-			[]Struct{Leaf(name, meta.Required, meta.Int32)},
-			[]Page{DataPage(500, meta.Plain, make([]byte, 2000))},
-		),
-		func(e *Editor) {
-			e.Footer[6] = "</script><script>injected=1</script>"
-		},
-	)
+	leaves := []Struct{Leaf(name, meta.Required, meta.Int32)}
+	sound := Build(500, 1, leaves, []Page{DataPage(500, meta.Plain, make([]byte, 2000))})
+	data := Edit(sound, func(e *Editor) { e.Footer[6] = "</script><script>injected=1</script>" })
 	dir := t.TempDir()
 	page := Must(exec.Command("pqfs", "cat", Write(t, data), "reports/map.html").Output())
 	Must(0, os.WriteFile(dir+"/map.html", append(page, probe...), 0o600))
-	flags := strings.Fields(
-		"--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom",
-	)
+	flags := strings.Fields(`--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+		--disable-component-update --disable-sync --dump-dom`)
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox")
 	}

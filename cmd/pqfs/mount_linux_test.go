@@ -18,6 +18,7 @@ import (
 
 	. "pqfs/decode/pqtest"
 	"pqfs/nodes"
+	"pqfs/nodes/vfs"
 )
 
 // eventually waits far longer than the manual promises, as it must not time anything.
@@ -40,20 +41,33 @@ func ended(pid int) bool {
 	return err != nil || bytes.Contains(status, []byte("zombie"))
 }
 
+// streamed is what pqfs cat prints, without a process for each file.
+func streamed(t *testing.T, node vfs.Node, path string) []byte {
+	for name := range strings.SplitSeq(path, "/") {
+		node = Must(node.(vfs.Dir).Lookup(t.Context(), name))
+	}
+	var out bytes.Buffer
+	Must(0, node.(*vfs.File).Stream(t.Context(), &out))
+	return out.Bytes()
+}
+
 func TestOrdinaryToolsSeeTheSameBytesOnAColdMount(t *testing.T) {
 	dir := workDir(t)
 	needPrograms(t, "rsync", "git")
-	sh(t, dir, `pqfs ls -R spark.parquet | while read -r p; do case $p in */) mkdir -p want/$p;; esac; done
-		pqfs ls -R spark.parquet | grep -v /$ | grep -e ^rowgroups/1 -e ^re | while read -r p; do pqfs cat spark.parquet $p > want/$p; done`)
+	tree := Must(nodes.New(t.Context(), []string{dir + "/spark.parquet"}, nodes.Options{CacheSize: 64 << 20}))
+	root, _ := tree.Root(t.Context())
+	for path := range strings.FieldsSeq(sh(t, dir, "pqfs ls -R spark.parquet")) {
+		if strings.HasSuffix(path, "/") {
+			Must(0, os.MkdirAll(dir+"/want/"+path, 0o700))
+		} else if strings.HasPrefix(path, "rowgroups/1/") || strings.HasPrefix(path, "reports/") {
+			Must(0, os.WriteFile(dir+"/want/"+path, streamed(t, root, path), 0o600))
+		}
+	}
 	for _, copy := range []string{"cp -r $PWD $OUT", "mkdir $OUT; tar -cS . | tar -xC $OUT", "rsync -r . $OUT"} {
 		sh(t, dir, `OUT=$PWD/got pqfs run spark.parquet -- sh -c '`+copy+`'; chmod -R u+w got
 			diff -r got/rowgroups/1 want/rowgroups/1; diff -r got/reports want/reports; rm -r got`)
 	}
-	sh(
-		t,
-		dir,
-		`chmod -x -R want; chmod -R u+X want; pqfs mount spark.parquet mnt; git diff --no-index --exit-code mnt/rowgroups/1 want/rowgroups/1`,
-	)
+	sh(t, dir, "pqfs mount spark.parquet mnt; git diff --no-index --exit-code mnt/rowgroups/1 want/rowgroups/1")
 
 	want := sh(t, dir, "pqfs cat spark.parquet rows/all.csv") + "\n"
 	file := Must(os.Open(dir + "/mnt/rows/all.csv"))
@@ -68,7 +82,8 @@ func TestDuckDBLoadsTheTables(t *testing.T) {
 	dir := workDir(t)
 	needPrograms(t, "duckdb")
 	got := sh(t, dir, `pqfs run indexed.parquet -- duckdb -csv -noheader -c "set autoinstall_known_extensions=false;
-		select count(*) from 'reports/chunks.csv'; select sum(num_values) from 'reports/pages.csv' where \"column\" = 'id' and page >= 0;
+		select count(*) from 'reports/chunks.csv';
+		select sum(num_values) from 'reports/pages.csv' where \"column\" = 'id' and page >= 0;
 		select sum(length) from 'reports/bytes.csv'; select sum(id) from read_csv('columns/id/values.csv')"`)
 	if want := fmt.Sprintf("48\n600\n%d\n179700", len(Read("indexed.parquet"))); got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -78,7 +93,11 @@ func TestDuckDBLoadsTheTables(t *testing.T) {
 func TestAWalkDecompressesEachPageOnce(t *testing.T) {
 	dir := workDir(t)
 	Must(0, os.WriteFile(dir+"/large.parquet", numbered(0), 0o600))
-	for _, walk := range []string{"grep -r needle rowgroups", "cat rowgroups/*/columns/*/pages/*/values.csv", "tar -cf - rowgroups | cat"} {
+	for _, walk := range []string{
+		"grep -r needle rowgroups",
+		"cat rowgroups/*/columns/*/pages/*/values.csv",
+		"tar -cf - rowgroups | cat",
+	} {
 		got := sh(t, dir, `pqfs run large.parquet -- sh -c '`+walk+` >/dev/null; grep pages_dec .pqfs/stats.json'`)
 		if want := fmt.Sprintf(`"pages_decompressed": %d,`, numberedPages); got != want {
 			t.Errorf("%s: %s", walk, got)
@@ -88,7 +107,13 @@ func TestAWalkDecompressesEachPageOnce(t *testing.T) {
 
 func TestEveryWayToStopLeavesNoProcess(t *testing.T) {
 	dir := workDir(t)
-	for _, stop := range []string{"pqfs unmount mnt", "kill -TERM $PID", "kill -INT $PID", "fusermount3 -uz mnt", "kill -KILL $PID"} {
+	for _, stop := range []string{
+		"pqfs unmount mnt",
+		"kill -TERM $PID",
+		"kill -INT $PID",
+		"fusermount3 -uz mnt",
+		"kill -KILL $PID",
+	} {
 		sh(t, dir, "pqfs mount plain.parquet mnt")
 		pid := statsOf(dir + "/mnt").PID
 		inside := shell(dir+"/mnt/rowgroups", "exec sleep 100")
@@ -107,6 +132,7 @@ func TestEveryWayToStopLeavesNoProcess(t *testing.T) {
 }
 
 func TestTheTreeFollowsItsSource(t *testing.T) {
+	t.Parallel()
 	dir := workDir(t)
 	sh(t, dir, "mkdir lake; cp spark.parquet lake/a.parquet; pqfs mount lake/a.parquet one; pqfs mount lake all")
 	inside := Must(os.OpenRoot(dir + "/one")) // as a shell that sits there
@@ -136,21 +162,14 @@ func TestTheTreeFollowsItsSource(t *testing.T) {
 	}
 	sh(t, dir, "mkdir lake/new; cp plain.parquet lake/new/b.parquet; rm lake/a.parquet")
 	eventually(t, "the dataset's listing followed", func() bool {
-		return sh(
-			t,
-			dir,
-			"cd all; ls . new 2>&1 || true; tail -n +2 files.csv | cut -d, -f1",
-		) == ".:\nnew\n\nnew:\nb.parquet\nnew/b.parquet"
+		shown := sh(t, dir, "cd all; ls . new 2>&1 || true; tail -n +2 files.csv | cut -d, -f1")
+		return shown == ".:\nnew\n\nnew:\nb.parquet\nnew/b.parquet"
 	})
 }
 
 func TestASourceThatChangesBeforeItIsFirstRead(t *testing.T) {
-	got := sh(
-		t,
-		workDir(t),
-		`pqfs mount spark.parquet duckdb.parquet mnt; ls mnt >/dev/null; cp plain.parquet spark.parquet
-		grep num_rows mnt/spark.parquet/metadata.json`,
-	)
+	got := sh(t, workDir(t), `pqfs mount spark.parquet duckdb.parquet mnt; ls mnt >/dev/null
+		cp plain.parquet spark.parquet; grep num_rows mnt/spark.parquet/metadata.json`)
 	if got != `"num_rows": 600,` {
 		t.Error(got)
 	}
@@ -172,14 +191,8 @@ func TestAStalledReadCanBeInterruptedAndNoSecretShows(t *testing.T) {
 	url := strings.Replace(server.URL, "//", "//user:SECRET@", 1) + "/a.parquet?signature=SECRET"
 	sh(t, dir, "pqfs mount '"+url+"' plain.parquet mnt")
 	defer unmountBelow(dir)
-	if shown := sh(
-		t,
-		dir,
-		fmt.Sprintf("cat /proc/mounts /proc/%d/cmdline; ls mnt", statsOf(dir+"/mnt").PID),
-	); strings.Contains(
-		shown,
-		"SECRET",
-	) {
+	shown := sh(t, dir, fmt.Sprintf("cat /proc/mounts /proc/%d/cmdline; ls mnt", statsOf(dir+"/mnt").PID))
+	if strings.Contains(shown, "SECRET") {
 		t.Error(shown)
 	}
 	stalled.Store(true)
@@ -208,7 +221,8 @@ func TestAnOrdinaryUser(t *testing.T) {
 		./pqfs mount --allow-other plain.parquet mnt; as 1 head -n 1 mnt/columns/id/values.csv
 		mount.fuse.pqfs plain.parquet own -o allow_other,default_permissions,uid=1000,umask=077
 		as 1000 head -n 1 own/columns/id/values.csv; as 1 cat own/schema.txt 2>&1 || true`)
-	if want := "65534\nls: cannot access 'mnt': Permission denied\nid\nid\ncat: own/schema.txt: Permission denied"; got != want {
+	const want = "65534\nls: cannot access 'mnt': Permission denied\nid\nid\ncat: own/schema.txt: Permission denied"
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -218,11 +232,8 @@ func TestWithoutFUSETheErrorSaysWhatToDo(t *testing.T) {
 	if shell(dir, "unshare -m true").Run() != nil {
 		t.Skip("it needs a mount namespace")
 	}
-	got := sh(
-		t,
-		dir,
-		`unshare -m sh -c 'mount -t tmpfs none /dev; touch /dev/null; pqfs mount plain.parquet mnt || pqfs ls plain.parquet rows'`,
-	)
+	got := sh(t, dir, `unshare -m sh -c 'mount -t tmpfs none /dev; touch /dev/null
+		pqfs mount plain.parquet mnt || pqfs ls plain.parquet rows'`)
 	if !strings.Contains(got, "install the fuse3 package") || !strings.Contains(got, "need no FUSE\nREADME.txt") {
 		t.Error(got)
 	}

@@ -52,6 +52,7 @@ os._exit(0)
 `
 
 func TestOnlyASignalThatAsksForTheEndFailsAnOpen(t *testing.T) {
+	t.Parallel()
 	dir := workDir(t)
 	needPrograms(t, "python3")
 	Must(0, os.WriteFile(dir+"/open.py", []byte(openUnderSignals), 0o600))

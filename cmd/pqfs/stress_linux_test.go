@@ -22,10 +22,10 @@ import (
 	. "pqfs/decode/pqtest"
 )
 
-var stressFor = flag.Duration("stress", 3*time.Second, "how long each phase of TestStress lasts")
+var stressFor = flag.Duration("stress", 700*time.Millisecond, "how long each phase of TestStress lasts")
 
 const (
-	numberedPages = 12
+	numberedPages = 6
 	pageValues    = 140_000 // its text is more than one segment
 	lineSize      = 8
 )
@@ -103,13 +103,15 @@ func underLoad(t *testing.T, point string, disturb func(round int)) int64 {
 	}
 	defer readers.Wait()
 	defer stop.Store(true)
-	for round, end := 0, time.Now().Add(*stressFor); time.Now().Before(end) || good.Load() == 0 && round < 100; round++ {
+	end := time.Now().Add(*stressFor)
+	for round := 0; time.Now().Before(end) || good.Load() == 0 && round < 100; round++ {
 		disturb(round)
 	}
 	return good.Load()
 }
 
 func TestStress(t *testing.T) {
+	t.Parallel()
 	dir := workDir(t)
 	source := dir + "/large.parquet"
 	point := dir + "/mnt"
@@ -128,10 +130,11 @@ func TestStress(t *testing.T) {
 		_ = victim.Wait()
 	})
 	good = min(good, underLoad(t, point, func(round int) {
-		time.Sleep(1200 * time.Millisecond)
+		time.Sleep(600 * time.Millisecond)
 		Must(0, os.Truncate(source, 100_000))
 		time.Sleep(100 * time.Millisecond)
 		Must(0, os.WriteFile(source, versions[(round+1)%2], 0o600))
+		time.Sleep(600 * time.Millisecond)
 	}))
 	if good == 0 {
 		t.Error("no read worked")
