@@ -5,11 +5,13 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
 	"pqfs/decode/base/fault"
 	. "pqfs/decode/pqtest"
+	"pqfs/nodes/vfs"
 )
 
 // twins are two files of one size, whose footers and values differ.
@@ -22,7 +24,10 @@ func twins() (first, second []byte) {
 
 func TestAServerWithoutTagsCannotMixTwoObjects(t *testing.T) {
 	data, replacement := twins()
-	url := serve(t, &data, func(w http.ResponseWriter, _ *http.Request) bool { w.Header().Del("ETag"); return false })
+	url := serve(t, &data, func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Del("ETag")
+		return false
+	})
 	v := openWith(t, url, Options{})
 	v.cat("rows/head.csv")
 	data = replacement
@@ -50,9 +55,8 @@ func TestAnExportOutlastsChangesThatLeaveTheBytes(t *testing.T) {
 	v := openWith(t, path, Options{})
 	Must(0, os.Chmod(path, 0o640))
 	out := &changing{change: func() { Must(0, os.Link(path, path+".link")) }}
-	if err := v.file("rows/all.csv").
-		Stream(t.Context(), out); err != nil ||
-		strings.Count(out.String(), "\n") != 1+64<<14 {
+	err := v.file("rows/all.csv").Stream(t.Context(), out)
+	if err != nil || strings.Count(out.String(), "\n") != 1+64<<14 {
 		t.Errorf("%d bytes, %v", out.Len(), err)
 	}
 }
@@ -80,4 +84,32 @@ func TestAWriterWithASharedMappingIsNoticed(t *testing.T) {
 	}
 	Must(0, syscall.Munmap(mapped))
 	Must(0, writer.Close())
+}
+
+func TestRacingLookupsOpenAChangedSourceOnce(t *testing.T) {
+	readsFor := func(lookups int) int64 {
+		path := Write(t, Read("special.parquet"))
+		tree := Must(New(t.Context(), []string{path, Path("plain.parquet")}, Options{}))
+		root, _ := tree.Root(t.Context())
+		Must(0, os.Rename(Write(t, Read("indexed.parquet")), path))
+		start := make(chan struct{})
+		var racers sync.WaitGroup
+		for range lookups {
+			racers.Go(func() {
+				<-start
+				found := Must(root.Lookup(t.Context(), "test.parquet")).(vfs.Snapshot)
+				Must(found.Lookup(t.Context(), "schema.txt"))
+				if found.Stale() {
+					t.Error("a lookup found the old version")
+				}
+			})
+		}
+		close(start)
+		racers.Wait()
+		return tree.Stats().SourceReads
+	}
+	alone := readsFor(1)
+	if racing := readsFor(16); racing != alone {
+		t.Errorf("racing lookups took %d reads, and one takes %d", racing, alone)
+	}
 }

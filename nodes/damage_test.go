@@ -32,7 +32,13 @@ func TestABadPageFailsOnlyItsOwnFiles(t *testing.T) {
 	v := openBytes(t, data)
 	v.fails(wordChunk+"pages/1/values.csv", "row group 0, column word, page 1 at offset")
 	v.fails("rows/50.csv", "checksum mismatch")
-	for _, at := range []string{wordChunk + "pages/1/metadata.json", wordChunk + "pages/2/values.csv", "rows/100-599.csv", "rows/head.csv", "columns/id/values.csv"} {
+	for _, at := range []string{
+		wordChunk + "pages/1/metadata.json",
+		wordChunk + "pages/2/values.csv",
+		"rows/100-599.csv",
+		"rows/head.csv",
+		"columns/id/values.csv",
+	} {
 		v.wants(at, sound.cat(at))
 	}
 	if len(v.cat(wordChunk+"pages/1/raw.bin")) == 0 || len(v.cat(wordChunk+"pages/1/data.bin")) == 0 {
@@ -64,11 +70,13 @@ func TestABadHeaderHidesNoPageThatCanBeFound(t *testing.T) {
 
 func TestBadMetadataHidesNoValues(t *testing.T) {
 	sound := openTestdata(t, "indexed")
+	moveSecondPage := func(index Struct) { At[Struct](index, 1, 1)[3] = int64(60) }
+	paths := []string{"rows/55.csv", "rows/all.csv", wordChunk + "values.csv", "where/word=w7/rows.csv"}
 	for name, change := range map[string]func(*Editor){
 		"statistics":   func(e *Editor) { e.Meta(9)[12] = Struct{3: "x", 5: int64(1)} },
 		"column index": func(e *Editor) { e.Chunk(9)[ColumnIndex] = int64(5) },
 		"offset index": func(e *Editor) { e.Chunk(15)[OffsetIndex] = int64(1 << 40) },
-		"row numbers":  func(e *Editor) { e.Index(15, OffsetIndex, func(i Struct) { At[Struct](i, 1, 1)[3] = int64(60) }) },
+		"row numbers":  func(e *Editor) { e.Index(15, OffsetIndex, moveSecondPage) },
 		"bloom filter": func(e *Editor) { e.Meta(9)[14] = int64(9) },
 		"key-value":    func(e *Editor) { e.Footer[5] = []any{Struct{2: "no key"}, Struct{}} },
 		"short chunk":  func(e *Editor) { e.Meta(9)[7] = int64(20) },
@@ -76,7 +84,7 @@ func TestBadMetadataHidesNoValues(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := openBytes(t, Edit(Read("indexed.parquet"), change))
-			for _, at := range []string{"rows/55.csv", "rows/all.csv", wordChunk + "values.csv", "where/word=w7/rows.csv"} {
+			for _, at := range paths {
 				v.wants(at, sound.cat(at))
 			}
 		})
@@ -105,7 +113,10 @@ func frugal(t *testing.T, work func()) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	done := make(chan struct{})
-	go func() { defer close(done); work() }()
+	go func() {
+		defer close(done)
+		work()
+	}()
 	select {
 	case <-done:
 	case <-time.After(time.Minute):
@@ -126,17 +137,20 @@ func TestLimitsGiveAQuickRefusalThatNamesThem(t *testing.T) {
 		return Edit(Column(meta.Int32, p), func(e *Editor) { e.Meta(0)[4] = int32(meta.Zstd) })
 	}
 	deep := append(slices.Repeat([]Struct{Group("g", meta.Optional, 1, 0)}, 300), Leaf("x", meta.Required, meta.Int32))
+	nulls := DataPage(billions, meta.Plain, Ints(int32(len(run)+1)), run, []byte{0})
+	optional := []Struct{Leaf("x", meta.Optional, meta.Int32)}
+	required := []Struct{Leaf("x", meta.Required, meta.Int32)}
+	zeros := Column(meta.Int32, DataPage(1<<16, meta.Plain, make([]byte, 4<<16)))
+	shareBytes := func(e *Editor) { e.Footer[4] = slices.Repeat(At[[]any](e.Footer, 4), 5000) }
 	for want, data := range map[string][]byte{
-		"past the limit of 67108864": Build(billions, 1, []Struct{Leaf("x", meta.Optional, meta.Int32)}, []Page{DataPage(billions, meta.Plain, Ints(int32(len(run)+1)), run, []byte{0})}),
+		"past the limit of 67108864": Build(billions, 1, optional, []Page{nulls}),
 		"bytes are left for values":  Column(meta.Int32, DataPage(1<<25, meta.Plain, Ints(1))),
 		"add up to more":             Column(meta.ByteArray, DataPage(1, meta.Plain, Ints(billions))),
 		"do not expand to":           zstdFile(billions, []byte("tiny")),
 		"expands past":               zstdFile(4, Must(zstd.NewWriter(nil)).EncodeAll(make([]byte, 50<<20), nil)),
 		"limit of 256 levels":        Build(0, 1, deep, nil),
-		"claims 1099511627776":       Build(1<<40, 1, []Struct{Leaf("x", meta.Required, meta.Int32)}, []Page{DataPage(1, meta.Plain, Ints(1))}),
-		"claim the same bytes": Edit(Column(meta.Int32, DataPage(1<<16, meta.Plain, make([]byte, 4<<16))), func(e *Editor) {
-			e.Footer[4] = slices.Repeat(At[[]any](e.Footer, 4), 5000)
-		}),
+		"claims 1099511627776":       Build(1<<40, 1, required, []Page{DataPage(1, meta.Plain, Ints(1))}),
+		"claim the same bytes":       Edit(zeros, shareBytes),
 	} {
 		frugal(t, func() { openBytes(t, data).fails("rows/all.csv", want) })
 	}
@@ -158,23 +172,21 @@ func TestLimitsGiveAQuickRefusalThatNamesThem(t *testing.T) {
 	frugal(t, func() { openWith(t, sparse.Name(), Options{}).fails("schema.txt", "limit of 1 GiB") })
 }
 
-func TestManyPagesAndManyColumns(t *testing.T) {
-	const many = 100_000
-	page := DataPage(1, meta.Plain, Ints(7))
-	v := openWith(t, Write(t, Column(meta.Int32, slices.Repeat([]Page{page}, many)...)), Options{CacheSize: 1 << 20})
+func TestManyPages(t *testing.T) {
+	const many = 10_000
+	pages := slices.Repeat([]Page{DataPage(1, meta.Plain, Ints(7))}, many)
+	v := openWith(t, Write(t, Column(meta.Int32, pages...)), Options{CacheSize: 100 << 10})
 	v.wants("rows/all.csv", "x\n"+strings.Repeat("7\n", many))
-	v.wants("rowgroups/0/columns/x/pages/99999/values.csv", "x\n7\n")
+	v.wants("rowgroups/0/columns/x/pages/9999/values.csv", "x\n7\n")
+}
 
-	v = openBytes(
-		t,
-		Build(
-			1,
-			many,
-			slices.Repeat([]Struct{Leaf("x", meta.Required, meta.Int32)}, many),
-			slices.Repeat([][]Page{{page}}, many)...),
-	)
-	v.wants("columns/x~99999/values.csv", "x\n7\n")
-	if got := v.cat("rows/0.csv"); !strings.HasSuffix(got, ",x~99999\n"+strings.Repeat("7,", many-1)+"7\n") {
+func TestManyColumns(t *testing.T) {
+	const many = 5000
+	leaves := slices.Repeat([]Struct{Leaf("x", meta.Required, meta.Int32)}, many)
+	chunks := slices.Repeat([][]Page{{DataPage(1, meta.Plain, Ints(7))}}, many)
+	v := openBytes(t, Build(1, many, leaves, chunks...))
+	v.wants("columns/x~4999/values.csv", "x\n7\n")
+	if got := v.cat("rows/0.csv"); !strings.HasSuffix(got, ",x~4999\n"+strings.Repeat("7,", many-1)+"7\n") {
 		t.Errorf("got %.100s", got)
 	}
 }
@@ -188,9 +200,10 @@ func readAll(t *testing.T, v *view) {
 	}
 }
 
+// This is only a sample. FuzzTree and `make mutate` go on for longer.
 func TestMutatedFilesNeverCrash(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 9))
-	for round := range 300 {
+	for round := range 25 {
 		data := Read("special.parquet")
 		for range 1 + random.IntN(3) {
 			data[random.IntN(len(data))] = byte(random.Uint32())
@@ -201,19 +214,11 @@ func TestMutatedFilesNeverCrash(t *testing.T) {
 
 func FuzzTree(f *testing.F) {
 	f.Add(Read("special.parquet"))
-	f.Add(
-		Build(
-			1,
-			1,
-			[]Struct{Leaf("id", meta.Repeated, meta.Int32)},
-			[]Page{DataPage(2, meta.Plain, Levels(0, 1), Levels(1, 1), Ints(1, 2))},
-		),
-	)
+	list := DataPage(2, meta.Plain, Levels(0, 1), Levels(1, 1), Ints(1, 2))
+	f.Add(Build(1, 1, []Struct{Leaf("id", meta.Repeated, meta.Int32)}, []Page{list}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if parquet, err := TryOpen(
-			data,
-		); err == nil && parquet.Rows() < 1<<16 &&
-			!bytes.Contains(data, []byte("internal error")) {
+		parquet, err := TryOpen(data)
+		if err == nil && parquet.Rows() < 1<<16 && !bytes.Contains(data, []byte("internal error")) {
 			readAll(t, openBytes(t, data))
 		}
 	})

@@ -19,10 +19,15 @@ type view struct {
 	errs []error
 }
 
+// openWith gives the tree a roomy cache, unless the options name a size.
 func openWith(t testing.TB, source string, options Options) *view {
 	if options.CacheSize == 0 {
 		options.CacheSize = 64 << 20
 	}
+	return openExactly(t, source, options)
+}
+
+func openExactly(t testing.TB, source string, options Options) *view {
 	v := &view{Tree: Must(New(t.Context(), []string{source}, options)), t: t}
 	v.root, v.errs = v.Root(t.Context())
 	return v

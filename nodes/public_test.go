@@ -17,7 +17,6 @@ import (
 	"github.com/parquet-go/parquet-go/variant"
 
 	"pqfs/decode/format/crypt"
-	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 
@@ -27,23 +26,8 @@ func TestBytesTileEveryPublicFile(t *testing.T) {
 	}
 }
 
-func unshredded(t *testing.T, metadata, value []byte) (got any) {
-	elements := []Struct{
-		Group("v", meta.Required, 2, meta.Variant),
-		Leaf("metadata", meta.Required, meta.ByteArray),
-		Leaf("value", meta.Required, meta.ByteArray),
-	}
-	v := openBytes(
-		t,
-		Build(
-			1,
-			1,
-			elements,
-			[]Page{DataPage(1, meta.Plain, Strings(string(metadata)))},
-			[]Page{DataPage(1, meta.Plain, Strings(string(value)))},
-		),
-	)
-	return field(v.cat("rows/0.jsonl"), "v")
+func unshredded(t *testing.T, metadata, value []byte) any {
+	return field(variantFileWith(t, string(metadata), string(value)).cat("rows/0.jsonl"), "v")
 }
 
 func field(line, name string) any {
@@ -59,9 +43,16 @@ func TestPublicVariants(t *testing.T) {
 	Must(0, json.Unmarshal([]byte(text), &want))
 	// It spells these as Spark does. Here they are as the manual does.
 	for name, spelt := range map[string]any{
-		"binary": `\x03\x137ޭ\xBE\xEF\xCA\xFE`, "decimal4": "12.34", "decimal8": "12345678.90", "decimal16": "12345678912345678.90",
-		"float": 1234568000.0, "time": "12:33:54.123456", "timestamp": "2025-04-16T16:34:56.780000Z", "timestampntz": "2025-04-16T12:34:56.780000",
-		"timestamp_nanos": "2024-11-07T12:33:54.123456789Z", "timestampntz_nanos": "2024-11-07T12:33:54.123456789",
+		"binary":             `\x03\x137ޭ\xBE\xEF\xCA\xFE`,
+		"decimal4":           "12.34",
+		"decimal8":           "12345678.90",
+		"decimal16":          "12345678912345678.90",
+		"float":              1234568000.0,
+		"time":               "12:33:54.123456",
+		"timestamp":          "2025-04-16T16:34:56.780000Z",
+		"timestampntz":       "2025-04-16T12:34:56.780000",
+		"timestamp_nanos":    "2024-11-07T12:33:54.123456789Z",
+		"timestampntz_nanos": "2024-11-07T12:33:54.123456789",
 	} {
 		want["primitive_"+name] = spelt
 	}
@@ -100,9 +91,8 @@ func TestPublicShreddedVariants(t *testing.T) {
 			if name != "" {
 				stored := Must(os.ReadFile(Public(t, "shredded_variant/"+name)))
 				width := int(stored[0]>>6) + 1
-				end := 1 + width*(int(stored[1])+2) + len(
-					strings.Join(Must(variant.DecodeMetadata(stored)).Strings, ""),
-				)
+				names := strings.Join(Must(variant.DecodeMetadata(stored)).Strings, "")
+				end := 1 + width*(int(stored[1])+2) + len(names)
 				want = unshredded(t, stored[:end], stored[end:])
 			}
 			if got := field(v.cat(fmt.Sprintf("rows/%d.jsonl", row)), "var"); !reflect.DeepEqual(got, want) {
@@ -136,7 +126,11 @@ func TestPublicEncryptedFiles(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			byID := map[string]string{}
-			for id, key := range map[bool]map[string]string{false: short, true: long}[strings.Contains(path, "aes256")] {
+			masterKeys := short
+			if strings.Contains(path, "aes256") {
+				masterKeys = long
+			}
+			for id, key := range masterKeys {
 				byID[id] = hex.EncodeToString([]byte(key))
 			}
 			keys := map[string]any{
@@ -144,9 +138,8 @@ func TestPublicEncryptedFiles(t *testing.T) {
 				"footer":     byID["kf"],
 				"aad_prefix": hex.EncodeToString([]byte("tester")),
 			}
-			if stored, err := os.ReadFile(
-				filepath.Join(filepath.Dir(path), "_KEY_MATERIAL_FOR_"+filepath.Base(path)+".json"),
-			); err == nil {
+			beside := filepath.Join(filepath.Dir(path), "_KEY_MATERIAL_FOR_"+filepath.Base(path)+".json")
+			if stored, err := os.ReadFile(beside); err == nil {
 				var materials map[string]string
 				Must(0, json.Unmarshal(stored, &materials))
 				for name, material := range materials {
@@ -169,4 +162,10 @@ func TestPublicEncryptedFiles(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAMissingAADPrefixIsAskedFor(t *testing.T) {
+	path := Public(t, "data/encrypt_columns_and_footer_disable_aad_storage.parquet.encrypted")
+	keys := keysOf(t, map[string]any{"footer": hex.EncodeToString([]byte("0123456789012345"))})
+	openWith(t, path, Options{Keys: keys}).fails("schema.txt", `give it as "aad_prefix" in --keys FILE`)
 }

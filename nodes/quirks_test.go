@@ -49,17 +49,10 @@ func TestJavasEncryptedPagesHaveTheirLevelsInClear(t *testing.T) {
 
 func TestAVariantsKeysAreSortedHoweverItIsShredded(t *testing.T) {
 	row := openTestdata(t, "cases/variant-unsorted-keys").cat("rows/0.jsonl")
-	if a, m, z := strings.Index(
-		row,
-		`"a"`,
-	), strings.Index(
-		row,
-		`"m"`,
-	), strings.Index(
-		row,
-		`"z"`,
-	); a < 0 || a > m ||
-		m > z {
+	a := strings.Index(row, `"a"`)
+	m := strings.Index(row, `"m"`)
+	z := strings.Index(row, `"z"`)
+	if a < 0 || a > m || m > z {
 		t.Error(row)
 	}
 }

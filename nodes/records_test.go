@@ -13,47 +13,41 @@ func TestEveryFormOfListAndMap(t *testing.T) {
 	number := func(name string, r meta.Repetition) Struct { return Leaf(name, r, meta.Int32) }
 	list := Group("l", optional, 1, meta.List)
 	legacyMap := Struct{3: int32(optional), 4: "l", 5: int32(1), 6: int32(2)}
-	for _, c := range []struct {
-		elements []Struct
-		level    byte
-		want     string
-	}{
-		{[]Struct{number("l", repeated)}, 1, `[1,2]`},
-		{[]Struct{list, number("element", repeated)}, 2, `[1,2]`},
-		{[]Struct{list, Group("element", repeated, 2, 0), number("a", required), number("b", required)}, 2, `[{"a":1,"b":1},{"a":2,"b":2}]`},
-		{[]Struct{list, Group("array", repeated, 1, meta.List), number("array", repeated)}, 3, `[[1],[2]]`},
-		{[]Struct{list, Group("array", repeated, 1, 0), number("a", required)}, 2, `[{"a":1},{"a":2}]`},
-		{[]Struct{list, Group("l_tuple", repeated, 1, 0), number("a", required)}, 2, `[{"a":1},{"a":2}]`},
-		{[]Struct{list, Group("element", repeated, 1, 0), number("a", optional)}, 3, `[1,2]`},
-		{[]Struct{Group("l", optional, 1, meta.FiniteVector), Group("list", repeated, 1, 0), number("element", required)}, 2, `[1,2]`},
-		{[]Struct{legacyMap, Group("map", repeated, 2, 0), number("a", required), number("b", required)}, 2, `[{"key":1,"value":1},{"key":2,"value":2}]`},
-		{[]Struct{Group("l", optional, 1, meta.Map), Group("key_value", repeated, 1, 0), number("key", required)}, 2, `[{"key":1,"value":null},{"key":2,"value":null}]`},
-		{[]Struct{Group("l", repeated, 2, meta.File), number("size", required), number("size", required)}, 1, `[{"size":1,"size~1":1},{"size":2,"size~1":2}]`},
-	} {
-		chunk := []Page{DataPage(2, meta.Plain, Levels(0, 1), Levels(c.level, c.level), Ints(1, 2))}
-		openBytes(t, Build(1, 1, c.elements, chunk, chunk)).wants("rows/all.jsonl", `{"l":`+c.want+"}\n")
+	a := number("a", required)
+	b := number("b", required)
+	size := number("size", required)
+	check := func(want string, level byte, elements ...Struct) {
+		t.Helper()
+		chunk := []Page{DataPage(2, meta.Plain, Levels(0, 1), Levels(level, level), Ints(1, 2))}
+		openBytes(t, Build(1, 1, elements, chunk, chunk)).wants("rows/all.jsonl", `{"l":`+want+"}\n")
 	}
+	check(`[1,2]`, 1, number("l", repeated))
+	check(`[1,2]`, 2, list, number("element", repeated))
+	check(`[{"a":1,"b":1},{"a":2,"b":2}]`, 2, list, Group("element", repeated, 2, 0), a, b)
+	check(`[[1],[2]]`, 3, list, Group("array", repeated, 1, meta.List), number("array", repeated))
+	check(`[{"a":1},{"a":2}]`, 2, list, Group("array", repeated, 1, 0), a)
+	check(`[{"a":1},{"a":2}]`, 2, list, Group("l_tuple", repeated, 1, 0), a)
+	check(`[1,2]`, 3, list, Group("element", repeated, 1, 0), number("a", optional))
+	check(`[1,2]`, 2,
+		Group("l", optional, 1, meta.FiniteVector), Group("list", repeated, 1, 0), number("element", required))
+	check(`[{"key":1,"value":1},{"key":2,"value":2}]`, 2, legacyMap, Group("map", repeated, 2, 0), a, b)
+	check(`[{"key":1,"value":null},{"key":2,"value":null}]`, 2,
+		Group("l", optional, 1, meta.Map), Group("key_value", repeated, 1, 0), number("key", required))
+	check(`[{"size":1,"size~1":1},{"size":2,"size~1":2}]`, 1, Group("l", repeated, 2, meta.File), size, size)
 }
 
 // The rows are [1, 2, 3, 4], null, [], [null] and [5]. The first runs over three pages.
 func TestRowsThatCrossPages(t *testing.T) {
-	v := openBytes(
-		t,
-		Build(
-			5,
-			1,
-			[]Struct{
-				Group("l", meta.Optional, 1, meta.List),
-				Group("list", meta.Repeated, 1, 0),
-				Leaf("e", meta.Optional, meta.Int32),
-			},
-			[]Page{
-				DataPage(2, meta.Plain, Levels(0, 1), Levels(3, 3), Ints(1, 2)),
-				DataPage(1, meta.Plain, Levels(1), Levels(3), Ints(3)),
-				DataPage(5, meta.Plain, Levels(1, 0, 0, 0, 0), Levels(3, 0, 1, 2, 3), Ints(4, 5)),
-			},
-		),
-	)
+	elements := []Struct{
+		Group("l", meta.Optional, 1, meta.List),
+		Group("list", meta.Repeated, 1, 0),
+		Leaf("e", meta.Optional, meta.Int32),
+	}
+	v := openBytes(t, Build(5, 1, elements, []Page{
+		DataPage(2, meta.Plain, Levels(0, 1), Levels(3, 3), Ints(1, 2)),
+		DataPage(1, meta.Plain, Levels(1), Levels(3), Ints(3)),
+		DataPage(5, meta.Plain, Levels(1, 0, 0, 0, 0), Levels(3, 0, 1, 2, 3), Ints(4, 5)),
+	}))
 	const pages = "rowgroups/0/columns/l.list.e/pages/"
 	v.wants("rows/all.csv", "l\n\"[1,2,3,4]\"\n\n[]\n[null]\n[5]\n")
 	v.wants("rows/0.jsonl", `{"l":[1,2,3,4]}`+"\n")
@@ -65,22 +59,17 @@ func TestRowsThatCrossPages(t *testing.T) {
 	)
 }
 
-func variantFile(t *testing.T, value string) *view {
+// variantFile has one variant, without keys.
+func variantFile(t *testing.T, value string) *view { return variantFileWith(t, "\x01\x00\x00", value) }
+
+func variantFileWith(t *testing.T, metadata, value string) *view {
 	elements := []Struct{
 		Group("v", meta.Required, 2, meta.Variant),
 		Leaf("metadata", meta.Required, meta.ByteArray),
 		Leaf("value", meta.Required, meta.ByteArray),
 	}
-	return openBytes(
-		t,
-		Build(
-			1,
-			1,
-			elements,
-			[]Page{DataPage(1, meta.Plain, Strings("\x01\x00\x00"))},
-			[]Page{DataPage(1, meta.Plain, Strings(value))},
-		),
-	)
+	chunk := func(stored string) []Page { return []Page{DataPage(1, meta.Plain, Strings(stored))} }
+	return openBytes(t, Build(1, 1, elements, chunk(metadata), chunk(value)))
 }
 
 func TestVariantsAndGeometries(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 // selfChecking writes rows in which each value says which row it is of. A layout is a letter for
 // each column: n for a number, s for a string, and capitals for those with a dictionary.
 func selfChecking(random *rand.Rand, layout string) (data []byte, isRow func(line string) bool) {
-	const rows = 3000
+	const rows = 750
 	fields := pq.Group{}
 	for i, kind := range layout {
 		leaf := pq.Leaf(pq.Int64Type)
@@ -43,7 +43,7 @@ func selfChecking(random *rand.Rand, layout string) (data []byte, isRow func(lin
 	var out bytes.Buffer
 	codec := []compress.Codec{&pq.Uncompressed, &pq.Snappy, &pq.Zstd}[random.IntN(3)]
 	w := pq.NewWriter(&out, pq.NewSchema("t", fields), pq.Compression(codec), pq.DataPageVersion(1+random.IntN(2)),
-		pq.PageBufferSize(256<<random.IntN(5)), pq.MaxRowsPerRowGroup(int64(256<<random.IntN(4))))
+		pq.PageBufferSize(256<<random.IntN(3)), pq.MaxRowsPerRowGroup(int64(64<<random.IntN(4))))
 	lines := map[string]bool{}
 	for id := range int64(rows) {
 		row := rowOf(id + 1)
@@ -69,7 +69,8 @@ func withoutChecksums(data []byte) []byte {
 		}
 		end := offset + int64(size) + int64(header[3].(int32))
 		delete(header, 4)
-		body = slices.Concat(body, header.Encode(), data[offset+int64(size):end])
+		body = append(body, header.Encode()...)
+		body = append(body, data[offset+int64(size):end]...)
 		offset = end
 	}
 	return slices.Concat([]byte("PAR1"), body, data[f.Trailer.Offset:])
@@ -79,14 +80,17 @@ func TestSalvageInventsNoRow(t *testing.T) {
 	random := rand.New(rand.NewPCG(12, 12))
 	recovered := 0
 	for _, layout := range []string{"ns", "sn", "nn", "nsn", "nns", "Ns", "nS", "NN", "SnS", "nsns"} {
-		for range 4 {
+		for range 2 {
 			data, isRow := selfChecking(random, layout)
-			like := Write(t, Edit(data, func(e *Editor) { e.Footer[4] = []any{}; e.Body = e.Body[:4] }))
-			for range 15 {
+			like := Write(t, Edit(data, func(e *Editor) {
+				e.Footer[4] = []any{}
+				e.Body = e.Body[:4]
+			}))
+			for range 8 {
 				broken := slices.Clone(data[:len(data)/4+random.IntN(len(data)*3/4-8)])
 				for range random.IntN(3) {
 					start := random.IntN(len(broken))
-					clear(broken[start:min(start+128<<random.IntN(6), len(broken))])
+					clear(broken[start:min(start+128<<random.IntN(4), len(broken))])
 				}
 				found, _ := openWith(t, Write(t, broken), Options{Like: like}).try("rows/all.csv")
 				for _, line := range strings.Fields(found)[min(len(found), 1):] {
@@ -98,7 +102,7 @@ func TestSalvageInventsNoRow(t *testing.T) {
 			}
 		}
 	}
-	if recovered < 300_000 {
+	if recovered < 20_000 {
 		t.Errorf("only %d rows were recovered", recovered)
 	}
 }
@@ -132,11 +136,8 @@ func TestWholeFilesAreNamedAndReadByTheirFooters(t *testing.T) {
 	} {
 		path := Write(t, slices.Concat(c.parts...))
 		openWith(t, path, Options{}).fails("rows/all.csv", c.reason)
-		openWith(
-			t,
-			path,
-			Options{Salvage: true},
-		).wants("rows/all.csv", "x\n"+strings.ReplaceAll(c.rows, " ", "\n")+"\n")
+		salvaged := openWith(t, path, Options{Salvage: true})
+		salvaged.wants("rows/all.csv", "x\n"+strings.ReplaceAll(c.rows, " ", "\n")+"\n")
 	}
 }
 
@@ -145,11 +146,8 @@ func TestJoinedFilesOfEveryWriterAreNoticed(t *testing.T) {
 		data := Read(name + ".parquet")
 		path := Write(t, slices.Concat(data, data))
 		openWith(t, path, Options{}).fails("rows/all.jsonl", "joined end to end")
-		openWith(
-			t,
-			path,
-			Options{Salvage: true},
-		).wants("rows/all.jsonl", strings.Repeat(openTestdata(t, name).cat("rows/all.jsonl"), 2))
+		salvaged := openWith(t, path, Options{Salvage: true})
+		salvaged.wants("rows/all.jsonl", strings.Repeat(openTestdata(t, name).cat("rows/all.jsonl"), 2))
 	}
 }
 

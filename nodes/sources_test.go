@@ -46,8 +46,13 @@ func newBucket(t *testing.T) bucket {
 		}
 	}
 	for name, value := range map[string]string{
-		"ENDPOINT_URL": endpoint, "ACCESS_KEY_ID": "pqfs-test", "SECRET_ACCESS_KEY": "pqfs-test-secret", "REGION": "us-east-1",
-		"EC2_METADATA_DISABLED": "true", "CONFIG_FILE": os.DevNull, "SHARED_CREDENTIALS_FILE": os.DevNull,
+		"ENDPOINT_URL":            endpoint,
+		"ACCESS_KEY_ID":           "pqfs-test",
+		"SECRET_ACCESS_KEY":       "pqfs-test-secret",
+		"REGION":                  "us-east-1",
+		"EC2_METADATA_DISABLED":   "true",
+		"CONFIG_FILE":             os.DevNull,
+		"SHARED_CREDENTIALS_FILE": os.DevNull,
 	} {
 		t.Setenv("AWS_"+name, value)
 	}
@@ -60,12 +65,8 @@ func newBucket(t *testing.T) bucket {
 }
 
 func (b bucket) put(key string, data []byte) string {
-	Must(
-		b.client.PutObject(
-			context.Background(),
-			&s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data)},
-		),
-	)
+	input := &s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data)}
+	Must(b.client.PutObject(context.Background(), input))
 	return "s3://" + b.name + "/" + key
 }
 
@@ -89,7 +90,8 @@ func large(indexed bool) []byte {
 	}
 	return Edit(Column(meta.Int32, pages...), func(e *Editor) {
 		var locations []any
-		for k, size := int64(0), int64(len(e.Body)-4)/64; k < 64; k++ {
+		size := int64(len(e.Body)-4) / 64
+		for k := range int64(64) {
 			locations = append(locations, Struct{1: 4 + k*size, 2: int32(size), 3: k << 14})
 		}
 		if index := (Struct{1: locations}).Encode(); indexed {
@@ -101,36 +103,72 @@ func large(indexed bool) []byte {
 	})
 }
 
-func TestRemoteTreesEqualTheLocalOne(t *testing.T) {
-	b := newBucket(t)
-	padded := func(name string) []byte { // the pages must not arrive with the footer
-		return Edit(Read(name), func(e *Editor) { e.Body = append(e.Body, make([]byte, 70<<10)...) })
+func (b bucket) presign(key string) string {
+	input := &s3.GetObjectInput{Bucket: &b.name, Key: &key}
+	return Must(s3.NewPresignClient(b.client).PresignGetObject(context.Background(), input)).URL
+}
+
+// checkRemote compares some files of a local tree with those from S3 and from HTTP.
+func checkRemote(t *testing.T, data []byte, pathsOf func(*view) []string) {
+	local := openBytes(t, data)
+	paths := pathsOf(local)
+	var remotes []*view
+	for _, url := range []string{newBucket(t).put("a b/c", data), serve(t, &data, nil)} {
+		v := openWith(t, url, Options{})
+		if !slices.Equal(pathsOf(v), paths) {
+			t.Fatal("the names differ")
+		}
+		remotes = append(remotes, v)
 	}
-	for i, data := range [][]byte{padded("spark.parquet"), padded("duckdb.parquet"), Read("special.parquet"), large(true), large(false)} {
-		url := b.put(fmt.Sprint("a b/", i), data)
-		key := fmt.Sprint("a b/", i)
-		signed := Must(
-			s3.NewPresignClient(b.client).PresignGetObject(t.Context(), &s3.GetObjectInput{Bucket: &b.name, Key: &key}),
-		).URL
-		local := openBytes(t, data)
-		for _, remote := range []string{url, signed, serve(t, &data, nil)} {
-			v := openWith(t, remote, Options{})
-			paths := local.files("", i < 3)
-			if !slices.Equal(v.files("", i < 3), paths) {
-				t.Fatalf("%d: the names differ", i)
-			}
-			for _, at := range paths {
-				v.wants(at, local.cat(at))
-			}
+	for _, at := range paths {
+		want := local.cat(at)
+		for _, v := range remotes {
+			v.wants(at, want)
 		}
 	}
+}
+
+func TestARemoteTreeEqualsTheLocalOne(t *testing.T) {
+	checkRemote(t, Read("special.parquet"), func(v *view) []string { return v.files("", true) })
+}
+
+func TestRemotePagesEqualTheLocalOnes(t *testing.T) {
+	for _, name := range []string{"spark.parquet", "duckdb.parquet"} {
+		// The pages must not arrive with the footer.
+		padded := Edit(Read(name), func(e *Editor) { e.Body = append(e.Body, make([]byte, 70<<10)...) })
+		checkRemote(t, padded, func(v *view) []string {
+			return slices.Concat(v.files("rowgroups/1", false), v.files("reports", true), []string{"rows/all.jsonl"})
+		})
+	}
+}
+
+func TestLargeRemoteChunksEqualTheLocalOnes(t *testing.T) {
+	const pages = "rowgroups/0/columns/x/pages/"
+	for _, indexed := range []bool{true, false} {
+		checkRemote(t, large(indexed), func(v *view) []string {
+			return append(v.files(pages+"40", true), "reports/pages.csv", "rows/tail.csv", "rows/16000-99999.csv")
+		})
+	}
+}
+
+func TestAPresignedURLIsRead(t *testing.T) {
+	b := newBucket(t)
+	b.put("a b/c", large(true))
+	openWith(t, b.presign("a b/c"), Options{}).wants("rows/16384.csv", "x\n1\n")
 }
 
 func TestRequestsAreFew(t *testing.T) {
 	data := large(true)
 	var requests atomic.Int64
-	url := serve(t, &data, func(http.ResponseWriter, *http.Request) bool { requests.Add(1); return false })
-	for at, most := range map[string]int64{"schema.txt": 2, "rowgroups/0/columns/x/pages/40/values.csv": 5, "rows/all.csv": 24} {
+	url := serve(t, &data, func(http.ResponseWriter, *http.Request) bool {
+		requests.Add(1)
+		return false
+	})
+	for at, most := range map[string]int64{
+		"schema.txt": 2,
+		"rowgroups/0/columns/x/pages/40/values.csv": 5,
+		"rows/all.csv": 24,
+	} {
 		requests.Store(0)
 		openWith(t, url, Options{}).cat(at)
 		if requests.Load() > most {
@@ -140,6 +178,7 @@ func TestRequestsAreFew(t *testing.T) {
 }
 
 func TestPassingFaultsAreRetriedAndNeverCached(t *testing.T) {
+	t.Parallel()
 	data := large(true)
 	const page = "rowgroups/0/columns/x/pages/9/values.csv"
 	want := "x\n" + strings.Repeat("9\n", 1<<14)
@@ -149,7 +188,8 @@ func TestPassingFaultsAreRetriedAndNeverCached(t *testing.T) {
 		"stalled": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 		"short body": func(w http.ResponseWriter, r *http.Request) {
 			whole := httptest.NewRecorder()
-			http.ServeContent(whole, &http.Request{Header: http.Header{"Range": r.Header["Range"]}}, "", time.Time{}, bytes.NewReader(data))
+			onlyRange := &http.Request{Header: http.Header{"Range": r.Header["Range"]}}
+			http.ServeContent(whole, onlyRange, "", time.Time{}, bytes.NewReader(data))
 			w.Header().Set("Content-Range", whole.Header().Get("Content-Range"))
 			w.WriteHeader(whole.Code)
 			_, _ = w.Write(whole.Body.Bytes()[:min(100, whole.Body.Len()/2)])
@@ -202,7 +242,10 @@ func TestAReplacedObjectIsNeverMixedWithItsSuccessor(t *testing.T) {
 func TestServersThatBehaveOddly(t *testing.T) {
 	small := Read("special.parquet")
 	huge := make([]byte, 20<<20)
-	ignoreRange := func(_ http.ResponseWriter, r *http.Request) bool { r.Header.Del("Range"); return false }
+	ignoreRange := func(_ http.ResponseWriter, r *http.Request) bool {
+		r.Header.Del("Range")
+		return false
+	}
 	openWith(t, serve(t, &small, ignoreRange), Options{}).cat("rows/all.csv")
 	openWith(t, serve(t, &huge, ignoreRange), Options{}).fails("schema.txt", "ignores Range")
 
@@ -221,25 +264,22 @@ func TestServersThatBehaveOddly(t *testing.T) {
 func TestAnS3PrefixIsADataset(t *testing.T) {
 	b := newBucket(t)
 	part := Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))
-	Must(
-		0,
-		parallel.Each(
-			1100,
-			16,
-			func(i int) error { b.put(fmt.Sprintf("table/day=1/%04d.parquet", i), part); return nil },
-		),
-	)
+	const parts = 1001 // one more than a reply can list
+	Must(0, parallel.Each(parts, 16, func(i int) error {
+		b.put(fmt.Sprintf("table/day=1/%04d.parquet", i), part)
+		return nil
+	}))
 	b.put("table/_SUCCESS", nil)
 	b.put("table/notes", []byte("plain text"))
 	b.put("table/day=2/000000_0", part)
 	b.put("table/day=2/bad.parquet", part[:30])
 	v := openWith(t, "s3://"+b.name+"/table", Options{})
 	lines := table(v.cat("files.csv"))
-	if last := lines[len(lines)-1]; len(lines) != 1103 || lines[1101][0] != "day=2/000000_0" ||
+	if last := lines[len(lines)-1]; len(lines) != parts+3 || lines[parts+1][0] != "day=2/000000_0" ||
 		!strings.Contains(last[8], "cut short") {
 		t.Errorf("%d lines, ending with %v", len(lines), last)
 	}
-	v.wants("day=1/1099.parquet/rows/all.csv", "x\n7\n")
+	v.wants("day=1/1000.parquet/rows/all.csv", "x\n7\n")
 	v.fails("day=2/bad.parquet/metadata.json", "cut short")
 	openWith(t, "s3://"+b.name+"/nothing", Options{}).fails("schema.txt", "404")
 }
@@ -254,13 +294,8 @@ func TestS3KeysWithAnEmptyPartAreListed(t *testing.T) {
 			"t//": "<Contents><Key>t//a.parquet</Key><Size>99</Size></Contents>",
 		}
 		if r.URL.Path == "/b/t//a.parquet" {
-			http.ServeContent(
-				w,
-				r,
-				"",
-				time.Time{},
-				bytes.NewReader(Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))),
-			)
+			data := Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))
+			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(data))
 		} else {
 			_, _ = fmt.Fprintf(w, "<ListBucketResult>%s</ListBucketResult>", listings[r.URL.Query().Get("prefix")])
 		}
@@ -280,11 +315,8 @@ func TestEncryptedFiles(t *testing.T) {
 		v := openWith(t, Path(name+".parquet"), keys(name))
 		v.wants("columns/word/values.csv", want)
 		checkWhole(t, v)
-		openWith(
-			t,
-			Path(name+".parquet"),
-			keys(other),
-		).fails("columns/word/values.csv", "is wrong, or the bytes were altered")
+		mistaken := openWith(t, Path(name+".parquet"), keys(other))
+		mistaken.fails("columns/word/values.csv", "is wrong, or the bytes were altered")
 
 		data := Read(name + ".parquet")
 		data[len(data)-50] ^= 1

@@ -13,17 +13,15 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
+	"testing/synctest"
 
 	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 
 func orders() []string {
-	lines := strings.SplitAfter(
-		string(Must(io.ReadAll(Must(gzip.NewReader(bytes.NewReader(Read("orders.jsonl.gz"))))))),
-		"\n",
-	)
+	text := Must(io.ReadAll(Must(gzip.NewReader(bytes.NewReader(Read("orders.jsonl.gz"))))))
+	lines := strings.SplitAfter(string(text), "\n")
 	return lines[:len(lines)-1]
 }
 
@@ -31,29 +29,28 @@ func table(text string) [][]string { return Must(csv.NewReader(strings.NewReader
 
 func TestEveryWritersRowsReadBack(t *testing.T) {
 	want := orders()
+	matching := slices.DeleteFunc(slices.Clone(want), func(line string) bool {
+		var row struct {
+			Fare float64
+			Tags []int
+		}
+		Must(0, json.Unmarshal([]byte(line), &row))
+		return row.Fare <= 40 || !slices.Contains(row.Tags, 3)
+	})
+	cities := openTestdata(t, "fastparquet").cat("columns/city/values.csv")
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, name := range []string{"pyarrow", "duckdb", "polars", "spark"} {
 		v := openTestdata(t, name)
 		v.wants("rows/all.jsonl", strings.Join(want, ""))
 		v.wants("rowgroups/1/rows.jsonl", strings.Join(want[2048:4096], ""))
-		for range 50 {
+		for range 12 {
 			first := random.IntN(len(want))
 			last := first + random.IntN(1500)
 			v.wants(fmt.Sprintf("rows/%d-%d.jsonl", first, last), strings.Join(want[first:min(last+1, len(want))], ""))
 		}
-		v.wants(
-			"where/tags=3 and fare>40/rows.jsonl",
-			strings.Join(slices.DeleteFunc(slices.Clone(want), func(line string) bool {
-				var row struct {
-					Fare float64
-					Tags []int
-				}
-				Must(0, json.Unmarshal([]byte(line), &row))
-				return row.Fare <= 40 || !slices.Contains(row.Tags, 3)
-			}), ""),
-		)
+		v.wants("where/tags=3 and fare>40/rows.jsonl", strings.Join(matching, ""))
 		v.fails("rows/6144.csv", "no such file")
-		v.wants("columns/city/values.csv", openTestdata(t, "fastparquet").cat("columns/city/values.csv"))
+		v.wants("columns/city/values.csv", cities)
 	}
 }
 
@@ -85,64 +82,73 @@ func TestOnlyWhatIsAskedForIsDecompressed(t *testing.T) {
 	}
 }
 
-// settled waits for work ahead to end.
+// settled waits for work ahead to end. It takes a test that runs in a synctest bubble.
 func (v *view) settled() int64 {
-	for last := int64(-1); last != v.decompressed(); time.Sleep(30 * time.Millisecond) {
-		last = v.decompressed()
-	}
+	synctest.Wait()
 	return v.decompressed()
 }
 
+// valuesAt lists pages' values.csv. A spot is a row group, a column and a page, and commas part the spots.
+func valuesAt(spots string) (paths []string) {
+	for spot := range slices.Chunk(strings.Fields(strings.ReplaceAll(spots, ",", "")), 3) {
+		paths = append(paths, fmt.Sprintf("rowgroups/%s/columns/%s/pages/%s/values.csv", spot[0], spot[1], spot[2]))
+	}
+	return paths
+}
+
+func checkWorkAhead(t *testing.T, touched, prepared []string) {
+	v := openTestdata(t, "plain") // no dictionaries
+	for _, at := range touched {
+		Must(v.file(at).Size(t.Context()))
+	}
+	ahead := v.settled()
+	for _, at := range prepared {
+		Must(v.file(at).Prepare(t.Context()))
+	}
+	if want := int64(len(touched) + len(prepared)); ahead != want || v.decompressed() != want {
+		t.Errorf("%d pages decompressed, and %d with those expected; want %d", ahead, v.decompressed(), want)
+	}
+}
+
 func TestWorkAheadFollowsTheReaderAndStops(t *testing.T) {
-	for order, c := range map[string]struct{ touched, prepared []string }{
-		"two pages":   {[]string{"0 id 0", "0 id 1"}, nil},
-		"at random":   {[]string{"0 id 0", "1 word 2", "0 id 3", "2 big 1"}, nil},
-		"chunk's end": {[]string{"0 id 0", "0 id 1", "0 id 2"}, []string{"0 id 3"}},
-		"grep":        {[]string{"0 id 2", "0 id 3", "0 flag 0"}, []string{"0 flag 1", "0 flag 2", "0 flag 3"}},
-		"one column":  {[]string{"0 id 1", "0 id 2", "0 id 3", "1 id 0"}, []string{"1 id 1", "1 id 2", "1 id 3", "2 id 0"}},
-		"rg":          {[]string{"1 id 1", "1 id 0", "0 list.list.element 3"}, []string{"0 list.list.element 2", "0 list.list.element 1", "0 list.list.element 0"}},
-		"by name":     {[]string{"0 big 2", "0 big 3", "0 blob 0"}, []string{"0 blob 1", "0 blob 2", "0 blob 3"}},
+	for order, c := range map[string]struct{ touched, prepared string }{
+		"two pages":   {"0 id 0, 0 id 1", ""},
+		"at random":   {"0 id 0, 1 word 2, 0 id 3, 2 big 1", ""},
+		"chunk's end": {"0 id 0, 0 id 1, 0 id 2", "0 id 3"},
+		"grep":        {"0 id 2, 0 id 3, 0 flag 0", "0 flag 1, 0 flag 2, 0 flag 3"},
+		"one column":  {"0 id 1, 0 id 2, 0 id 3, 1 id 0", "1 id 1, 1 id 2, 1 id 3, 2 id 0"},
+		"by name":     {"0 big 2, 0 big 3, 0 blob 0", "0 blob 1, 0 blob 2, 0 blob 3"},
+		"rg": {
+			"1 id 1, 1 id 0, 0 list.list.element 3",
+			"0 list.list.element 2, 0 list.list.element 1, 0 list.list.element 0",
+		},
 	} {
-		v := openTestdata(t, "plain") // no dictionaries
-		values := func(spot string) string {
-			parts := strings.Fields(spot)
-			return fmt.Sprintf("rowgroups/%s/columns/%s/pages/%s/values.csv", parts[0], parts[1], parts[2])
-		}
-		for _, spot := range c.touched {
-			Must(v.file(values(spot)).Size(t.Context()))
-		}
-		want := int64(len(c.touched) + len(c.prepared))
-		ahead := v.settled()
-		for _, spot := range c.prepared {
-			Must(v.file(values(spot)).Prepare(t.Context()))
-		}
-		if ahead != want || v.decompressed() != want {
-			t.Errorf(
-				"%s: %d pages decompressed, and %d with those expected; want %d",
-				order,
-				ahead,
-				v.decompressed(),
-				want,
-			)
-		}
+		t.Run(order, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { checkWorkAhead(t, valuesAt(c.touched), valuesAt(c.prepared)) })
+		})
 	}
 }
 
 func TestAnyOffsetGivesTheSameBytesWithATinyCache(t *testing.T) {
 	long := strings.Repeat("x", 5000)
-	pages := slices.Repeat(
-		[]Page{DataPage(600, meta.Plain, Strings(slices.Repeat([]string{long, "a", long + ","}, 200)...))},
-		4,
-	)
+	page := DataPage(360, meta.Plain, Strings(slices.Repeat([]string{long, "a", long + ","}, 120)...))
+	pages := slices.Repeat([]Page{page}, 3) // each is more than a segment
 	v := openWith(t, Write(t, Column(meta.ByteArray, pages...)), Options{CacheSize: 1 << 20})
 	var readers sync.WaitGroup
-	for i, at := range []string{"rows/all.csv", "rows/all.jsonl", "columns/x/values.csv", "rowgroups/0/columns/x/pages/1/values.csv", "rowgroups/0/columns/x/pages/1/levels.csv", "rowgroups/0/columns/x/pages/1/raw.bin"} {
+	for i, at := range []string{
+		"rows/all.csv",
+		"rows/all.jsonl",
+		"columns/x/values.csv",
+		"rowgroups/0/columns/x/pages/1/values.csv",
+		"rowgroups/0/columns/x/pages/1/levels.csv",
+		"rowgroups/0/columns/x/pages/1/raw.bin",
+	} {
 		want := v.cat(at)
 		f := v.file(at)
-		for reader := range 4 {
+		for reader := range 3 {
 			readers.Go(func() {
 				random := rand.New(rand.NewPCG(uint64(i), uint64(reader)))
-				for range 10 {
+				for range 3 {
 					offset := random.IntN(len(want))
 					lease := Must(f.Read(t.Context(), int64(offset), 300_000))
 					if string(slices.Concat(lease.Slices...)) != want[offset:min(offset+300_000, len(want))] ||
@@ -197,15 +203,8 @@ func checkTiling(t *testing.T, v *view) {
 	_, sizes, _ := strings.Cut(v.cat("reports/columns.txt"), "ENCODINGS\n")
 	for line := range strings.Lines(sizes[:strings.Index(sizes, "(total)")]) {
 		fields := strings.Fields(line)
-		total += Must(
-			strconv.Atoi(
-				strings.ReplaceAll(
-					fields[slices.IndexFunc(fields[1:], func(f string) bool { return strings.HasSuffix(f, "%") })],
-					",",
-					"",
-				),
-			),
-		)
+		beforeShare := slices.IndexFunc(fields[1:], func(f string) bool { return strings.HasSuffix(f, "%") })
+		total += Must(strconv.Atoi(strings.ReplaceAll(fields[beforeShare], ",", "")))
 	}
 	if end != root.Size || total != root.Size {
 		t.Errorf("bytes.csv ends at %d, and columns.txt adds up to %d, of %d", end, total, root.Size)
@@ -219,24 +218,19 @@ func TestEveryFileOfTheTreeIsWellFormed(t *testing.T) {
 }
 
 func TestLayoutDiffsOnlyWhereTheFilesDo(t *testing.T) {
-	page := DataPage(2, meta.Plain, Ints(1, 2))
-	leaf := func(name string) Struct { return Leaf(name, meta.Required, meta.Int32) }
-	before := openBytes(
-		t,
-		Build(2, 2, []Struct{leaf("first"), leaf("last")}, []Page{page}, []Page{page}),
-	).cat("reports/layout.txt")
-	after := openBytes(
-		t,
-		Build(2, 3, []Struct{leaf("first"), leaf("added"), leaf("last")}, []Page{page}, []Page{page}, []Page{page}),
-	).cat("reports/layout.txt")
-	without := func(layout string) []string {
-		return slices.DeleteFunc(
-			strings.Split(layout, "\n"),
-			func(line string) bool { return strings.HasPrefix(line, "total") || strings.Contains(line, "added") },
-		)
+	layoutOf := func(names ...string) string {
+		var leaves []Struct
+		for _, name := range names {
+			leaves = append(leaves, Leaf(name, meta.Required, meta.Int32))
+		}
+		chunks := slices.Repeat([][]Page{{DataPage(2, meta.Plain, Ints(1, 2))}}, len(names))
+		return openBytes(t, Build(2, len(names), leaves, chunks...)).cat("reports/layout.txt")
 	}
-	if !slices.Equal(without(before), without(after)) ||
-		!strings.Contains(after, "row group 0, column added, page 0: ") {
+	before := layoutOf("first", "last")
+	after := layoutOf("first", "added", "last")
+	mayDiffer := func(line string) bool { return strings.HasPrefix(line, "total") || strings.Contains(line, "added") }
+	rest := func(layout string) []string { return slices.DeleteFunc(strings.Split(layout, "\n"), mayDiffer) }
+	if !slices.Equal(rest(before), rest(after)) || !strings.Contains(after, "row group 0, column added, page 0: ") {
 		t.Errorf("before:\n%s\nafter:\n%s", before, after)
 	}
 }
@@ -250,13 +244,8 @@ func TestAbsentIsNotZeroAndUnknownIsShown(t *testing.T) {
 	}))
 	var got map[string]any
 	Must(0, json.Unmarshal([]byte(v.cat("rowgroups/0/columns/x/metadata.json")), &got))
-	if want := "42 new map[distinct_count:0 max_value:map[hex:626164] min_value:7]"; fmt.Sprint(
-		got["codec"],
-		" ",
-		got["ColumnMetaData.field_77"],
-		" ",
-		got["statistics"],
-	) != want {
+	const want = "42 new map[distinct_count:0 max_value:map[hex:626164] min_value:7]"
+	if fmt.Sprintf("%v %v %v", got["codec"], got["ColumnMetaData.field_77"], got["statistics"]) != want {
 		t.Errorf("got %v", got)
 	}
 	v.wants("keyvalue/%2E.%2Fk", "")

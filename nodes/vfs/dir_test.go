@@ -42,7 +42,10 @@ func oddBelowSeven(context.Context) (int, func(int) vfs.Node, error) {
 	}, nil
 }
 
-var threeNames = []string{"z", "y", "x"}
+var (
+	threeNames = []string{"z", "y", "x"}
+	twoEntries = []vfs.Entry{{Name: "x", Node: label("x")}, {Name: "y", Node: label("y")}}
+)
 
 // In these folders, each node's label is its name.
 var folders = map[string]struct {
@@ -65,7 +68,7 @@ var folders = map[string]struct {
 		absent: []string{"0", "w"},
 	},
 	"Plus": {
-		dir:    vfs.Plus{Dir: table.Of(""), Extra: []vfs.Entry{{Name: "x", Node: label("x")}, {Name: "y", Node: label("y")}}},
+		dir:    vfs.Plus{Dir: table.Of(""), Extra: twoEntries},
 		names:  []string{"x", "y", "a", "unlisted", "b"},
 		absent: []string{"missing", "z"},
 	},
