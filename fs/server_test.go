@@ -283,3 +283,31 @@ func TestALookupThatMeetsAChangeTriesTheNewVersion(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestAReadThatMeetsAChangeEndsItsVersion(t *testing.T) {
+	var failure error
+	changing := fileOf(vfs.Whole(func(_ context.Context, dst []byte) ([]byte, error) {
+		return append(dst, "old"...), failure
+	}))
+	current := changing
+	c := connect(treeOf(&fakeSource{show: func(uint64) vfs.Dir { return folder("f", current) }}))
+	old := c.entry("f").NodeId
+	failure = fault.Changed.New("a change")
+	current = textFile("new")
+	if _, err := c.readNode(old); !errors.Is(err, syscall.ESTALE) {
+		t.Fatalf("the old file gave %v", err)
+	}
+	if got, err := c.cat(fuse.FUSE_ROOT_ID, "f"); got != "new" {
+		t.Errorf("its path gave %q, %v", got, err)
+	}
+}
+
+// A tool takes a file with too few blocks for one with holes.
+func TestAFilesBlocksCoverItsSize(t *testing.T) {
+	for size, want := range map[int]uint64{0: 0, 1: 1, 512: 1, 513: 2} {
+		c := connect(treeOf(unchanging(folder("f", textFile(strings.Repeat("a", size))))))
+		if got := c.entry("f").Blocks; got != want {
+			t.Errorf("%d bytes have %d blocks, want %d", size, got, want)
+		}
+	}
+}

@@ -27,6 +27,15 @@ func TestEverythingUnderAFilterHonoursIt(t *testing.T) {
 	}
 }
 
+func TestAMatchAtTheEdgeOfARowGroupLeavesNoNeighbour(t *testing.T) {
+	v := openTestdata(t, "indexed")
+	for filter, want := range map[string]string{"id=199": "0", "id=200": "1", "id=399": "1", "id=400": "2"} {
+		if got := strings.Join(v.names("where/"+filter+"/rowgroups"), " "); got != want {
+			t.Errorf("%s leaves the row groups %s, want %s", filter, got, want)
+		}
+	}
+}
+
 func TestRowsAreFoundDespiteFalseStatistics(t *testing.T) {
 	for _, c := range []struct {
 		name, filter string

@@ -337,6 +337,19 @@ func TestReadsUseWhatMeasuringHasMade(t *testing.T) {
 	}
 }
 
+func TestASegmentIsDroppedOnceAllOfItHasBeenRead(t *testing.T) {
+	memory := cache.New(1 << 20)
+	f := fileOf(memory, segments("ab"))
+	must(read(t.Context(), f, 0, 1))
+	if memory.Bytes() == 0 {
+		t.Error("it was dropped before that")
+	}
+	must(read(t.Context(), f, 1, 1))
+	if memory.Bytes() != 0 {
+		t.Error("it was kept")
+	}
+}
+
 func TestFilesWithOneKeyShareTheirSegments(t *testing.T) {
 	var made atomic.Int64
 	key := cache.NewKind().Key(1, 2, 3)
