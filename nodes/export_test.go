@@ -144,36 +144,39 @@ func runs(pairs ...int) []byte {
 // listCycle is what a long list repeats. Its length is a prime, so that no block ends where it does.
 var listCycle = []int32{1, 22, 333, 4, 55, 666, 7}
 
+// listName is long, so that fewer elements fill a piece: each counts for its text and its name.
+const listName = "numbers_of_a_rather_long_list"
+
 // longList has one page with the rows [8], a list of so many cycles, and [9].
 func longList(cycles int) []byte {
 	count := cycles * len(listCycle)
 	repetitions := runs(2, 0, count-1, 1, 1, 0)
 	values := slices.Concat(Ints(8), bytes.Repeat(Ints(listCycle...), cycles), Ints(9))
 	page := DataPage(count+2, meta.Plain, repetitions, runs(count+2, 1), values)
-	return Build(3, 1, []Struct{Leaf("numbers", meta.Repeated, meta.Int32)}, []Page{page})
+	return Build(3, 1, []Struct{Leaf(listName, meta.Repeated, meta.Int32)}, []Page{page})
 }
 
-// The list is just too long for a piece of 24 MiB, in which an element counts for its text and its name.
-func TestARowWithOverAMillionElementsComesOutWhole(t *testing.T) {
-	const cycles = 220_000
+// The list is just too long for a piece of 24 MiB, and its text takes three segments.
+func TestARowWithAHugeListComesOutWhole(t *testing.T) {
+	const cycles = 100_000
 	cycle := strings.Trim(string(Must(json.Marshal(listCycle))), "[]")
 	list := "[" + strings.Repeat(cycle+",", cycles-1) + cycle + "]"
 	checkWithoutCache(t, longList(cycles), map[string]string{
-		"rows/all.csv":   "numbers\n[8]\n\"" + list + "\"\n[9]\n",
-		"rows/all.jsonl": `{"numbers":[8]}` + "\n" + `{"numbers":` + list + "}\n" + `{"numbers":[9]}` + "\n",
+		"rows/all.csv":   listName + "\n[8]\n\"" + list + "\"\n[9]\n",
+		"rows/all.jsonl": fmt.Sprintf("{%[1]q:[8]}\n{%[1]q:%[2]s}\n{%[1]q:[9]}\n", listName, list),
 	})
 }
 
 // Each list is as short as still takes more than one segment.
 func TestTheLinesOfALongListGoOnAcrossSegments(t *testing.T) {
-	const page = "rowgroups/0/columns/numbers/pages/0/"
+	const page = "rowgroups/0/columns/" + listName + "/pages/0/"
 	var values, levels string
 	for _, n := range listCycle {
 		values += fmt.Sprintln(n)
 		levels += fmt.Sprintf("1,1,1,,%d\n", n)
 	}
 	checkWithoutCache(t, longList(60_000), map[string]string{
-		page + "values.csv": "numbers\n8\n" + strings.Repeat(values, 60_000) + "9\n",
+		page + "values.csv": listName + "\n8\n" + strings.Repeat(values, 60_000) + "9\n",
 	})
 	levels = "1,0" + strings.Repeat(levels, 20_000)[len("1,1"):]
 	checkWithoutCache(t, longList(20_000), map[string]string{

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -163,9 +164,13 @@ func TestAnyOffsetGivesTheSameBytesWithATinyCache(t *testing.T) {
 	readers.Wait()
 }
 
-// checkWhole reads every file of a sound tree, and tests what must hold for any.
+// ofALaterPage matches the files of pages that are not in the first row group.
+var ofALaterPage = regexp.MustCompile(`^rowgroups/[1-9].*/(pages|dictionary)/`)
+
+// checkWhole reads every kind of file of a sound tree, and tests what must hold for any. The pages of
+// later row groups are most of the files, and are like those of the first.
 func checkWhole(t *testing.T, v *view) {
-	for _, at := range v.files("", true) {
+	for _, at := range slices.DeleteFunc(v.files("", true), ofALaterPage.MatchString) {
 		switch text := v.cat(at); {
 		case strings.HasSuffix(at, ".json") && !json.Valid([]byte(text)):
 			t.Errorf("%s is not JSON", at)
