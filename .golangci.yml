@@ -87,6 +87,8 @@ linters:
       - {path: decode/pqtest/, linters: [revive], text: "exported method Memory"}
 formatters:
   enable: [gofumpt]
+  settings:
+    gofumpt: {module-path: pqfs}
 issues:
   max-same-issues: 0
   max-issues-per-linter: 0
