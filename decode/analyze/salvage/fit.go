@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"strings"
 
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/column"
@@ -34,7 +33,7 @@ func newClasses(like *file.File) *classes {
 	if like == nil {
 		return c
 	}
-	if strings.HasPrefix(like.CreatedBy, "fastparquet") {
+	if like.Writer().Library == "fastparquet-python" {
 		c.padding = 8
 	}
 	for _, col := range like.Schema.Columns {

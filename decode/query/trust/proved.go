@@ -75,15 +75,15 @@ var proofs = []proof{
 
 const polarsNumbers = schema.Booleans | schema.SignedIntegers | schema.Temporal | schema.IntegerDecimals
 
-func (p *proof) coversWriter(w writer) bool {
-	if p.writer != w.name || p.from != nil && !w.reached(p.from) {
+func (p *proof) coversWriter(w file.Writer) bool {
+	if p.writer != w.Library || p.from != nil && !w.Reached(p.from) {
 		return false
 	}
-	series := w.version[:min(len(w.version), len(p.except))]
+	series := w.Version[:min(len(w.Version), len(p.except))]
 	return p.except == nil || !slices.Equal(series, p.except)
 }
 
-func (p *proof) covers(ctx context.Context, w writer, c *file.Chunk) (bool, error) {
+func (p *proof) covers(ctx context.Context, w file.Writer, c *file.Chunk) (bool, error) {
 	if !p.coversWriter(w) || !p.types.Has(c.Column.Type) {
 		return false, nil
 	}
@@ -97,7 +97,7 @@ func (p *proof) covers(ctx context.Context, w writer, c *file.Chunk) (bool, erro
 
 // Proved returns the kinds of a chunk's statistics that its writer is known to get right.
 func Proved(ctx context.Context, c *file.Chunk) (Kinds, error) {
-	w := parseWriter(c.File.CreatedBy)
+	w := c.File.Writer()
 	var kinds Kinds
 	for i := range proofs {
 		covered, err := proofs[i].covers(ctx, w, c)

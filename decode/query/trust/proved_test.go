@@ -85,7 +85,7 @@ func auditFiles(t *testing.T, paths []string) (borneOut, falsified map[string]Ki
 	seen := map[string]Kinds{}
 	for _, path := range paths {
 		f := Open(Must(os.ReadFile(path)))
-		writer := parseWriter(f.CreatedBy).name
+		writer := f.Writer().Library
 		for group := range f.RowGroups {
 			for _, col := range f.Schema.Columns {
 				c := f.NewChunk(group, col.Index)

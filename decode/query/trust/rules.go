@@ -40,7 +40,7 @@ func NewRules(f *file.File, c *schema.Column) Rules {
 	r := Rules{Order: value.OrderOf(c.Type), column: c}
 	t := c.Type
 	declared := f.ColumnOrder(c.Index)
-	w := parseWriter(f.CreatedBy)
+	w := f.Writer()
 	switch {
 	case !r.Defined():
 		r.refused = "the type has no order"
@@ -50,13 +50,13 @@ func NewRules(f *file.File, c *schema.Column) Rules {
 		r.refused = "INT96 bounds have no declared order"
 	case !orderFits(declared, t):
 		r.refused = "the declared column order is unknown for this type"
-	case t.IsBytes() && w.before("parquet-mr", 1, 8):
+	case t.IsBytes() && w.Before("parquet-mr", 1, 8):
 		r.refused = "parquet-mr before 1.8 stored wrong bounds for bytes"
-	case w.name == "Polars" && t.Width == 16 && t.Kind == meta.Unannotated:
+	case w.Library == "Polars" && t.Width == 16 && t.Kind == meta.Unannotated:
 		r.refused = "Polars stores the bounds of 128-bit integers in another byte order than the values"
-	case w.before("parquet-mr", 1, 10) || w.before("parquet-cpp", 1, 3):
+	case w.Before("parquet-mr", 1, 10) || w.Before("parquet-cpp", 1, 3):
 		r.signedOnly = "this version of the writer compared as signed"
-	case t.IsBytes() && t.Kind == meta.Decimal && (w.name == "parquet-cpp" || w.before("parquet-cpp-arrow", 4, 0)):
+	case t.IsBytes() && t.Kind == meta.Decimal && (w.Library == "parquet-cpp" || w.Before("parquet-cpp-arrow", 4, 0)):
 		r.signedOnly = "Arrow before 4.0 compared decimals wrongly"
 	case declared == meta.NoOrder:
 		r.signedOnly = Undeclared
