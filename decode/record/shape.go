@@ -75,8 +75,8 @@ func (p *planner) item(n *schema.Node) *shape {
 		return p.variant(n)
 	case wraps && annotation == meta.Map && len(n.Children[0].Children) >= 1 && len(n.Children[0].Children) <= 2:
 		return p.wrap(list, n.Children[0], func() *shape { return p.mapEntry(n.Children[0]) })
-	case wraps && (annotation == meta.List || annotation == meta.FiniteVector || annotation == meta.Map):
-		if element := listElement(n); element != n.Children[0] {
+	case n.IsList() || wraps && annotation == meta.Map:
+		if element := n.ListElement(); element != n.Children[0] {
 			return p.wrap(list, n.Children[0], func() *shape { return p.field(element) })
 		}
 		return p.field(n.Children[0])
@@ -88,16 +88,6 @@ func (p *planner) leaf(style text.Style) *shape {
 	p.styles[p.next] = style
 	p.next++
 	return &shape{kind: leaf, first: p.next - 1, end: p.next}
-}
-
-// listElement follows the backward-compatibility rules of LogicalTypes.md.
-func listElement(n *schema.Node) *schema.Node {
-	repeated := n.Children[0]
-	if len(repeated.Children) != 1 || repeated.Children[0].Repetition == meta.Repeated ||
-		repeated.Name == "array" || repeated.Name == n.Name+"_tuple" {
-		return repeated
-	}
-	return repeated.Children[0]
 }
 
 func (p *planner) mapEntry(n *schema.Node) *shape {

@@ -85,7 +85,7 @@ func (p *planner) typedValue(v *variantShape, n *schema.Node) {
 	case n.Logical.Kind == meta.List && len(n.Children) == 1 && n.Children[0].Repetition == meta.Repeated:
 		repeated := n.Children[0]
 		v.elements = &shape{first: p.next, definition: repeated.MaxDefinition, repetition: repeated.MaxRepetition}
-		v.element = p.shredded(listElement(n))
+		v.element = p.shredded(n.ListElement())
 		v.elements.end = p.next
 	default:
 		v.isObject = true
