@@ -5,11 +5,13 @@ import (
 	_ "embed" // the README files
 	"sync"
 
+	"pqfs/decode/analyze/profile"
 	"pqfs/decode/file"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/record"
 	"pqfs/decode/text"
 	"pqfs/nodes/describe"
+	"pqfs/nodes/report"
 	"pqfs/nodes/vfs"
 )
 
@@ -121,8 +123,19 @@ type columnFolder struct {
 var columnTable = vfs.Table[columnFolder]{
 	{Name: "metadata.json", Make: columnFolder.metadata},
 	{Name: "values.csv", Unlisted: true, Make: columnFolder.values},
+	{Name: "profile.json", Unlisted: true, Make: columnFolder.profile},
 }
 
 func (c columnFolder) metadata() vfs.Node {
 	return c.fromFooter(func(dst []byte) []byte { return describe.Column(dst, c.File, c.column) })
+}
+
+func (c columnFolder) profile() vfs.Node {
+	return c.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
+		profiles, err := profile.Columns(ctx, c.File, []*schema.Column{c.column})
+		if err != nil {
+			return nil, err
+		}
+		return report.ProfileJSON(profiles[0])
+	}))
 }

@@ -5,6 +5,8 @@ import (
 
 	"pqfs/decode/analyze/check"
 	"pqfs/decode/analyze/layout"
+	"pqfs/decode/analyze/profile"
+	"pqfs/decode/analyze/tuning"
 	"pqfs/decode/base/cache"
 	"pqfs/decode/file"
 	"pqfs/nodes/report"
@@ -20,6 +22,9 @@ var reportsTable = vfs.Table[*parquet]{
 	{Name: "skipping.txt", Make: fromSurvey(report.Skipping)},
 	{Name: "findings.txt", Make: fromSurvey(report.Findings)},
 	{Name: "findings.json", Make: fromSurvey(report.FindingsJSON)},
+	{Name: "tuning.txt", Unlisted: true, Make: fromShared(tuningKey, tune, report.Tuning)},
+	{Name: "tuning.json", Unlisted: true, Make: fromShared(tuningKey, tune, report.TuningJSON)},
+	{Name: "profile.txt", Unlisted: true, Make: (*parquet).profiles},
 	{Name: "check.txt", Unlisted: true, Make: fromCheck(checkText)},
 	{Name: "check.json", Unlisted: true, Make: fromCheck(checkJSON)},
 	{Name: "map.html", Unlisted: true, Make: fromSurvey(report.Map)},
@@ -101,6 +106,7 @@ func (r chunkRange) write(
 var (
 	surveyKey = cache.NewKind().Key()
 	checkKey  = cache.NewKind().Key()
+	tuningKey = cache.NewKind().Key()
 )
 
 // renderer writes a report from an analysis of the whole file.
@@ -131,4 +137,23 @@ func fromCheck(render renderer[*check.Report]) func(*parquet) vfs.Node {
 		return check.File(ctx, f, func(int64) {})
 	}
 	return fromShared(checkKey, checkQuietly, render)
+}
+
+func tune(ctx context.Context, f *file.File) (*tuning.Tuning, error) {
+	survey, pin, err := cache.Get(ctx, f.Space, surveyKey, func() (*layout.Survey, error) { return layout.New(ctx, f) })
+	if err != nil {
+		return nil, err
+	}
+	defer pin.Release()
+	return tuning.Tune(ctx, survey)
+}
+
+func (p *parquet) profiles() vfs.Node {
+	return p.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
+		profiles, err := profile.Columns(ctx, p.File, p.Schema.Columns)
+		if err != nil {
+			return nil, err
+		}
+		return report.Profiles(profiles), nil
+	}))
 }

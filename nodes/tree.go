@@ -96,15 +96,14 @@ func (t *Tree) Root(ctx context.Context) (vfs.Snapshot, []error) {
 	return t.withStatus(t.several(folders)), errs
 }
 
-// Check checks every file of the tree's sources, and passes on the outcomes in order.
-// Progress is told the bytes of each page that is done.
-func (t *Tree) Check(ctx context.Context, progress func(bytes int64), done func(check.Outcome)) error {
-	open := func(ctx context.Context, m dataset.Member) (*file.File, error) {
+// Check checks every file of the tree's sources. It is the tree that sets run.Open.
+func (t *Tree) Check(ctx context.Context, run check.Run) error {
+	run.Open = func(ctx context.Context, m dataset.Member) (*file.File, error) {
 		if t.salvage {
 			return t.salvageMember(ctx, m)
 		}
 		f, _, err := t.openMember(ctx, m)
 		return f, err
 	}
-	return check.Run{Open: open, Progress: progress, Done: done}.Locations(ctx, t.locations)
+	return run.Locations(ctx, t.locations)
 }

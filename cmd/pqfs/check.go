@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pqfs/decode/analyze/check"
+	"pqfs/decode/analyze/findings"
 	"pqfs/decode/text"
 	"pqfs/nodes/describe"
 	"pqfs/nodes/report"
@@ -24,8 +25,9 @@ func newCheck() *cobra.Command {
 strings against the data. A directory or prefix stands for all its Parquet files.
 
 It exits with 1 if it finds a fault, and with 3 if it finds none but cannot test a claim, as when
-a key is missing.`,
+a key is missing. With --fail-on, those findings of reports/findings.txt are faults too.`,
 		Example: `  pqfs check trips.parquet
+  pqfs check --fail-on tiny-row-groups,uncompressed lake/
   pqfs check --json lake/ | jq -r 'select(.status != "ok") | .source'`,
 		Args: arguments(1, unlimited),
 	}
@@ -33,6 +35,13 @@ a key is missing.`,
 	printer := &checkPrinter{}
 	cmd.Flags().BoolVar(&printer.asJSON, "json", false, "print a line of JSON for each file")
 	cmd.Flags().BoolVarP(&printer.quiet, "quiet", "q", false, "print only what is not ok")
+	failOn := cmd.Flags().
+		StringSlice("fail-on", nil, "fail if one of these `rules` fires; \"warning\" stands for any warning")
+	_ = cmd.RegisterFlagCompletionFunc(
+		"fail-on",
+		cobra.FixedCompletions(findings.Names(), cobra.ShellCompDirectiveNoFileComp),
+	)
+	cmd.PreRunE = func(*cobra.Command, []string) error { return findings.Selection(*failOn).Validate() }
 	cmd.RunE = action(func(ctx context.Context, args []string) error {
 		tree, err := s.open(ctx, args, "")
 		if err != nil {
@@ -40,9 +49,8 @@ a key is missing.`,
 		}
 		progress := startProgress("checked")
 		defer progress.stop()
-		err = tree.Check(ctx, progress.add, func(c check.Outcome) {
-			progress.above(func() { printer.file(c) })
-		})
+		done := func(c check.Outcome) { progress.above(func() { printer.file(c) }) }
+		err = tree.Check(ctx, check.Run{FailOn: *failOn, Progress: progress.add, Done: done})
 		if err != nil {
 			return err
 		}

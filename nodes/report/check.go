@@ -75,6 +75,7 @@ var partFiles = [...]string{
 	check.Layout:      "reports/bytes.csv",
 	check.FooterBytes: "footer.bin",
 	check.Recovery:    "salvage.txt",
+	check.Findings:    "reports/findings.txt",
 }
 
 // pathOf returns the file of the tree that shows a place.

@@ -30,9 +30,6 @@ func JSON(value any) ([]byte, error) {
 // textReport is a text report being written. Whatever goes through its methods is made safe for a terminal.
 type textReport struct{ out []byte }
 
-// page is the name by which skipping.go knows a textReport.
-type page = textReport
-
 func (p *textReport) line(format string, args ...any) {
 	p.out = append(p.out, text.Printable(fmt.Sprintf(format, args...))...)
 	p.out = append(p.out, '\n')
@@ -42,6 +39,23 @@ func (p *textReport) line(format string, args ...any) {
 func (p *textReport) paragraph(format string, args ...any) {
 	p.line("")
 	p.line(format, args...)
+}
+
+// wrapped writes pieces with a space between them, starting a new line where one would be too long.
+// A piece is never broken, so code still works when it is pasted.
+func (p *textReport) wrapped(indent, laterIndent string, pieces []string) {
+	const widest = 100
+	line := indent
+	for i, piece := range pieces {
+		if i > 0 && len(line)+1+len(piece) > widest {
+			p.line("%s", line)
+			line = laterIndent
+		} else if i > 0 {
+			line += " "
+		}
+		line += piece
+	}
+	p.line("%s", line)
 }
 
 // section is a table after a blank line.
@@ -98,6 +112,13 @@ func percent[T int | int64](part, whole T) string {
 		return "-"
 	}
 	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+}
+
+func counted[T int | int64](n T, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
 }
 
 func joined[T fmt.Stringer](items []T, separator string) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"pqfs/decode/analyze/facts"
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/column"
@@ -19,7 +20,7 @@ type chunkCheck struct {
 	chunk                  file.Chunk
 	rules                  trust.Rules
 	reader                 column.Reader
-	seen                   []bool // scratch: an entry for each of a dictionary's
+	measurer               facts.Measurer
 	withPrevious, withNext outliner
 	perChunk
 }
@@ -32,7 +33,7 @@ type perChunk struct {
 	bloom       file.BloomBits
 
 	dictionaryFailed bool
-	total            facts
+	total            truth
 	geometries       geometries
 	damaged          bool // a page did not decode, so the totals prove nothing
 	falseIndexBound  bool // a bound in the column index is false, so the bounds' order proves nothing
@@ -166,10 +167,10 @@ func (c *chunkCheck) dataPage(page *column.Page) {
 	p := page.Stored
 	found := c.measure(page)
 	header := c.at(p, Metadata)
-	c.Values += found.entries
+	c.Values += found.Entries
 	if p.Type == meta.DataPageV2 {
 		c.nullCount(header, "num_nulls", int64(p.NumNulls), &found)
-		c.count(header, "num_rows", int64(p.NumRows), found.rows)
+		c.count(header, "num_rows", int64(p.NumRows), found.Rows)
 	}
 	if page.Len > 0 && page.Repetition != nil && page.Repetition[0] > 0 {
 		if p.Index == 0 || c.offsetIndex != nil {

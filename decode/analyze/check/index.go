@@ -114,14 +114,14 @@ func (c *chunkCheck) boundaryOrder(at Place) {
 }
 
 // indexEntries tests what the two indexes say of a page.
-func (c *chunkCheck) indexEntries(p *file.Page, f *facts) {
+func (c *chunkCheck) indexEntries(p *file.Page, f *truth) {
 	if index := c.offsetIndex; index != nil {
 		at := c.entryOf(p, OffsetIndex)
 		location := index.Pages[p.Index]
 		c.count(at, "offset", location.Offset, p.Offset)
 		c.count(at, "compressed_page_size", location.Size, p.Size)
 		if !c.damaged {
-			c.count(at, "first_row_index", location.FirstRow, c.total.rows)
+			c.count(at, "first_row_index", location.FirstRow, c.total.Rows)
 		}
 		if p.Index < len(index.UnencodedBytes) && c.chunk.Type == meta.ByteArray {
 			c.unencodedBytes(at, index.UnencodedBytes[p.Index], f)
@@ -133,7 +133,7 @@ func (c *chunkCheck) indexEntries(p *file.Page, f *facts) {
 	}
 	at := c.entryOf(p, ColumnIndex)
 	entry := index.Entry(p.Index)
-	if values := f.entries - f.nulls; index.NullPages[p.Index] && values > 0 {
+	if values := f.Entries - f.Nulls; index.NullPages[p.Index] && values > 0 {
 		report := c.fault
 		// parquet-mr marks a page without statistics as a null page with a negative count.
 		if p.Index < len(index.NullCounts) && index.NullCounts[p.Index] < 0 {

@@ -21,6 +21,7 @@ const (
 	Layout      // which bytes of the file are what
 	FooterBytes // as they are stored
 	Recovery    // what salvage has done
+	Findings    // the rules on the layout
 )
 
 // NoGroup is the Group of a place that is in no row group.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 
+	"pqfs/decode/analyze/findings"
+	"pqfs/decode/analyze/layout"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/base/parallel"
 	"pqfs/decode/dataset"
@@ -24,8 +26,9 @@ type Outcome struct {
 // Run checks many files side by side.
 type Run struct {
 	Open     func(context.Context, dataset.Member) (*file.File, error)
-	Progress func(bytes int64) // is told the stored size of each page that is done
-	Done     func(Outcome)     // is called in the files' order, for one at a time
+	FailOn   findings.Selection // the findings that count as faults
+	Progress func(bytes int64)  // is told the stored size of each page that is done
+	Done     func(Outcome)      // is called in the files' order, for one at a time
 }
 
 // Locations checks every file below some locations.
@@ -95,5 +98,30 @@ func (r Run) member(ctx context.Context, m dataset.Member) (*Report, error) {
 		return report, nil
 	}
 	defer f.Space.Clear()
-	return File(ctx, f, r.Progress)
+	report, err := File(ctx, f, r.Progress)
+	if err != nil || len(r.FailOn) == 0 {
+		return report, err
+	}
+	return report, report.findings(ctx, f, r.FailOn)
+}
+
+// findings records the chosen findings as faults.
+func (r *Report) findings(ctx context.Context, f *file.File, chosen findings.Selection) error {
+	var found []findings.Finding
+	survey, err := layout.New(ctx, f)
+	if err == nil {
+		found, err = findings.Find(ctx, survey)
+	}
+	if fault.Passing(err) {
+		return err
+	}
+	if err != nil {
+		r.failed(inFile(Findings), "findings", err)
+	}
+	for _, finding := range found {
+		if chosen.Has(finding) {
+			r.fault(inFile(Findings), finding.Rule, "", finding.String())
+		}
+	}
+	return nil
 }

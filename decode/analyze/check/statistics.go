@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"pqfs/decode/analyze/facts"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/thrift"
 	"pqfs/decode/query/trust"
@@ -14,50 +15,50 @@ import (
 )
 
 // statistics tests a chunk's or a page's.
-func (c *chunkCheck) statistics(at Place, s *meta.Statistics, f *facts) {
+func (c *chunkCheck) statistics(at Place, s *meta.Statistics, f *truth) {
 	if s.NullCount.Set {
 		c.nullCount(at, "null_count", s.NullCount.Value, f)
 	}
 	if s.NaNCount.Set {
-		c.count(at, "nan_count", s.NaNCount.Value, f.nans)
+		c.count(at, "nan_count", s.NaNCount.Value, f.NaNs)
 	}
 	if s.Min != nil || s.Max != nil {
 		trusted := c.rules.Of(s)
-		low := bound{name: "min_value", claimed: s.Min, actual: f.least, side: lower, exact: s.MinExact}
-		high := bound{name: "max_value", claimed: s.Max, actual: f.greatest, side: upper, exact: s.MaxExact}
+		low := bound{name: "min_value", claimed: s.Min, actual: f.Least, side: lower, exact: s.MinExact}
+		high := bound{name: "max_value", claimed: s.Max, actual: f.Greatest, side: upper, exact: s.MaxExact}
 		c.bound(at, low, trusted, f)
 		c.bound(at, high, trusted, f)
 	}
 	if !bytes.Equal(s.OldMin, s.Min) || !bytes.Equal(s.OldMax, s.Max) {
 		trusted := c.rules.OfDeprecated(s.OldMin, s.OldMax)
-		c.bound(at, bound{name: "min", claimed: s.OldMin, actual: f.least, side: lower}, trusted, f)
-		c.bound(at, bound{name: "max", claimed: s.OldMax, actual: f.greatest, side: upper}, trusted, f)
+		c.bound(at, bound{name: "min", claimed: s.OldMin, actual: f.Least, side: lower}, trusted, f)
+		c.bound(at, bound{name: "max", claimed: s.OldMax, actual: f.Greatest, side: upper}, trusted, f)
 	}
 }
 
 // nullCount allows for nested columns, where writers disagree on how null parents and empty lists count.
-func (c *chunkCheck) nullCount(at Place, field string, claimed int64, f *facts) {
+func (c *chunkCheck) nullCount(at Place, field string, claimed int64, f *truth) {
 	var quirks []int64
 	col := c.chunk.Column
 	nested := col.MaxRepetition > 0 || col.Parent.MaxDefinition > 0
-	if nested && claimed != f.nulls && f.nulls > 0 {
+	if nested && claimed != f.Nulls && f.Nulls > 0 {
 		nullLeaves := f.definitions[col.MaxDefinition-1]
-		countsSomeParents := claimed >= nullLeaves && claimed <= f.entries
+		countsSomeParents := claimed >= nullLeaves && claimed <= f.Entries
 		leafIsNeverNull := claimed == 0 && col.Repetition != meta.Optional
 		if countsSomeParents || leafIsNeverNull {
 			quirks = append(quirks, claimed)
 		}
 	}
-	c.count(at, field, claimed, f.nulls, quirks...)
+	c.count(at, field, claimed, f.Nulls, quirks...)
 }
 
 // unencodedBytes allows for Arrow, whose DELTA_BYTE_ARRAY leaves out values that are all prefix.
-func (c *chunkCheck) unencodedBytes(at Place, claimed int64, f *facts) {
+func (c *chunkCheck) unencodedBytes(at Place, claimed int64, f *truth) {
 	var quirks []int64
-	if claimed < f.bytes && slices.Contains(c.chunk.Encodings(), meta.DeltaByteArray) {
+	if claimed < f.Bytes && slices.Contains(c.chunk.Encodings(), meta.DeltaByteArray) {
 		quirks = append(quirks, claimed)
 	}
-	c.count(at, "unencoded_byte_array_data_bytes", claimed, f.bytes, quirks...)
+	c.count(at, "unencoded_byte_array_data_bytes", claimed, f.Bytes, quirks...)
 }
 
 // The sides of a bound. Each is what Compare gives for a value that lies beyond such a bound.
@@ -75,7 +76,7 @@ type bound struct {
 }
 
 // missesOtherZero reports whether the bound is a zero, and the zero of the other sign lies beyond it.
-func (b bound) missesOtherZero(f *facts) bool {
+func (b bound) missesOtherZero(f *truth) bool {
 	claimed := value.Float(b.claimed)
 	if claimed != 0 {
 		return false
@@ -87,10 +88,10 @@ func (b bound) missesOtherZero(f *facts) bool {
 }
 
 // bound reports a false bound as a fault if a reader may rely on it, and otherwise as a note.
-func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *facts) {
+func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *truth) {
 	t := c.chunk.Column.Type
 	o := c.rules.Order
-	if b.claimed == nil || !o.Defined() || len(b.claimed) >= longestKept {
+	if b.claimed == nil || !o.Defined() || len(b.claimed) >= facts.LongestKept {
 		return
 	}
 	report := func(serious bool, truth string) {
@@ -110,7 +111,7 @@ func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *facts) {
 	}
 	relied := trusted.Why == "" || trusted.Why == trust.Inverted || trusted.Why == trust.Undeclared
 	switch {
-	case b.actual == nil && f.nans == 0: // there are only nulls
+	case b.actual == nil && f.NaNs == 0: // there are only nulls
 	case !o.Fits(b.claimed):
 		report(trusted.Why == trust.WrongSize, trust.WrongSize)
 	case o.IsNaN(b.claimed):
@@ -134,9 +135,9 @@ func (c *chunkCheck) bound(at Place, b bound, trusted value.Bounds, f *facts) {
 }
 
 // histograms tests those that are stored. Writers leave out one that says nothing.
-func (c *chunkCheck) histograms(at Place, repetitions, definitions []int64, f *facts) {
+func (c *chunkCheck) histograms(at Place, repetitions, definitions []int64, f *truth) {
 	test := func(name string, claimed, actual []int64) {
-		if len(claimed) > 0 && f.entries > 0 && !slices.Equal(claimed, actual) {
+		if len(claimed) > 0 && f.Entries > 0 && !slices.Equal(claimed, actual) {
 			c.fault(at, name, fmt.Sprintf("%s is %v", at.field(name), claimed), fmt.Sprint("it should be ", actual))
 		}
 	}

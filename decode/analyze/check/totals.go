@@ -105,12 +105,12 @@ func (c *chunkCheck) totals() {
 	at := c.at(nil, Metadata)
 	total := &c.total
 	c.summary.decoded = true
-	c.summary.rows = total.rows
+	c.summary.rows = total.Rows
 	c.summary.outlines = outlines{c.withPrevious.sum(), c.withNext.sum()}
 	c.statistics(at, &c.chunk.Statistics, total)
-	if distinct := c.chunk.Statistics.DistinctCount; distinct.Set && distinct.Value > total.entries {
+	if distinct := c.chunk.Statistics.DistinctCount; distinct.Set && distinct.Value > total.Entries {
 		c.fault(at, "distinct_count",
-			fmt.Sprintf("distinct_count is %d", distinct.Value), fmt.Sprintf("the chunk has %d values", total.entries))
+			fmt.Sprintf("distinct_count is %d", distinct.Value), fmt.Sprintf("the chunk has %d values", total.Entries))
 	}
 	if claimed := c.details.UnencodedBytes; claimed.Set && c.chunk.Type == meta.ByteArray {
 		c.unencodedBytes(at, claimed.Value, total)

@@ -24,7 +24,7 @@ func firstBad(values *encoding.Values, isBad func([]byte) bool) []byte {
 }
 
 // eachValue holds a page's values against their type and the bloom filter.
-func (c *chunkCheck) eachValue(page *column.Page, values *encoding.Values, f *facts) {
+func (c *chunkCheck) eachValue(page *column.Page, values *encoding.Values, f *truth) {
 	t := page.Column.Type
 	at := c.at(page.Stored, Values)
 	if t.IsString() && !plainlyUTF8(values) {
@@ -40,7 +40,7 @@ func (c *chunkCheck) eachValue(page *column.Page, values *encoding.Values, f *fa
 			c.fault(c.at(nil, BloomFilter), "bloom filter", text.Brief(t, bad)+" is absent", truth)
 		}
 	}
-	for _, extreme := range [][]byte{f.least, f.greatest} {
+	for _, extreme := range [][]byte{f.Least, f.Greatest} {
 		if extreme != nil && !inRange(t, extreme) {
 			c.fault(at, "range", "the type is "+page.Column.Annotation(), "it holds "+text.Brief(t, extreme))
 			break

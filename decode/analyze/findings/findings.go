@@ -1,11 +1,14 @@
 // Package findings says what about a file's layout makes it big or slow, and which setting fixes it.
+//
+// A rule looks only at the footer, the indexes and the page headers. It gives a setting only where that
+// is sure to clear the finding. Which encoding is smallest cannot be told from there, and is left to
+// package tuning.
 package findings
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"pqfs/decode/analyze/layout"
 )
@@ -22,10 +25,21 @@ type Finding struct {
 	Severity  string `json:"severity"`
 	Column    string `json:"column,omitempty"`
 	RowGroups []int  `json:"row_groups,omitempty"`
+	Bytes     int64  `json:"bytes"` // at stake
 	Evidence  string `json:"evidence"`
-	Advice    string `json:"advice"`
+	Advice    string `json:"advice"` // for the file's own writer
 
-	bytes int64 // affected, to rank findings of one severity
+	// Settings has the code to paste for each writer that has a setting.
+	Settings map[string]string `json:"settings,omitempty"`
+	// NeedsMeasuring is set if only trying encodings can tell what to do.
+	NeedsMeasuring bool `json:"-"`
+}
+
+func (f Finding) String() string {
+	if f.Column == "" {
+		return f.Rule + ": " + f.Evidence
+	}
+	return f.Rule + ": " + f.Column + ": " + f.Evidence
 }
 
 // rule has either a file or a column function. Both return nil if the rule does not fire.
@@ -33,7 +47,7 @@ type rule struct {
 	name   string
 	file   func(*layout.Survey) *Finding
 	column func(subject) *Finding
-	advice advice
+	advise func(occasion) advice
 }
 
 // subject is the column that a rule is looking at.
@@ -44,55 +58,72 @@ type subject struct {
 	falsePositives []float64
 }
 
-// advice says what to do, and the setting for it in each writer.
-type advice struct{ what, pyarrow, spark, duckdb, polars string }
-
-func (a advice) forWriter(createdBy string) string {
-	for _, w := range []struct{ mark, name, setting string }{
-		{mark: "parquet-cpp", name: "pyarrow", setting: a.pyarrow}, {mark: "parquet-mr", name: "Spark", setting: a.spark}, {mark: "duckdb", name: "DuckDB", setting: a.duckdb}, {mark: "polars", name: "Polars", setting: a.polars},
-	} {
-		switch {
-		case !strings.HasPrefix(strings.ToLower(createdBy), w.mark):
-		case w.setting == "":
-			return a.what + " " + w.name + " has no setting for it; pyarrow has " + a.pyarrow + "."
-		default:
-			return a.what + " In " + w.name + ": " + w.setting + "."
-		}
-	}
-	return a.what
+// occasion is what advice is given on.
+type occasion struct {
+	*layout.Survey
+	column *layout.Column   // of this finding; nil if it is about the file
+	all    []*layout.Column // for which the rule fires, as one setting has to name them all
 }
 
-// Find applies every rule, and returns the findings worst first.
+// Find applies every rule. It returns the warnings first, each severity by the bytes at stake.
 func Find(ctx context.Context, s *layout.Survey) ([]Finding, error) {
-	found := []Finding{}
-	add := func(r rule, f *Finding, column string, bytes int64) {
-		if f != nil {
-			f.Rule = r.name
-			f.Column = column
-			f.Advice = r.advice.forWriter(s.File.CreatedBy)
-			f.bytes = bytes
-			found = append(found, *f)
-		}
-	}
-	for _, r := range rules {
-		if r.file != nil {
-			add(r, r.file(s), "", s.File.Source.Size())
-		}
-	}
+	subjects := make([]subject, len(s.Columns))
 	for i := range s.Columns {
-		c := subject{Column: &s.Columns[i], survey: s}
-		var err error
-		if c.falsePositives, err = c.FalsePositives(ctx, s.File); err != nil {
+		rates, err := s.Columns[i].FalsePositives(ctx, s.File)
+		if err != nil {
 			return nil, err
 		}
-		for _, r := range rules {
-			if r.column != nil {
-				add(r, r.column(c), c.Label(), c.Compressed)
-			}
+		subjects[i] = subject{Column: &s.Columns[i], survey: s, falsePositives: rates}
+	}
+	found := []Finding{}
+	for _, r := range rules {
+		found = append(found, r.apply(s, subjects)...)
+	}
+	slices.SortStableFunc(found, func(a, b Finding) int { return a.Rank().Compare(b.Rank()) })
+	return found, nil
+}
+
+// Rank is how bad a finding is, or several together.
+type Rank struct {
+	Severity string
+	Bytes    int64
+}
+
+// Rank returns the finding's own.
+func (f Finding) Rank() Rank { return Rank{f.Severity, f.Bytes} }
+
+// Compare puts the worse first: a warning before a note, and then more bytes before fewer.
+func (r Rank) Compare(other Rank) int {
+	return cmp.Or(cmp.Compare(other.Severity, r.Severity), cmp.Compare(other.Bytes, r.Bytes))
+}
+
+func (r rule) apply(s *layout.Survey, subjects []subject) (found []Finding) {
+	family := s.File.Writer().Family
+	add := func(f *Finding, o occasion) {
+		a := r.advise(o)
+		f.Rule = r.name
+		f.Advice = a.forWriter(family)
+		f.Settings = a.settings()
+		f.NeedsMeasuring = a.needsMeasuring
+		found = append(found, *f)
+	}
+	if r.file != nil {
+		if f := r.file(s); f != nil {
+			add(f, occasion{Survey: s})
+		}
+		return found
+	}
+	var fired []*Finding
+	var columns []*layout.Column
+	for _, c := range subjects {
+		if f := r.column(c); f != nil {
+			f.Column = c.Label()
+			fired = append(fired, f)
+			columns = append(columns, c.Column)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(b.bytes, a.bytes))
-	})
-	return found, nil
+	for i, f := range fired {
+		add(f, occasion{Survey: s, column: columns[i], all: columns})
+	}
+	return found
 }

@@ -36,15 +36,16 @@ type Column struct {
 
 // Chunk is what is kept of a chunk.
 type Chunk struct {
-	Group                            int
-	Codec                            meta.Codec
-	Values, Compressed, Uncompressed int64
-	Statistics                       meta.Statistics
-	Bounds                           value.Bounds
-	Pages, LargestPage               int
-	FallbackPage                     int // the first page that gave up the dictionary, or 0 if none did
-	HasColumnIndex, HasBloom         bool
-	Err                              error // why some of it could not be measured
+	Group                             int
+	Codec                             meta.Codec
+	Values, Compressed, Uncompressed  int64
+	Statistics                        meta.Statistics
+	Bounds                            value.Bounds
+	Pages, LargestPage, LargestHeader int
+	DictionaryEntries                 int64
+	FallbackPage                      int // the first page that gave up the dictionary, or 0 if none did
+	HasColumnIndex, HasBloom          bool
+	Err                               error // why some of it could not be measured
 }
 
 // HoldsValues reports whether the chunk may have values that bounds could describe.
@@ -148,6 +149,10 @@ func (c *Column) measure(stored *file.Chunk, pages []*file.Page) Chunk {
 			chunk.Err = p.Err
 		}
 		chunk.LargestPage = max(chunk.LargestPage, p.UncompressedSize)
+		chunk.LargestHeader = max(chunk.LargestHeader, p.HeaderSize)
+		if p.Type == meta.DictionaryPage {
+			chunk.DictionaryEntries = int64(p.NumValues)
+		}
 		if !p.IsData() {
 			continue
 		}

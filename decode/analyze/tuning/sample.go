@@ -1,0 +1,215 @@
+package tuning
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/base/cache"
+	"pqfs/decode/column"
+	"pqfs/decode/file"
+	"pqfs/decode/format/encoding"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/query"
+)
+
+// shape is how a writer cuts a column up, and how much of that is sampled.
+type shape struct {
+	groupRows       int64
+	pageRows        int64
+	pageBytes       int // of values, before they are encoded
+	pagesInAStretch int
+}
+
+// stretches is how many of a new file's row groups are looked at, however large the file is.
+const stretches = 3
+
+// sample is some of a column, cut as a writer would cut it.
+type sample struct {
+	column    *schema.Column
+	stretches []*stretch
+	// scale is the whole column over the stretches, by stored bytes. That allows for parts of the file
+	// that are denser than others.
+	scale float64
+	sizes map[trial]float64 // those that have been measured
+}
+
+// stretch is the rows of one row group of the new file.
+type stretch struct {
+	rows       int64
+	pages      []*page
+	dictionary *dictionary // of all the rows; nil if it would be too large to be of use
+}
+
+// page is the entries of some rows.
+type page struct {
+	rows                   int64
+	repetition, definition []uint8 // nil if the column has none
+	values                 encoding.Values
+	cutBytes               int // what was left out of values that are too long to keep
+}
+
+func newValues(t schema.Type) encoding.Values {
+	if t.Width == schema.Variable {
+		return encoding.Values{Width: t.Width, Bounds: []uint32{0}}
+	}
+	return encoding.Values{Width: t.Width}
+}
+
+func appendValue(v *encoding.Values, raw []byte) {
+	v.Len++
+	v.Data = append(v.Data, raw...)
+	if v.Width == schema.Variable {
+		v.Bounds = append(v.Bounds, uint32(len(v.Data)))
+	}
+}
+
+// sampler reads one column.
+type sampler struct {
+	file   *file.File
+	column *schema.Column
+	hold   cache.Hold
+}
+
+func (s *sampler) sample(ctx context.Context, cut shape) (*sample, error) {
+	result := &sample{column: s.column, sizes: map[trial]float64{}}
+	rows := s.file.Rows()
+	groups := (rows + cut.groupRows - 1) / cut.groupRows
+	if groups > stretches {
+		groups = rows / cut.groupRows // a short last one would not be typical
+	}
+	var sampledBytes float64
+	for _, group := range spread(groups, stretches) {
+		from := group * cut.groupRows
+		span := query.Span{From: from, To: min(from+cut.groupRows, rows)}
+		stretch, err := s.stretch(ctx, span, cut)
+		if err != nil {
+			return nil, err
+		}
+		result.stretches = append(result.stretches, stretch)
+		sampledBytes += s.storedBytes(span)
+	}
+	result.scale = s.storedBytes(query.Span{To: rows}) / max(sampledBytes, 1)
+	return result, nil
+}
+
+// spread picks up to most of the numbers below count, each from the middle of its share.
+func spread(count int64, most int) []int64 {
+	picked := make([]int64, min(count, int64(most)))
+	for i := range picked {
+		picked[i] = int64(float64(count) * (float64(i) + 0.5) / float64(len(picked)))
+	}
+	return picked
+}
+
+// eachGroup yields the row groups that some rows of the file are in, each with its share of them.
+func (s *sampler) eachGroup(span query.Span) iter.Seq2[int, column.Rows] {
+	return func(yield func(int, column.Rows) bool) {
+		f := s.file
+		for group := f.GroupOf(span.From); group < len(f.RowGroups) && f.FirstRow(group) < span.To; group++ {
+			first := f.FirstRow(group)
+			rows := column.Rows{From: max(span.From-first, 0), To: min(span.To-first, f.RowsIn(group))}
+			if rows.Len() > 0 && !yield(group, rows) {
+				return
+			}
+		}
+	}
+}
+
+func (s *sampler) storedBytes(span query.Span) (bytes float64) {
+	var c file.Chunk
+	for group, rows := range s.eachGroup(span) {
+		s.file.ParseChunk(&c, group, s.column.Index)
+		bytes += float64(max(c.CompressedSize, 1)) * float64(rows.Len()) / float64(c.Rows())
+	}
+	return bytes
+}
+
+var errEnough = errors.New("the sample is large enough")
+
+// scan passes on the entries of some rows, until visit returns false.
+func (s *sampler) scan(ctx context.Context, span query.Span, visit func(group int, b *column.Batch) bool) error {
+	for group, rows := range s.eachGroup(span) {
+		err := column.ScanColumn(ctx, s.file, group, s.column.Index, rows, &s.hold, func(b *column.Batch) error {
+			if !visit(group, b) {
+				return errEnough
+			}
+			return nil
+		})
+		if errors.Is(err, errEnough) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*stretch, error) {
+	result := &stretch{rows: span.To - span.From}
+	// A short last page is left to the others, unless all can be had.
+	pages := (result.rows + cut.pageRows - 1) / cut.pageRows
+	if pages > int64(cut.pagesInAStretch) {
+		pages = result.rows / cut.pageRows
+	}
+	for _, k := range spread(pages, cut.pagesInAStretch) {
+		from := span.From + k*cut.pageRows
+		p := &page{values: newValues(s.column.Type)}
+		err := s.scan(
+			ctx,
+			query.Span{From: from, To: min(from+cut.pageRows, span.To)},
+			func(_ int, b *column.Batch) bool {
+				p.add(b)
+				return len(p.values.Data)+len(p.definition) < cut.pageBytes
+			},
+		)
+		if err != nil {
+			return nil, err
+		}
+		result.pages = append(result.pages, p)
+	}
+	if s.column.Type.Physical == meta.Boolean {
+		return result, nil
+	}
+	d := newDictionary(s.column.Type)
+	if err := s.scan(ctx, span, d.add); err != nil {
+		return nil, err
+	}
+	if d.isOfUse() {
+		result.dictionary = d
+	}
+	return result, nil
+}
+
+func (p *page) add(b *column.Batch) {
+	p.rows += int64(b.Rows())
+	for i := 0; i < b.Len && b.Column.MaxDefinition > 0; i++ {
+		repetition, definition := b.Levels(i)
+		p.definition = append(p.definition, definition)
+		if b.Column.MaxRepetition > 0 {
+			p.repetition = append(p.repetition, repetition)
+		}
+	}
+	if long := b.Long(); long != nil && p.values.Width == schema.Variable {
+		const kept = 1 << 20
+		appendValue(&p.values, long[:kept])
+		p.cutBytes += len(long) - kept
+		return
+	}
+	var arena buffer.Arena
+	defer arena.Recycle()
+	values := b.Resolved(&arena)
+	if values.Width != schema.Variable {
+		p.values.Len += values.Len
+		p.values.Data = append(p.values.Data, values.Data[:values.Size()]...)
+		return
+	}
+	p.values.Data = slices.Grow(p.values.Data, values.Size())
+	for i := range values.Len {
+		appendValue(&p.values, values.At(i))
+	}
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pqfs/decode/analyze/findings"
+	"pqfs/decode/analyze/layout"
+)
+
+// find returns the findings, with advice that knows the tree's paths.
+func find(ctx context.Context, s *layout.Survey) ([]findings.Finding, error) {
+	found, err := findings.Find(ctx, s)
+	for i := range found {
+		if found[i].NeedsMeasuring {
+			found[i].Advice += " reports/tuning.txt measures what is best."
+		}
+	}
+	return found, err
+}
+
+// FindingsJSON is findings.json. It leaves nothing out.
+func FindingsJSON(ctx context.Context, s *layout.Survey) ([]byte, error) {
+	found, err := find(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return JSON(found)
+}
+
+// Findings is findings.txt.
+func Findings(ctx context.Context, s *layout.Survey) ([]byte, error) {
+	found, err := find(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	entries, minor := entriesOf(found, s.File.Source.Size())
+	var p textReport
+	p.entryCounts(entries)
+	for _, e := range entries {
+		p.entry(e, len(s.File.RowGroups))
+	}
+	if len(minor) > 0 {
+		p.paragraph("Too small to matter here, and only in findings.json: %s.", strings.Join(minor, ", "))
+	}
+	p.unmeasured(s)
+	return p.out, nil
+}
+
+// entry is all the findings of one rule, worst first.
+type entry struct {
+	findings []findings.Finding
+	findings.Rank
+}
+
+func (e *entry) worst() findings.Finding { return e.findings[0] }
+
+// entriesOf groups findings by rule, worst first. Of notes with little at stake it returns only the rules' names.
+func entriesOf(found []findings.Finding, fileSize int64) (entries []*entry, minor []string) {
+	const fewestBytes, smallestShare = 64 << 10, 100 // a hundredth of the file
+	var all []*entry
+	byRule := map[string]*entry{}
+	for _, f := range found {
+		e := byRule[f.Rule]
+		if e == nil {
+			e = &entry{Rank: findings.Rank{Severity: f.Severity}}
+			byRule[f.Rule] = e
+			all = append(all, e)
+		}
+		e.findings = append(e.findings, f)
+		e.Bytes += f.Bytes
+	}
+	slices.SortStableFunc(all, func(a, b *entry) int { return a.Compare(b.Rank) })
+	for _, e := range all {
+		if e.Severity == findings.Note && e.Bytes < max(fewestBytes, fileSize/smallestShare) {
+			minor = append(minor, e.worst().Rule)
+		} else {
+			entries = append(entries, e)
+		}
+	}
+	return entries, minor
+}
+
+func (p *textReport) entryCounts(entries []*entry) {
+	warnings := 0
+	for _, e := range entries {
+		if e.Severity == findings.Warning {
+			warnings++
+		}
+	}
+	p.line("%s, %s", counted(warnings, "warning"), counted(len(entries)-warnings, "note"))
+}
+
+func (p *textReport) entry(e *entry, rowGroups int) {
+	const mostNamed = 3
+	worst := e.worst()
+	named := e.findings[:min(len(e.findings), mostNamed)]
+	where := "the file"
+	if worst.Column != "" {
+		where = counted(len(e.findings), "column")
+	}
+	if len(named) < len(e.findings) {
+		where += fmt.Sprintf(", the worst %d below", len(named))
+	}
+	p.paragraph("%s: %s (%s at stake in %s)", worst.Severity, worst.Rule, size(e.Bytes), where)
+	var rows [][]string
+	for _, f := range named {
+		if len(f.RowGroups) > 0 && len(f.RowGroups) < rowGroups {
+			f.Evidence += " (row groups " + ranges(f.RowGroups) + ")"
+		}
+		rows = append(rows, []string{"", cmp.Or(f.Column, "(file)"), f.Evidence})
+	}
+	p.table("lll", rows)
+	p.line("  -> %s", worst.Advice)
+}
