@@ -51,12 +51,15 @@ func TestOneCallersInterruptDoesNotFailTheOthers(t *testing.T) {
 		s := New(3000).NewSpace()
 		loads := 0
 		ctx, cancel := context.WithCancel(t.Context())
-		go Get(
-			ctx,
-			s,
-			Key{},
-			func() (*item, error) { <-ctx.Done(); return &item{}, ctx.Err() },
-		) //nolint:errcheck // it is cancelled
+		untilCancelled := func() (*item, error) {
+			<-ctx.Done()
+			return &item{}, ctx.Err()
+		}
+		go func() {
+			if _, _, err := Get(ctx, s, Key{}, untilCancelled); err == nil {
+				t.Error("the interrupted caller got no error")
+			}
+		}()
 		synctest.Wait()
 		errs := make(chan error)
 		for range 5 {

@@ -62,8 +62,10 @@ func TestZeroValuesAreSafe(t *testing.T) {
 		"Hold.Finish":    func() { hold.Finish(lane, &pin) },
 		"Hold.Close":     hold.Close,
 	} {
-		if Panics(call) || Panics(call) {
-			t.Errorf("%s panicked", name)
+		for n := range 2 {
+			if Panics(call) {
+				t.Errorf("call %d of %s panicked", n+1, name)
+			}
 		}
 	}
 }

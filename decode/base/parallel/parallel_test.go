@@ -35,12 +35,13 @@ func TestEachHasAsManyJobsUnderWayAsWorkers(t *testing.T) {
 		var started atomic.Int64
 		gate := make(chan struct{})
 		defer close(gate)
-		job := func(int) error {
-			started.Add(1)
-			<-gate
-			return nil
-		}
-		go func() { Must(0, parallel.Each(10, 3, job)) }()
+		go func() {
+			Must(0, parallel.Each(10, 3, func(int) error {
+				started.Add(1)
+				<-gate
+				return nil
+			}))
+		}()
 		synctest.Wait()
 		if started.Load() != 3 {
 			t.Errorf("%d were started", started.Load())
@@ -115,13 +116,14 @@ func TestOnceBuildsOnceForAllWhoWait(t *testing.T) {
 		var once parallel.Once[int64]
 		var builds atomic.Int64
 		gate := make(chan struct{})
-		build := func() (int64, error) {
-			<-gate
-			return builds.Add(1), nil
-		}
 		values := make(chan int64, 5)
 		for range 5 {
-			go func() { values <- Must(once.Get(t.Context(), build)) }()
+			go func() {
+				values <- Must(once.Get(t.Context(), func() (int64, error) {
+					<-gate
+					return builds.Add(1), nil
+				}))
+			}()
 		}
 		synctest.Wait()
 		close(gate)
