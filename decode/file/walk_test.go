@@ -1,6 +1,7 @@
 package file_test
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -121,6 +122,29 @@ func TestPageOfRow(t *testing.T) {
 	}
 	if got := Must(c.PageOfRow(t.Context(), 6)); got != nil {
 		t.Errorf("a row past the end is in page %d", got.Index)
+	}
+}
+
+// Only an encrypted chunk is limited to the 32,767 pages that an ordinal of two bytes can number.
+func TestAChunkMayHaveMorePagesThanTwoBytesCanNumber(t *testing.T) {
+	const many = 1<<16 + 2
+	page := ints(7)
+	data := Edit(Column(meta.Int32, page), func(e *Editor) {
+		e.Body = append(e.Body[:4], bytes.Repeat(e.Body[4:], many)...)
+		e.Footer[3] = int64(many)
+		At[Struct](e.Footer, 4, 0)[3] = int64(many)
+		e.Meta(0)[5] = int64(many)
+		e.Meta(0)[7] = many * page.Size()
+	})
+	c := Open(data).NewChunk(0, 0)
+	for _, k := range []int{1<<15 - 1, 1 << 15, many - 1} {
+		p := Must(c.PageOfRow(t.Context(), int64(k)))
+		if p.Err != nil || p.Index != k || p.Offset != 4+int64(k)*page.Size() {
+			t.Errorf("row %d is in page %d at offset %d: %v", k, p.Index, p.Offset, p.Err)
+		}
+	}
+	if got := Must(c.Count(t.Context())); got != many {
+		t.Errorf("it has %d pages", got)
 	}
 }
 
