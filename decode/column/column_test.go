@@ -227,6 +227,24 @@ func TestAScanThatIsStoppedLeavesNothingPinned(t *testing.T) {
 	}
 }
 
+func TestAPageWithAFalseRowCountIsReadAndLeftUnpinned(t *testing.T) {
+	repetitions := Levels(0, 1, 0)[4:] // a version 2 page has the levels' lengths in its header
+	definitions := Levels(1, 1, 1)[4:]
+	page := DataPage(3, meta.Plain, repetitions, definitions, Ints(1, 2, 3))
+	const falseRows = 3
+	page.Header[1] = int32(meta.DataPageV2)
+	page.Header[8] = Struct{1: int32(3), 2: int32(0), 3: int32(falseRows), 4: int32(meta.Plain), 5: int32(6), 6: int32(6)}
+	delete(page.Header, 5)
+	data := Build(2, 1, []Struct{Leaf("x", meta.Repeated, meta.Int32)}, []Page{page})
+	data = Edit(data, func(e *Editor) { e.Meta(0)[5] = int64(3) })
+	memory := cache.New(0)
+	rows := [][]entry{{{0, 1, 1}, {1, 1, 2}}, {{0, 1, 3}}}
+	expectRows(t, OpenWith(data, memory, &file.Options{}), rows, column.Rows{From: 1, To: 2})
+	if memory.Bytes() != 0 {
+		t.Errorf("%d bytes stay", memory.Bytes())
+	}
+}
+
 func TestDamagedChunksAreCorrupt(t *testing.T) {
 	required := []Struct{Leaf("x", meta.Required, meta.Int32)}
 	repeated := []Struct{Leaf("x", meta.Repeated, meta.Int32)}

@@ -96,6 +96,22 @@ func TestEncodedVariants(t *testing.T) {
 	}
 }
 
+func TestContainersOfEveryWidth(t *testing.T) {
+	number := func(n int32, width int) string { return string(Ints(n)[:width]) }
+	for isLarge, countWidth := range []int{1, 4} {
+		for offsetWidth := 1; offsetWidth <= 4; offsetWidth++ {
+			count := number(1, countWidth)
+			members := number(0, offsetWidth) + number(2, offsetWidth) + int8Of(7)
+			arrayHead := byte(isLarge<<2|(offsetWidth-1))<<2 | 3
+			expectVariants(t, unshredded(string([]byte{arrayHead})+count+members), "[7]")
+			for idWidth := 1; idWidth <= 4; idWidth++ {
+				objectHead := byte(isLarge<<4|(idWidth-1)<<2|(offsetWidth-1))<<2 | 2
+				expectVariants(t, unshredded(string([]byte{objectHead})+count+number(1, idWidth)+members), `{"b":7}`)
+			}
+		}
+	}
+}
+
 func TestInvalidVariantsAreCorrupt(t *testing.T) {
 	for name, value := range map[string]string{
 		"no bytes":        "",

@@ -97,6 +97,23 @@ func TestRetriesEnd(t *testing.T) {
 	}
 }
 
+func TestAFailedFetchIsNotRemembered(t *testing.T) {
+	s := serve(t, func(n int, w http.ResponseWriter, r *http.Request) {
+		if n == 1 {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		sendContent(n, w, r)
+	})
+	object := openObject(t, s.url)
+	if _, err := read(t, object, 0, 10); err == nil {
+		t.Fatal("the refused read succeeded")
+	}
+	if got, err := read(t, object, 0, 10); got != string(content[:10]) || err != nil {
+		t.Errorf("the next read got %q, %v", got, err)
+	}
+}
+
 func TestABodyThatBreaksOffIsResumed(t *testing.T) {
 	s := serve(t, func(n int, w http.ResponseWriter, r *http.Request) {
 		if n != 1 {

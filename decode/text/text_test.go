@@ -51,6 +51,7 @@ func TestValuesAreSpeltAsTheManualSays(t *testing.T) {
 		{fixed(2, meta.Logical{Kind: meta.Float16}), unhex("662e"), "0.1", "0.1"},
 		{fixed(2, meta.Logical{Kind: meta.Float16}), unhex("ff7b"), "65500.0", "65500.0"},
 		{schema.NewType(meta.Int64, meta.Logical{Kind: meta.Integer, Unsigned: true}), le(-1, 8), "18446744073709551615", "18446744073709551615"},
+		{of(meta.Int32, meta.Date), le(2932896, 4), "9999-12-31", `"9999-12-31"`},
 		{of(meta.Int32, meta.Date), le(2932897, 4), "+10000-01-01", `"+10000-01-01"`},
 		{of(meta.Int32, meta.Date), le(-800000, 4), "-0221-09-04", `"-0221-09-04"`},
 		{millis, le(25*3600_000, 4), "25:00:00.000", `"25:00:00.000"`},

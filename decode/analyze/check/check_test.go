@@ -114,6 +114,40 @@ func TestEachKindOfFalseClaimIsCaught(t *testing.T) {
 	}
 }
 
+// parquet.thrift says that boundary_order holds for min_values and for max_values, each as a list.
+func TestBoundaryOrderHoldsForBothListsOfBounds(t *testing.T) {
+	for name, c := range map[string]struct {
+		order      int32
+		mins, maxs [2]int32
+		want       string
+	}{
+		"ascending, overlapping":      {1, [2]int32{1, 2}, [2]int32{8, 9}, ""},
+		"ascending, but for the min":  {1, [2]int32{2, 1}, [2]int32{8, 9}, "boundary_order"},
+		"ascending, but for the max":  {1, [2]int32{1, 2}, [2]int32{9, 8}, "boundary_order"},
+		"descending, overlapping":     {2, [2]int32{2, 1}, [2]int32{9, 8}, ""},
+		"descending, but for the min": {2, [2]int32{1, 2}, [2]int32{9, 8}, "boundary_order"},
+		"descending, but for the max": {2, [2]int32{2, 1}, [2]int32{8, 9}, "boundary_order"},
+	} {
+		first := DataPage(2, meta.Plain, Ints(c.mins[0], c.maxs[0]))
+		second := DataPage(2, meta.Plain, Ints(c.mins[1], c.maxs[1]))
+		index := Struct{
+			1: []any{false, false},
+			2: []any{Ints(c.mins[0]), Ints(c.mins[1])},
+			3: []any{Ints(c.maxs[0]), Ints(c.maxs[1])},
+			4: c.order,
+		}.Encode()
+		r := run(t, Edit(Column(meta.Int32, first, second), func(e *Editor) {
+			e.Footer[7] = []any{Struct{int(meta.TypeOrder): Struct{}}}
+			e.Chunk(0)[ColumnIndex] = int64(len(e.Body))
+			e.Chunk(0)[ColumnIndex+1] = int32(len(index))
+			e.Body = append(e.Body, index...)
+		}))
+		if strings.Join(kinds(r.Faults), ",") != c.want {
+			t.Errorf("%s: %+v", name, r.Faults)
+		}
+	}
+}
+
 func TestLooseBoundsAreNoFault(t *testing.T) {
 	r := run(t, Edit(Read("indexed.parquet"), func(e *Editor) {
 		s := At[Struct](e.Meta(word), 12)

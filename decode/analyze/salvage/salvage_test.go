@@ -135,6 +135,16 @@ func TestAmbiguousPagesAreLeftUnassigned(t *testing.T) {
 	}
 }
 
+func TestAPageIsAssignedOnlyIfItsIndicesAreInTheDictionary(t *testing.T) {
+	for index, want := range map[byte]bool{1: true, 2: false} {
+		data := Column(meta.Int32, DictionaryPage(2, Ints(7, 8)), DataPage(2, meta.RLEDictionary, Indices(0, index)))
+		r := Must(recoverWith(t, data, Open(data)))
+		if assigned := len(r.Unassigned) == 0; assigned != want {
+			t.Errorf("index %d of two entries: %+v", index, r)
+		}
+	}
+}
+
 func TestASchemaThatDoesNotFitAssignsNothing(t *testing.T) {
 	for _, like := range []string{"indexed", "fastparquet"} {
 		if r := Must(

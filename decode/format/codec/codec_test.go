@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -54,5 +55,25 @@ func TestEveryCodecFillsExactlyTheDeclaredSize(t *testing.T) {
 	}
 	if err := Decompress(99, nil, 0, nil); fault.KindOf(err) != fault.Unsupported {
 		t.Errorf("an unknown codec: %v", err)
+	}
+}
+
+// Hadoop's BlockCompressorStream splits a write that is larger than its buffer into blocks of one frame.
+func TestAHadoopFrameMayHaveSeveralBlocks(t *testing.T) {
+	var plain, stored []byte
+	for _, frame := range [][]string{{"one frame ", "of three ", "blocks, "}, {"and another"}} {
+		expanded := strings.Join(frame, "")
+		plain = append(plain, expanded...)
+		stored = binary.BigEndian.AppendUint32(stored, uint32(len(expanded)))
+		for _, text := range frame {
+			block, _ := parquet.Lz4Raw.Encode(nil, []byte(text))
+			stored = binary.BigEndian.AppendUint32(stored, uint32(len(block)))
+			stored = append(stored, block...)
+		}
+	}
+	got := make([]byte, len(plain))
+	err := Decompress(meta.LZ4, stored, len(got), func() []byte { return got })
+	if err != nil || !bytes.Equal(got, plain) {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
