@@ -17,8 +17,9 @@ demo: pqfs
 	@scripts/demo.sh
 
 # The race detector needs cgo, and so a C compiler. pqfs itself needs neither.
+# By default it waits a second at the end of each package, for goroutines that are still running.
 test:
-	go test $(if $(filter 1,$(shell go env CGO_ENABLED)),-race) -timeout 30m ./...
+	GORACE="atexit_sleep_ms=50 $$GORACE" go test $(if $(filter 1,$(shell go env CGO_ENABLED)),-race) -timeout 30m ./...
 
 lint:
 	golangci-lint run

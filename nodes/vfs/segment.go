@@ -58,7 +58,7 @@ func (r *Reading) render(ctx context.Context, at address) (_ *segment, err error
 		data = append(buffer.Get(len(data))[:0], data...)
 	}
 	if cap(data) != cap(scratch) { // it has been moved, or has outgrown the scratch
-		buffer.Free(scratch)
+		buffer.Free(scratch[:min(len(data), scratchSize)])
 	}
 	return &segment{data: data, next: next}, nil
 }

@@ -64,10 +64,11 @@ func Get(size int) []byte {
 	return buf[:size]
 }
 
-// Free recycles a buffer that nothing refers to any more. It need not have come from Get.
+// Free recycles a buffer that nothing refers to any more. It need not have come from Get. Its
+// length should cover the bytes that were used, which are those that the race detector watches.
 func Free(buf []byte) {
 	if Poisoning && cap(buf) >= Padding {
-		overwrite(buf[:cap(buf)])
+		overwrite(buf)
 	}
 	index, capacity := class(cap(buf))
 	if cap(buf) > largestPooled {
@@ -77,15 +78,37 @@ func Free(buf []byte) {
 	}
 }
 
-// overwrite fills a buffer with poison. One that has poison at both ends has been freed already.
+// overwrite fills all of a buffer's capacity with poison. One that has poison at both ends has been freed
+// already.
+//
+// The race detector sees the write to the bytes in use, and so reports a reader that did not wait for
+// the owner. It does not see the write to the rest: a short text in a large buffer is usual, and watching
+// all of that buffer is slow.
 func overwrite(buf []byte) {
-	if bytes.HasPrefix(buf, poison) && bytes.HasSuffix(buf, poison) {
+	whole := buf[:cap(buf)]
+	if bytes.HasPrefix(whole, poison) && bytes.HasSuffix(whole, poison) {
 		panic("a buffer was freed twice")
 	}
+	fillUnwatched(whole)
 	for filled := copy(buf, poison); filled < len(buf); {
 		filled += copy(buf[filled:], buf[:filled])
 	}
-	copy(buf[len(buf)-len(poison):], poison)
+	copy(whole[len(whole)-len(poison):], poison)
+}
+
+// fillUnwatched assigns arrays, as the race detector watches copy even here.
+//
+//go:norace
+//go:nocheckptr
+func fillUnwatched(buf []byte) {
+	var block [Padding]byte
+	for i := range block {
+		block[i] = poison[i%len(poison)]
+	}
+	for ; len(buf) >= len(block); buf = buf[len(block):] {
+		*(*[Padding]byte)(buf) = block
+	}
+	copy(buf, block[:])
 }
 
 // Arena hands out buffers that are freed together. A nil Arena leaves them to the collector. An Arena is
