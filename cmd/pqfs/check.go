@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -25,7 +26,7 @@ func newCheck() *cobra.Command {
 strings against the data. A directory or prefix stands for all its Parquet files.
 
 It exits with 1 if it finds a fault, and with 3 if it finds none but cannot test a claim, as when
-a key is missing. With --fail-on, those findings of reports/findings.txt are faults too.`,
+a key is missing. With --fail-on, the findings of the named rules are faults too.`,
 		Example: `  pqfs check trips.parquet
   pqfs check --fail-on tiny-row-groups,uncompressed lake/
   pqfs check --json lake/ | jq -r 'select(.status != "ok") | .source'`,
@@ -41,7 +42,12 @@ a key is missing. With --fail-on, those findings of reports/findings.txt are fau
 		"fail-on",
 		cobra.FixedCompletions(findings.Names(), cobra.ShellCompDirectiveNoFileComp),
 	)
-	cmd.PreRunE = func(*cobra.Command, []string) error { return findings.Selection(*failOn).Validate() }
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if cmd.Flags().Changed("fail-on") && len(*failOn) == 0 {
+			return errors.New("--fail-on needs a rule") // an unset variable must not let every file pass
+		}
+		return findings.Selection(*failOn).Validate()
+	}
 	cmd.RunE = action(func(ctx context.Context, args []string) error {
 		tree, err := s.open(ctx, args, "")
 		if err != nil {
