@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,9 +21,20 @@ func find(ctx context.Context, s *layout.Survey) ([]findings.Finding, error) {
 	return found, err
 }
 
+// findWhole is find for reports that have one field for the advice and its setting.
+func findWhole(ctx context.Context, s *layout.Survey) ([]findings.Finding, error) {
+	found, err := find(ctx, s)
+	for i := range found {
+		if found[i].How != "" {
+			found[i].Advice += " " + found[i].How
+		}
+	}
+	return found, err
+}
+
 // FindingsJSON is findings.json. It leaves nothing out.
 func FindingsJSON(ctx context.Context, s *layout.Survey) ([]byte, error) {
-	found, err := find(ctx, s)
+	found, err := findWhole(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -98,21 +108,35 @@ func (p *textReport) entry(e *entry, rowGroups int) {
 	const mostNamed = 3
 	worst := e.worst()
 	named := e.findings[:min(len(e.findings), mostNamed)]
-	where := "the file"
+	var where string
 	if worst.Column != "" {
-		where = counted(len(e.findings), "column")
+		where = " in " + counted(len(e.findings), "column")
 	}
 	if len(named) < len(e.findings) {
 		where += fmt.Sprintf(", the worst %d below", len(named))
 	}
-	p.paragraph("%s: %s (%s at stake in %s)", worst.Severity, worst.Rule, size(e.Bytes), where)
+	p.paragraph("%s: %s (%s at stake%s)", worst.Severity, worst.Rule, size(e.Bytes), where)
 	var rows [][]string
 	for _, f := range named {
 		if len(f.RowGroups) > 0 && len(f.RowGroups) < rowGroups {
-			f.Evidence += " (row groups " + ranges(f.RowGroups) + ")"
+			f.Evidence += " (" + groupsNoun(f.RowGroups) + " " + ranges(f.RowGroups) + ")"
 		}
-		rows = append(rows, []string{"", cmp.Or(f.Column, "(file)"), f.Evidence})
+		if f.Column == "" {
+			rows = append(rows, []string{"", f.Evidence})
+		} else {
+			rows = append(rows, []string{"", f.Column, f.Evidence})
+		}
 	}
 	p.table("lll", rows)
 	p.line("  -> %s", worst.Advice)
+	if worst.How != "" {
+		p.line("     %s", worst.How)
+	}
+}
+
+func groupsNoun(groups []int) string {
+	if len(groups) == 1 {
+		return "row group"
+	}
+	return "row groups"
 }

@@ -56,7 +56,7 @@ func newMapColumn(c *layout.Column) mapColumn {
 
 // Map is map.html.
 func Map(ctx context.Context, s *layout.Survey) ([]byte, error) {
-	found, err := find(ctx, s)
+	found, err := findWhole(ctx, s)
 	if err != nil {
 		return nil, err
 	}

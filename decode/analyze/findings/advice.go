@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +17,8 @@ type advice struct {
 
 	pyarrow, polars, duckDB, spark string // code to paste
 	java                           string // parquet-java's properties
+
+	keywords setting.Options // what pyarrow's code spells, if that is options of write_table
 }
 
 // options are each writer's settings for one change.
@@ -33,7 +34,36 @@ func (o options) advice(what string) advice {
 		duckDB:  o.duckDB.Copy(),
 		spark:   strings.Join(o.java.Calls(), "."),
 		java:    strings.Join(o.java.Properties(), ", "),
+
+		keywords: o.pyarrow,
 	}
+}
+
+// keepingLayout returns the options with which pyarrow keeps what is good in another writer's file. Its
+// defaults would give every column a dictionary, and cut chunks into pages without an index.
+func (o occasion) keepingLayout() setting.Options {
+	switch o.File.Writer().Family {
+	case file.ArrowCpp:
+		return nil
+	case file.OtherWriter: // it may lack a dictionary only because it never tried one
+		return one("compression", "zstd").With("write_page_index", true)
+	default:
+		return o.keepDictionaries(func(*layout.Column) bool { return true }).With("write_page_index", true)
+	}
+}
+
+// withKeywords adds those of some pyarrow options on which the advice has nothing to say.
+func (a advice) withKeywords(more setting.Options) advice {
+	if a.keywords == nil {
+		return a
+	}
+	for _, option := range more {
+		if !slices.ContainsFunc(a.keywords, func(own setting.Option) bool { return own.Name == option.Name }) {
+			a.keywords = a.keywords.With(option.Name, option.Value)
+		}
+	}
+	a.pyarrow = a.keywords.Keywords()
+	return a
 }
 
 func (a advice) settings() map[string]string {
@@ -42,60 +72,55 @@ func (a advice) settings() map[string]string {
 	return all
 }
 
-// forWriter falls back on pyarrow, which has the most settings.
+// forWriter returns the setting for a file's own writer, after its name. If that has none, it falls
+// back on a writer that has. No full stop follows, as it would be pasted too.
 func (a advice) forWriter(family file.Family) string {
-	var name, code string
-	switch family {
-	case file.Polars:
-		name = "Polars"
-		code = a.polars
-	case file.DuckDB:
-		name = "DuckDB"
-		code = a.duckDB
-	case file.Spark:
-		name = "Spark"
-		code = a.spark
-	case file.ParquetJava:
-		name = "parquet-java"
-		code = a.java
-	case file.ArrowCpp:
-		name = "pyarrow (Arrow C++)"
-		code = a.pyarrow
-	default:
-	}
+	own := map[file.Family]struct{ name, code string }{
+		file.ArrowCpp:    {"pyarrow (Arrow C++)", a.pyarrow},
+		file.Polars:      {"Polars", a.polars},
+		file.DuckDB:      {"DuckDB", a.duckDB},
+		file.Spark:       {"Spark", a.spark},
+		file.ParquetJava: {"parquet-java", a.java},
+	}[family]
 	switch {
-	case code != "":
-		return fmt.Sprintf("%s In %s: %s.", a.what, name, code)
+	case own.code != "":
+		return "In " + own.name + ": " + own.code
 	case a.pyarrow != "":
-		return fmt.Sprintf("%s You can rewrite it with pyarrow: %s.", a.what, a.pyarrow)
+		return "You can rewrite it with pyarrow: " + a.pyarrow
+	case a.spark != "":
+		return "You can rewrite it with Spark: " + a.spark
 	default:
-		return a.what
+		return ""
 	}
 }
 
 // mostNames is how many columns a setting may list, and still be read.
 const mostNames = 40
 
-// others returns the value of a pyarrow option that names the columns which keep something, or nil if
-// they are too many.
-func (o occasion) others(has func(*layout.Column) bool) any {
-	if len(o.Columns) > len(o.all)+mostNames {
-		return nil
-	}
+// fires reports whether the rule fires for a column.
+func (o occasion) fires(c *layout.Column) bool {
+	byIndex := func(c *layout.Column, index int) int { return c.Index - index }
+	_, found := slices.BinarySearchFunc(o.all, c.Index, byIndex)
+	return found
+}
+
+// only returns the value of a pyarrow option that turns something on for some columns and off for the
+// rest, or nil if they are too many to name.
+func (o occasion) only(isOn func(*layout.Column) bool) any {
 	var paths []string
-	for i := 0; i < len(o.Columns) && len(o.all) < len(o.Columns); i++ {
-		c := &o.Columns[i]
-		_, fires := slices.BinarySearchFunc(
-			o.all,
-			c.Index,
-			func(c *layout.Column, index int) int { return c.Index - index },
-		)
-		if !fires && has(c) {
-			paths = append(paths, setting.Path(c.Column))
+	for i := range o.Columns {
+		if isOn(&o.Columns[i]) {
+			paths = append(paths, setting.Path(o.Columns[i].Column))
 		}
 	}
-	if paths == nil {
+	switch {
+	case len(paths) == 0:
 		return false
+	case len(paths) == len(o.Columns):
+		return true
+	case len(paths) > mostNames:
+		return nil
+	default:
+		return paths
 	}
-	return paths
 }

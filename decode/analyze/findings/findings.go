@@ -27,8 +27,10 @@ type Finding struct {
 	RowGroups []int  `json:"row_groups,omitempty"`
 	Bytes     int64  `json:"bytes"` // at stake
 	Evidence  string `json:"evidence"`
-	Advice    string `json:"advice"` // for the file's own writer
+	Advice    string `json:"advice"` // what to do, in words
 
+	// How is a line that names one writer, the file's own if it can, and ends in its setting. It may be empty.
+	How string `json:"-"`
 	// Settings has the code to paste for each writer that has a setting.
 	Settings map[string]string `json:"settings,omitempty"`
 	// NeedsMeasuring is set if only trying encodings can tell what to do.
@@ -42,12 +44,14 @@ func (f Finding) String() string {
 	return f.Rule + ": " + f.Column + ": " + f.Evidence
 }
 
-// rule has either a file or a column function. Both return nil if the rule does not fire.
+// rule has either a file or a column function. Both return nil if the rule does not fire. It has
+// adviseEach in place of advise if its advice differs from column to column.
 type rule struct {
-	name   string
-	file   func(*layout.Survey) *Finding
-	column func(subject) *Finding
-	advise func(occasion) advice
+	name       string
+	file       func(*layout.Survey) *Finding
+	column     func(subject) *Finding
+	advise     func(occasion) advice
+	adviseEach func(occasion) func(*layout.Column) advice
 }
 
 // subject is the column that a rule is looking at.
@@ -61,8 +65,7 @@ type subject struct {
 // occasion is what advice is given on.
 type occasion struct {
 	*layout.Survey
-	column *layout.Column   // of this finding; nil if it is about the file
-	all    []*layout.Column // for which the rule fires, as one setting has to name them all
+	all []*layout.Column // for which the rule fires, as one setting has to name them all
 }
 
 // Find applies every rule. It returns the warnings first, each severity by the bytes at stake.
@@ -90,40 +93,53 @@ type Rank struct {
 }
 
 // Rank returns the finding's own.
-func (f Finding) Rank() Rank { return Rank{f.Severity, f.Bytes} }
+func (f Finding) Rank() Rank { return Rank{Severity: f.Severity, Bytes: f.Bytes} }
 
 // Compare puts the worse first: a warning before a note, and then more bytes before fewer.
 func (r Rank) Compare(other Rank) int {
 	return cmp.Or(cmp.Compare(other.Severity, r.Severity), cmp.Compare(other.Bytes, r.Bytes))
 }
 
-func (r rule) apply(s *layout.Survey, subjects []subject) (found []Finding) {
-	family := s.File.Writer().Family
-	add := func(f *Finding, o occasion) {
-		a := r.advise(o)
-		f.Rule = r.name
-		f.Advice = a.forWriter(family)
-		f.Settings = a.settings()
-		f.NeedsMeasuring = a.needsMeasuring
+func (r rule) apply(s *layout.Survey, subjects []subject) []Finding {
+	var found []Finding
+	o := occasion{Survey: s}
+	if r.file == nil {
+		for _, c := range subjects {
+			if f := r.column(c); f != nil {
+				f.Column = c.Label()
+				found = append(found, *f)
+				o.all = append(o.all, c.Column)
+			}
+		}
+	} else if f := r.file(s); f != nil {
 		found = append(found, *f)
 	}
-	if r.file != nil {
-		if f := r.file(s); f != nil {
-			add(f, occasion{Survey: s})
-		}
-		return found
-	}
-	var fired []*Finding
-	var columns []*layout.Column
-	for _, c := range subjects {
-		if f := r.column(c); f != nil {
-			f.Column = c.Label()
-			fired = append(fired, f)
-			columns = append(columns, c.Column)
-		}
-	}
-	for i, f := range fired {
-		add(f, occasion{Survey: s, column: columns[i], all: columns})
+	if found != nil {
+		r.addAdvice(found, o)
 	}
 	return found
+}
+
+// addAdvice works out once what the findings share, as that takes a pass over all the columns.
+func (r rule) addAdvice(found []Finding, o occasion) {
+	family := o.File.Writer().Family
+	kept := o.keepingLayout()
+	var a advice
+	var each func(*layout.Column) advice
+	if r.adviseEach != nil {
+		each = r.adviseEach(o)
+	} else {
+		a = r.advise(o).withKeywords(kept)
+	}
+	for i := range found {
+		if each != nil {
+			a = each(o.all[i]).withKeywords(kept)
+		}
+		f := &found[i]
+		f.Rule = r.name
+		f.Advice = a.what
+		f.How = a.forWriter(family)
+		f.Settings = a.settings()
+		f.NeedsMeasuring = a.needsMeasuring
+	}
 }

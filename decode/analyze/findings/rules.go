@@ -2,8 +2,11 @@ package findings
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"pqfs/decode/format/meta"
 )
 
 // docs/findings.md gives the reason for each threshold.
@@ -26,18 +29,14 @@ var rules = []rule{
 		advise: useZstd("Use zstd, which is about as small and faster to read."),
 	},
 	{name: "mixed-codecs", file: mixedCodecs, advise: useZstd("Unless that is intended, use one codec.")},
-	{
-		name:   "deprecated-lz4",
-		column: deprecatedLZ4,
-		advise: useZstd("Use zstd: readers disagree on how LZ4 is framed."),
-	},
+	{name: "deprecated-lz4", column: deprecatedLZ4, advise: replaceLZ4},
 
-	{name: "missing-statistics", column: missingStatistics, advise: whyNoStatistics},
+	{name: "missing-statistics", column: missingStatistics, adviseEach: restoreBounds},
 	{name: "missing-null-count", column: missingNullCount, advise: writeNullCounts},
 	{name: "truncated-bounds", column: truncatedBounds, advise: longerBounds},
 	{name: "oversized-statistics", column: oversizedStatistics, advise: dropBounds},
 	{name: "deprecated-statistics", column: deprecatedStatistics, advise: currentWriter},
-	{name: "overlapping-row-groups", column: overlappingRowGroups, advise: sortByColumn},
+	{name: "overlapping-row-groups", column: overlappingRowGroups, adviseEach: sortByColumn},
 	{name: "no-page-index", column: noPageIndex, advise: writePageIndex},
 	{name: "saturated-bloom-filter", column: saturatedBloomFilter, advise: largerBloomFilter},
 
@@ -77,6 +76,25 @@ func (f *Finding) costing(bytes int64) *Finding {
 }
 
 // share says how many of the column's row groups some are.
-func (c subject) share(groups []int) string {
-	return fmt.Sprintf("%d of %d row groups", len(groups), len(c.Chunks))
+func (c subject) share(groups []int) string { return shareOf(len(groups), len(c.Chunks)) }
+
+func shareOf(some, groups int) string {
+	switch {
+	case groups == 1:
+		return "the only row group"
+	case some == 2 && groups == 2:
+		return "both row groups"
+	case some == groups:
+		return "all " + number(groups) + " row groups"
+	default:
+		return number(some) + " of " + number(groups) + " row groups"
+	}
+}
+
+func codecNames(codecs []meta.Codec) string {
+	names := make([]string, len(codecs))
+	for i, codec := range codecs {
+		names[i] = codec.String()
+	}
+	return strings.Join(names, ", ")
 }

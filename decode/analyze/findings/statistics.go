@@ -6,6 +6,7 @@ import (
 
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/analyze/setting"
+	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/thrift"
 	"pqfs/decode/query/trust"
@@ -20,10 +21,11 @@ func hasLongValues(c *layout.Column) bool {
 	return c.Type.IsBytes() && c.Uncompressed > 256*max(c.Values, 1)
 }
 
+func hasStatistics(chunk *layout.Chunk) bool { return chunk.Statistics.Size > 1 } // more than the struct's end
+
 // wantsStatistics is false where they were lost in salvage, or were rightly turned off for long values.
 func (c subject) wantsStatistics(chunk *layout.Chunk) bool {
-	isTurnedOff := chunk.Statistics.Size <= 1 // the struct's end alone
-	return chunk.Err == nil && !c.survey.File.Trailer.Rebuilt && (!isTurnedOff || !hasLongValues(c.Column))
+	return chunk.Err == nil && !c.survey.File.Trailer.Rebuilt && (hasStatistics(chunk) || !hasLongValues(c.Column))
 }
 
 func (c subject) canHaveBounds() bool {
@@ -31,40 +33,93 @@ func (c subject) canHaveBounds() bool {
 	return value.OrderOf(t).Defined() && t.Physical != meta.Int96 && !t.Misannotated && t.Kind != meta.AlwaysNull
 }
 
-func lacksBounds(c *layout.Chunk) bool { return c.HoldsValues() && c.Bounds.Why == trust.NoneStored }
+// lacksBounds is true with one bound too: pyarrow drops only the one that is too long.
+func lacksBounds(c *layout.Chunk) bool {
+	low, high := c.Statistics.Stored()
+	return c.HoldsValues() && (c.Bounds.Why == trust.NoneStored || (low == nil) != (high == nil))
+}
 
 func missingStatistics(c subject) *Finding {
 	if !c.canHaveBounds() {
 		return nil
 	}
 	groups := c.Groups(func(chunk *layout.Chunk) bool { return lacksBounds(chunk) && c.wantsStatistics(chunk) })
-	return c.about(groups, Warning, "%s have no minimum or maximum", c.share(groups))
-}
-
-var writeStatistics = options{
-	pyarrow: one("write_statistics", true),
-	polars:  one("statistics", true),
-	java:    one("parquet.column.statistics.enabled", "true"),
-}
-
-// whyNoStatistics tells a writer that has dropped the bounds, and kept the null count, from one that
-// was told to write none.
-func whyNoStatistics(o occasion) advice {
-	c := o.column
-	first := c.Chunks[c.Groups(lacksBounds)[0]]
-	onlyThisType := !slices.ContainsFunc(o.all[:min(len(o.all), mostNames)], func(c *layout.Column) bool {
-		return !c.Type.IsFloat() && !c.Type.IsBytes()
-	})
-	switch {
-	case first.Statistics.Size <= 1 || !onlyThisType:
-		return writeStatistics.advice("Write statistics, so that readers can skip row groups.")
-	case c.Type.IsFloat():
-		return advice{what: "The writer stores no bounds for a chunk that holds a NaN. Store null in its place, " +
-			"or write the file with pyarrow, which keeps the bounds of the other values."}
-	default:
-		return advice{what: "The writer stores no bounds for a chunk with very long values. " +
-			"To filter on this column, store a short prefix of it as a column of its own."}
+	if groups == nil {
+		return nil
 	}
+	why := whyNoBounds(c.survey.File, c.Column)
+	missing := "minimum or maximum"
+	switch low, high := c.Chunks[groups[0]].Statistics.Stored(); {
+	case low != nil && high == nil:
+		missing = "maximum"
+	case low == nil && high != nil:
+		missing = "minimum"
+	}
+	return c.about(groups, Warning, "no %s in %s%s", missing, c.share(groups), why)
+}
+
+// cause is why a writer left out bounds, as the end of a sentence.
+type cause string
+
+const (
+	notWritten cause = ""
+	holdsNaN   cause = ", because of a NaN"
+	maybeNaN   cause = ", because of a NaN or a HUGEINT" // DuckDB stores that as a double without bounds
+	tooLong    cause = ", because of very long values"
+)
+
+// whyNoBounds tells a writer that has dropped the bounds, and kept the null count, from one that was
+// told to write none. Of other writers it says nothing: fastparquet, for one, gives no string a bound.
+func whyNoBounds(f *file.File, c *layout.Column) cause {
+	const shortestDropped = 2 << 10 // parquet-java's limit is the lowest: 4 KiB for both bounds together
+	first := &c.Chunks[slices.IndexFunc(c.Chunks, func(chunk layout.Chunk) bool { return lacksBounds(&chunk) })]
+	switch {
+	case !hasStatistics(first) || f.Writer().Family == file.OtherWriter:
+		return notWritten
+	case c.Type.Physical == meta.Double && f.Writer().Family == file.DuckDB:
+		return maybeNaN
+	case c.Type.IsFloat():
+		return holdsNaN
+	case c.Type.IsBytes() && first.Uncompressed >= shortestDropped:
+		return tooLong
+	default:
+		return notWritten
+	}
+}
+
+func restoreBounds(o occasion) func(*layout.Column) advice {
+	turnOn := writeStatistics(o).advice("Write statistics, so that readers can skip row groups.")
+	if o.File.Writer().Family == file.Polars {
+		turnOn.what += " A chunk that holds a NaN will still get no bounds."
+	}
+	return func(c *layout.Column) advice {
+		switch whyNoBounds(o.File, c) {
+		case holdsNaN:
+			return advice{what: "The writer stores no bounds for a chunk that holds a NaN. Store null in its place."}
+		case maybeNaN:
+			return advice{what: "DuckDB stores no bounds for a chunk that holds a NaN, or for a HUGEINT. " +
+				"Store null in place of NaN, and cast a HUGEINT to BIGINT or DECIMAL."}
+		case tooLong:
+			return advice{what: "The writer stores no bounds that are very long. " +
+				"To filter on this column, store a short prefix of it as a column of its own."}
+		default:
+			return turnOn
+		}
+	}
+}
+
+// writeStatistics leaves them off for long values, whose bounds would be too large or be dropped.
+// pyarrow would put the pages' bounds in their headers, where no reader looks, so it is asked for an index.
+func writeStatistics(o occasion) options {
+	change := options{
+		polars: one("statistics", true),
+		java:   one("parquet.column.statistics.enabled", "true"),
+	}
+	on := o.only(func(c *layout.Column) bool { return !hasLongValues(c) || c.Count(hasStatistics) > 0 })
+	if on != nil {
+		change.pyarrow = one("write_statistics", on).With("write_page_index", true)
+	}
+	return change
 }
 
 func missingNullCount(c subject) *Finding {
@@ -74,11 +129,11 @@ func missingNullCount(c subject) *Finding {
 	groups := c.Groups(func(chunk *layout.Chunk) bool {
 		return chunk.Values > 0 && !chunk.Statistics.NullCount.Set && c.wantsStatistics(chunk)
 	})
-	return c.about(groups, Note, "%s have no null count", c.share(groups))
+	return c.about(groups, Note, "no null count in %s", c.share(groups))
 }
 
-func writeNullCounts(occasion) advice {
-	return writeStatistics.advice("Write null counts, so that IS NULL can skip row groups.")
+func writeNullCounts(o occasion) advice {
+	return writeStatistics(o).advice("Write null counts, so that IS NULL can skip row groups.")
 }
 
 func truncatedBounds(c subject) *Finding {
@@ -87,7 +142,7 @@ func truncatedBounds(c subject) *Finding {
 		s := &c.Statistics
 		return s.Min != nil && s.MinExact == notExact || s.Max != nil && s.MaxExact == notExact
 	})
-	return c.about(groups, Note, "%s have a bound that is flagged as not exact", c.share(groups))
+	return c.about(groups, Note, "a bound is flagged as not exact in %s", c.share(groups))
 }
 
 func longerBounds(occasion) advice {
@@ -97,21 +152,19 @@ func longerBounds(occasion) advice {
 func oversizedStatistics(c subject) *Finding {
 	const otherFields = 64
 	groups := c.Groups(func(c *layout.Chunk) bool { return c.Statistics.Size > 1<<10+otherFields })
-	return c.about(groups, Warning, "%s have over 1 KiB of statistics; they take %s of the footer",
+	return c.about(groups, Warning, "over 1 KiB of statistics in %s; they take %s of the footer",
 		c.share(groups), size(c.StatisticsBytes)).costing(c.StatisticsBytes)
 }
 
 // dropBounds turns statistics off only where all values are long, as elsewhere they would be missed.
 func dropBounds(o occasion) advice {
 	change := options{java: one("parquet.statistics.truncate.length", 64)}
-	allAreLong := !slices.ContainsFunc(
-		o.all[:min(len(o.all), mostNames)],
-		func(c *layout.Column) bool { return !hasLongValues(c) },
-	)
-	if others := o.others(func(*layout.Column) bool { return true }); others != nil && allAreLong {
-		change.pyarrow = one("write_statistics", others)
+	allAreLong := !slices.ContainsFunc(o.all, func(c *layout.Column) bool { return !hasLongValues(c) })
+	on := o.only(func(c *layout.Column) bool { return !o.fires(c) && c.Count(hasStatistics) > 0 })
+	if allAreLong && on != nil {
+		change.pyarrow = one("write_statistics", on)
 	}
-	return change.advice("Cut or drop this column's bounds: every reader parses them.")
+	return change.advice("Cut or drop the long bounds: every reader parses them.")
 }
 
 func deprecatedStatistics(c subject) *Finding {
@@ -125,8 +178,15 @@ func deprecatedStatistics(c subject) *Finding {
 			unusable++
 		}
 	}
-	return c.about(groups, warningIf(unusable > 0),
-		"%s have only the deprecated min and max; readers must ignore those of %d", c.share(groups), unusable)
+	const only = "only the deprecated min and max in %s"
+	switch unusable {
+	case 0:
+		return c.about(groups, Note, only, c.share(groups))
+	case len(groups):
+		return c.about(groups, Warning, only+"; readers must ignore them", c.share(groups))
+	default:
+		return c.about(groups, Warning, only+"; readers must ignore those of %s", c.share(groups), number(unusable))
+	}
 }
 
 func currentWriter(occasion) advice {
@@ -140,22 +200,30 @@ func overlappingRowGroups(c subject) *Finding {
 		return nil
 	}
 	groups := c.Groups(func(c *layout.Chunk) bool { return c.Bounds.Known() })
-	return c.about(
-		groups,
-		Note,
-		"the ranges of %d of %d row groups overlap; a lookup of one value reads %.0f%% of them",
-		s.Overlapping,
-		s.Known,
-		100*s.Lookup,
-	)
+	return c.about(groups, Note, "the ranges of %s overlap; a lookup of one value reads %.0f%% of them",
+		shareOf(s.Overlapping, len(c.Chunks)), 100*s.Lookup)
 }
 
-func sortByColumn(o occasion) advice {
-	a := advice{what: "If you filter on " + o.column.Label() + ", sort by it before writing."}
-	name := o.column.Name
+// sortByColumn names a column that is in order today, as a sort by another gives that up.
+func sortByColumn(o occasion) func(*layout.Column) advice {
+	var rival string
+	for i := range o.Columns {
+		if c := &o.Columns[i]; c.MaxRepetition == 0 && c.Spread.Sorted != "" && c.Spread.Lookup <= 0.5 {
+			rival = " more than on " + c.Label()
+			break
+		}
+	}
+	return func(c *layout.Column) advice {
+		return sortBy(c, "If you filter on "+c.Label()+rival+", sort by it before writing.")
+	}
+}
+
+func sortBy(c *layout.Column, what string) advice {
+	a := advice{what: what}
+	name := c.Name
 	// pyarrow takes a leading dot for a path, Polars takes ^ and * for patterns, and SQL has no escapes.
 	isPlain := name != "" && !strings.ContainsAny(name[:1], ".^*") && text.Printable(name) == name
-	if o.column.IsTopLevel() && isPlain {
+	if c.IsTopLevel() && isPlain {
 		a.pyarrow = "table.sort_by(" + setting.Python(name) + ")"
 		a.polars = "df.sort(" + setting.Python(name) + ")"
 		a.duckDB = "ORDER BY " + setting.SQLName(name)
@@ -171,18 +239,12 @@ func noPageIndex(c subject) *Finding {
 	groups := c.Groups(func(chunk *layout.Chunk) bool {
 		return chunk.Pages > 1 && !chunk.HasColumnIndex && !lacksBounds(chunk)
 	})
-	return c.about(
-		groups,
-		Note,
-		"%s have several pages and no column index; the column has %d pages",
-		c.share(groups),
-		c.Pages,
-	)
+	return c.about(groups, Note, "no column index in %s; the column has %s pages", c.share(groups), number(c.Pages))
 }
 
 func writePageIndex(occasion) advice {
 	return options{pyarrow: one("write_page_index", true)}.advice(
-		"Write a page index if Spark reads this file. DuckDB, pyarrow and Polars skip no pages by one.")
+		"Write a page index. Spark and pqfs skip pages by it; DuckDB, pyarrow and Polars do not.")
 }
 
 func saturatedBloomFilter(c subject) *Finding {
@@ -194,13 +256,18 @@ func saturatedBloomFilter(c subject) *Finding {
 		c.share(groups), 100*slices.Max(c.falsePositives))
 }
 
-// largerBloomFilter sizes each filter for a chunk in which no value repeats.
+// largerBloomFilter sizes each filter for a chunk in which no value repeats. pyarrow writes only the
+// filters that its option names, so that names the sound ones too.
 func largerBloomFilter(o occasion) advice {
 	const rate, bytesPerValue = 0.01, 4 // parquet-java rounds up to a power of two
 	var filters, java setting.Options
 	var most int64
-	for _, c := range o.all[:min(len(o.all), mostNames)] {
-		var values int64
+	for i := 0; i < len(o.Columns) && len(filters) <= mostNames; i++ {
+		c := &o.Columns[i]
+		if c.Count(func(chunk *layout.Chunk) bool { return chunk.HasBloom }) == 0 {
+			continue
+		}
+		var values int64 = 1
 		for _, chunk := range c.Chunks {
 			values = max(values, chunk.Values)
 		}
@@ -209,9 +276,10 @@ func largerBloomFilter(o occasion) advice {
 		filters = filters.With(path, one("ndv", values).With("fpp", rate))
 		java = java.With("parquet.bloom.filter.expected.ndv#"+path, values)
 	}
-	return options{
-		pyarrow: one("bloom_filter_options", filters),
-		duckDB:  one("BLOOM_FILTER_FALSE_POSITIVE_RATIO", rate),
-		java:    java.With("parquet.bloom.filter.max.bytes", bytesPerValue*most),
-	}.advice("Size the filter for the number of distinct values in a row group.")
+	change := options{duckDB: one("BLOOM_FILTER_FALSE_POSITIVE_RATIO", rate)}
+	if len(filters) <= mostNames {
+		change.pyarrow = one("bloom_filter_options", filters)
+		change.java = java.With("parquet.bloom.filter.max.bytes", bytesPerValue*most)
+	}
+	return change.advice("Size the filter for the number of distinct values in a row group.")
 }

@@ -31,9 +31,12 @@ func measureDictionary(occasion) advice {
 	return advice{what: "A larger dictionary may be smaller, or none at all.", needsMeasuring: true}
 }
 
+// fewestEntries is how large a dictionary must be to be judged. In a short chunk, even a few kinds of
+// value do not repeat.
+const fewestEntries = 1000
+
 // distinctDictionary leaves a dictionary that was given up to dictionaryFallback.
 func distinctDictionary(c subject) *Finding {
-	const fewestEntries = 1000 // in a short chunk, even a few kinds of value do not repeat
 	groups := c.Groups(func(c *layout.Chunk) bool {
 		values := c.Values - c.Statistics.NullCount.Value
 		return c.FallbackPage == 0 && c.DictionaryEntries >= fewestEntries && 10*c.DictionaryEntries >= 9*values
@@ -42,29 +45,34 @@ func distinctDictionary(c subject) *Finding {
 		return nil
 	}
 	first := c.Chunks[groups[0]]
-	return c.about(
-		groups,
-		Note,
-		"in %s nearly every value is new; row group %d has %s entries for %s values",
-		c.share(
-			groups,
-		),
-		first.Group,
-		number(first.DictionaryEntries),
-		number(first.Values-first.Statistics.NullCount.Value),
-	)
+	values := first.Values - first.Statistics.NullCount.Value
+	return c.about(groups, Note, "nearly every value is new in %s; row group %d has %s entries for %s values",
+		c.share(groups), first.Group, number(first.DictionaryEntries), number(values))
 }
 
 func usesDictionary(c *layout.Column) bool {
 	return slices.ContainsFunc(c.Encodings, meta.Encoding.UsesDictionary)
 }
 
-func dropDictionary(o occasion) advice {
-	var change options
-	if others := o.others(usesDictionary); others != nil {
-		change.pyarrow = one("use_dictionary", others)
+// keepDictionaries returns pyarrow's options for a dictionary in only some of the columns that have one,
+// or nil if they are too many to name. The others become PLAIN, on which only zstd is sure to be worth its time.
+func (o occasion) keepDictionaries(keeps func(*layout.Column) bool) setting.Options {
+	on := o.only(func(c *layout.Column) bool { return usesDictionary(c) && keeps(c) })
+	if on == nil {
+		return nil
 	}
-	a := change.advice("Write it without a dictionary, whose indices only add to it.")
+	return one("use_dictionary", on).With("compression", "zstd")
+}
+
+func dropDictionary(o occasion) advice {
+	change := options{pyarrow: o.keepDictionaries(func(c *layout.Column) bool { return !o.fires(c) })}
+	if change.pyarrow != nil {
+		change.pyarrow = change.pyarrow.With(
+			"write_page_index",
+			true,
+		) // the values may fill more pages than their indices
+	}
+	a := change.advice("Write it without a dictionary, whose indices only add to its size.")
 	a.needsMeasuring = true
 	return a
 }
@@ -86,7 +94,7 @@ func ineffectiveCompression(c subject) *Finding {
 		return nil
 	}
 	groups := c.Groups(func(c *layout.Chunk) bool { return c.Codec != meta.Uncompressed && c.Codec != meta.Zstd })
-	return c.about(groups, Note, "%v turns %s into %s", c.Codecs, size(c.Uncompressed), size(c.Compressed))
+	return c.about(groups, Note, "%s turns %s into %s", codecNames(c.Codecs), size(c.Uncompressed), size(c.Compressed))
 }
 
 func measureEncodings(occasion) advice {
@@ -95,7 +103,7 @@ func measureEncodings(occasion) advice {
 
 func costlyCodec(c subject) *Finding {
 	return c.about(c.withCodec(meta.Gzip, meta.Brotli), warningIf(c.Uncompressed >= 1<<20),
-		"%s must go through %v to be read", size(c.Uncompressed), c.Codecs)
+		"%s must go through %s to be read", size(c.Uncompressed), codecNames(c.Codecs))
 }
 
 // mixedCodecs puts at stake the bytes that are not in the commonest codec.
@@ -116,12 +124,12 @@ func mixedCodecs(s *layout.Survey) *Finding {
 	if len(codecs) < 2 {
 		return nil
 	}
-	return &Finding{Severity: Note, Bytes: all - commonest, Evidence: fmt.Sprintf("the chunks use %v", codecs)}
+	return &Finding{Severity: Note, Bytes: all - commonest, Evidence: "the chunks use " + codecNames(codecs)}
 }
 
 func deprecatedLZ4(c subject) *Finding {
 	groups := c.withCodec(meta.LZ4)
-	return c.about(groups, Warning, "%s use the deprecated codec LZ4", c.share(groups))
+	return c.about(groups, Warning, "the deprecated codec LZ4 is used in %s", c.share(groups))
 }
 
 func useZstd(what string) func(occasion) advice {
@@ -133,15 +141,22 @@ func useZstd(what string) func(occasion) advice {
 	}
 }
 
+// replaceLZ4 has no setting for DuckDB, which cannot read the file.
+func replaceLZ4(o occasion) advice {
+	a := useZstd("Use zstd: readers disagree on how LZ4 is framed, and DuckDB refuses it.")(o)
+	a.duckDB = ""
+	return a
+}
+
 func int96Timestamps(c subject) *Finding {
-	if c.Type.Physical != meta.Int96 {
+	if c.Type.Physical != meta.Int96 || c.Values == 0 {
 		return nil
 	}
 	const why = "which is deprecated, takes 12 bytes, and has no bounds that most readers can use"
 	return &Finding{
 		Severity: Warning,
 		Bytes:    c.Compressed,
-		Evidence: fmt.Sprintf("%d values are INT96, %s", c.Values, why),
+		Evidence: fmt.Sprintf("%s values are INT96, %s", number(c.Values), why),
 	}
 }
 
@@ -157,9 +172,11 @@ func int64Timestamps(occasion) advice {
 func julianDates(c subject) *Finding {
 	mark := "org.apache.spark.legacyDateTime"
 	firstSame := "1900-01-01"
+	lastUnmarked := "2."
 	switch {
 	case c.Type.Physical == meta.Int96:
 		mark = "org.apache.spark.legacyINT96"
+		lastUnmarked = "3.0."
 	case c.Type.Kind == meta.Date:
 		firstSame = "1582-10-15"
 	case c.Type.Kind != meta.Timestamp || !c.Type.UTC:
@@ -168,7 +185,8 @@ func julianDates(c subject) *Finding {
 	f := c.survey.File
 	_, isMarked := f.KeyValue(mark)
 	version, _ := f.KeyValue("org.apache.spark.version")
-	isOld := f.Writer().Family == file.Spark && (version == "" || strings.HasPrefix(version, "2."))
+	isOld := f.Writer().Family == file.Spark &&
+		(version == "" || strings.HasPrefix(version, "2.") || strings.HasPrefix(version, lastUnmarked))
 	if !isMarked && !isOld {
 		return nil
 	}
