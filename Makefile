@@ -48,7 +48,7 @@ $(PEERS):
 $(PEERS)-rust:
 	micromamba create -y -q -p $@ -c conda-forge python=3.12 datafusion numpy pandas
 
-# It holds the tables of decode/query/trust and decode/query against the real writers and readers.
+# It holds the tables of decode/query/trust and decode/query, and the advice of findings, against the real writers and readers.
 prove: pqfs $(PEERS) $(PEERS)-rust
 	rm -rf build/statistics && mkdir -p build/statistics
 	for seed in $(SEEDS); do \
@@ -56,6 +56,7 @@ prove: pqfs $(PEERS) $(PEERS)-rust
 		$(PEERS)-rust/bin/python scripts/make_statistics.py build/statistics $$seed datafusion || exit 1; done
 	PQFS_STATISTICS=$(CURDIR)/build/statistics go test -count 1 -run RealWriters ./decode/query/trust
 	$(PEERS)/bin/python scripts/prove_readers.py ./pqfs
+	$(PEERS)/bin/python scripts/prove_advice.py ./pqfs
 
 # BENCH takes options, such as BENCH='--shapes trips events --jobs grep'.
 bench: $(PEERS)
