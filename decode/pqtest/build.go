@@ -1,8 +1,11 @@
 package pqtest
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
+
+	"github.com/parquet-go/parquet-go"
 
 	"pqfs/decode/format/meta"
 )
@@ -144,4 +147,11 @@ func Column(physical meta.Type, pages ...Page) []byte {
 		rows += p.entries()
 	}
 	return Build(rows, 1, []Struct{Leaf("x", meta.Required, physical)}, pages)
+}
+
+// Rows has parquet-go, a second implementation, write rows.
+func Rows[T any](rows []T, options ...parquet.WriterOption) []byte {
+	var out bytes.Buffer
+	Must(0, parquet.Write(&out, rows, options...))
+	return out.Bytes()
 }

@@ -37,7 +37,7 @@ var (
 	usualZstd   = Compression{meta.Zstd, 3}
 	strongZstd  = Compression{meta.Zstd, 9}
 	snappy      = Compression{Codec: meta.Snappy}
-	otherCodecs = []Compression{snappy, {Codec: meta.LZ4Raw}, {meta.Gzip, 6}}
+	otherCodecs = []Compression{snappy, {Codec: meta.LZ4Raw}, {meta.Gzip, 6}, {Codec: meta.Uncompressed}}
 )
 
 // zstdEncoders has, for each level of the C library that writers use, the nearest one in Go.
@@ -60,6 +60,8 @@ func (c Compression) sizeOf(data []byte) (int, error) {
 	out := buffer.Get(s2.MaxEncodedLen(len(data)) + lz4.CompressBlockBound(len(data)) - len(data))
 	defer buffer.Free(out)
 	switch c.Codec {
+	case meta.Uncompressed:
+		return len(data), nil
 	case meta.Snappy:
 		return len(s2.EncodeSnappy(out, data)), nil
 	case meta.LZ4Raw:

@@ -21,11 +21,12 @@ const (
 // dictionary is what a writer would collect from all the rows of a row group. Its size cannot be told
 // from a few pages, where even a million different values look as if none repeated.
 type dictionary struct {
-	order  value.Order
-	index  facts.Index
-	first  encoding.Values // the first entries
-	bytes  int             // of all entries
-	values int             // that have been added
+	order value.Order
+	index facts.Index
+	first encoding.Values // the first entries
+	bytes int             // of all entries
+
+	values, valueBytes int // that have been added
 
 	// The entries of the stored dictionary of one row group that have been added.
 	group int
@@ -39,6 +40,7 @@ func newDictionary(t schema.Type) *dictionary {
 // add takes in a row group's batch, and reports whether to go on.
 func (d *dictionary) add(group int, b *column.Batch) bool {
 	d.values += b.Present()
+	d.valueBytes += b.MostSize()
 	if b.Dictionary == nil {
 		d.addValues(&b.Values)
 		return d.isOfUse()

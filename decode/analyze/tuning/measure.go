@@ -43,16 +43,16 @@ func (s *stretch) size(c *schema.Column, t trial) (float64, error) {
 	if t.rough {
 		pages = pages[len(pages)/2:][:1]
 	}
-	var bytes, rows float64
+	var bytes, stored float64
 	for _, p := range pages {
 		size, err := s.pageSize(c, p, t)
 		if err != nil {
 			return 0, err
 		}
 		bytes += size
-		rows += float64(p.rows)
+		stored += p.stored
 	}
-	bytes *= float64(s.rows) / max(rows, 1)
+	bytes *= s.stored / stored
 	if t.encoding != meta.RLEDictionary {
 		return bytes, nil
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/analyze/setting"
@@ -100,16 +99,18 @@ func (p pyarrowPlan) chooseCompression(today int64) Compression {
 	saves := func(better, worse Compression) bool {
 		return float64(p.with(better).size()) < (1-worthSlowerWriting)*float64(p.with(worse).size())
 	}
-	switch {
-	case saves(strongZstd, fastZstd):
+	if saves(strongZstd, fastZstd) {
 		return strongZstd
-	case !saves(fastZstd, snappy) && p.with(snappy).keepsAll():
-		return snappy
-	case p.with(fastZstd).size() > today && !p.with(fastZstd).keepsAll():
-		return strongZstd
-	default:
-		return fastZstd
 	}
+	for _, c := range otherCodecs {
+		if p.with(c).keepsAll() && !saves(fastZstd, c) {
+			return c
+		}
+	}
+	if p.with(fastZstd).size() > today && !p.with(fastZstd).keepsAll() {
+		return strongZstd
+	}
+	return fastZstd
 }
 
 // strongest is for a file that is smaller than anything that was tried. Its writer has spent more time
@@ -186,8 +187,8 @@ func (p pyarrowPlan) size() int64 {
 }
 
 func (p pyarrowPlan) options() setting.Options {
-	options := setting.Options{{Name: "compression", Value: strings.ToLower(p.compression.Codec.String())}}
-	if p.compression.Level > fastZstd.Level {
+	options := setting.Options{{Name: "compression", Value: p.compression.pyarrowName()}}
+	if p.compression.Level > fastZstd.Level && p.compression.Codec != meta.Gzip { // gzip's default is its highest
 		options = options.With("compression_level", p.compression.Level)
 	}
 	options = options.With("row_group_size", p.groupRows)
@@ -258,3 +259,10 @@ func (r *rewrite) uniquelyNamed() iter.Seq2[string, *measurement] {
 
 // dictionaryLimit leaves room for row groups with more values than those that were sampled.
 func dictionaryLimit(largest int) int { return 1 << bits.Len(uint(largest+largest/2)) }
+
+func (c Compression) pyarrowName() string {
+	if c.Codec == meta.Uncompressed {
+		return "none"
+	}
+	return Compression{Codec: c.Codec}.String()
+}

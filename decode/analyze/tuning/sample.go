@@ -40,6 +40,7 @@ type sample struct {
 // stretch is the rows of one row group of the new file.
 type stretch struct {
 	rows       int64
+	stored     float64 // its share of today's chunks, in bytes
 	pages      []*page
 	dictionary *dictionary // of all the rows; nil if it would be too large to be of use
 }
@@ -47,6 +48,7 @@ type stretch struct {
 // page is the entries of some rows.
 type page struct {
 	rows                   int64
+	stored                 float64 // its share of today's chunks, in bytes
 	repetition, definition []uint8 // nil if the column has none
 	values                 encoding.Values
 	cutBytes               int // what was left out of values that are too long to keep
@@ -90,7 +92,7 @@ func (s *sampler) sample(ctx context.Context, cut shape) (*sample, error) {
 			return nil, err
 		}
 		result.stretches = append(result.stretches, stretch)
-		sampledBytes += s.storedBytes(span)
+		sampledBytes += stretch.stored
 	}
 	result.scale = s.storedBytes(query.Span{To: rows}) / max(sampledBytes, 1)
 	return result, nil
@@ -150,7 +152,7 @@ func (s *sampler) scan(ctx context.Context, span query.Span, visit func(group in
 }
 
 func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*stretch, error) {
-	result := &stretch{rows: span.To - span.From}
+	result := &stretch{rows: span.To - span.From, stored: s.storedBytes(span)}
 	// A short last page is left to the others, unless all can be had.
 	pages := (result.rows + cut.pageRows - 1) / cut.pageRows
 	if pages > int64(cut.pagesInAStretch) {
@@ -170,6 +172,7 @@ func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*str
 		if err != nil {
 			return nil, err
 		}
+		p.stored = s.storedBytes(query.Span{From: from, To: from + p.rows})
 		result.pages = append(result.pages, p)
 	}
 	if s.column.Type.Physical == meta.Boolean {
@@ -182,7 +185,20 @@ func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*str
 	if d.isOfUse() {
 		result.dictionary = d
 	}
+	for _, p := range result.pages {
+		p.weighByLength(d)
+	}
 	return result, nil
+}
+
+// weighByLength corrects a page's share of the stored bytes if it has only a few long values. By chance,
+// they can be far longer or shorter than the many that the dictionary has seen.
+func (p *page) weighByLength(d *dictionary) {
+	const few, long = 1000, 1000
+	bytes := len(p.values.Data) + p.cutBytes
+	if p.values.Len < few && bytes > long*p.values.Len && d.valueBytes > 0 {
+		p.stored *= float64(bytes) / float64(p.values.Len) / (float64(d.valueBytes) / float64(d.values))
+	}
 }
 
 func (p *page) add(b *column.Batch) {
