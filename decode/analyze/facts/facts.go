@@ -6,7 +6,7 @@ import (
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/column"
 	"pqfs/decode/format/encoding"
-	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/value"
 )
 
@@ -39,6 +39,33 @@ func (f *Facts) Add(other *Facts, o value.Order) {
 // Kept returns a copy of a value that outlives its page. It is never nil.
 func Kept(raw []byte) []byte { return append([]byte{}, raw[:min(len(raw), LongestKept)]...) }
 
+// OfLevels returns the facts that take no look at a page's values.
+func OfLevels(page *column.Page) Facts {
+	return Facts{Entries: int64(page.Len), Rows: int64(page.Rows()), Nulls: int64(page.Len - page.Present())}
+}
+
+// OfValues returns the others. Each value counts once, or as often as counts says.
+func OfValues(o value.Order, v *encoding.Values, counts []int64) Facts {
+	least, greatest, nans := o.Extremes(v)
+	f := Facts{NaNs: int64(nans)}
+	if least != nil {
+		f.Least = Kept(least)
+		f.Greatest = Kept(greatest)
+	}
+	if v.Width == schema.Variable {
+		f.Bytes = int64(v.Size())
+		for i, count := range counts {
+			f.Bytes += (count - 1) * int64(len(v.At(i)))
+		}
+	}
+	for i := 0; i < len(counts) && nans > 0; i++ {
+		if o.IsNaN(v.At(i)) {
+			f.NaNs += counts[i] - 1
+		}
+	}
+	return f
+}
+
 // Measurer is scratch memory for one goroutine.
 type Measurer struct {
 	seen []bool // an entry for each of a dictionary's, all false between pages
@@ -47,20 +74,17 @@ type Measurer struct {
 // Measure returns a page's facts, and its values with each dictionary entry only once. Those live in
 // arena or in the page.
 func (m *Measurer) Measure(page *column.Page, o value.Order, arena *buffer.Arena) (Facts, encoding.Values) {
-	f := Facts{Entries: int64(page.Len), Rows: int64(page.Rows()), Nulls: int64(page.Len - page.Present())}
-	if page.Column.Type.Physical == meta.ByteArray {
-		f.Bytes = int64(page.Size())
-	}
 	values := m.distinct(page, arena)
-	least, greatest, nans := o.Extremes(&values)
-	if least != nil {
-		f.Least = Kept(least)
-		f.Greatest = Kept(greatest)
+	f := OfValues(o, &values, nil)
+	if page.Dictionary != nil { // each entry was counted once, however often it is used
+		if f.NaNs > 0 {
+			f.NaNs = OfValues(o, new(page.Resolved(arena)), nil).NaNs
+		}
+		if values.Width == schema.Variable {
+			f.Bytes = int64(page.Size())
+		}
 	}
-	if nans > 0 && page.Dictionary != nil { // each was counted once, however often it is used
-		_, _, nans = o.Extremes(new(page.Resolved(arena)))
-	}
-	f.NaNs = int64(nans)
+	f.Add(new(OfLevels(page)), o)
 	return f, values
 }
 

@@ -2,10 +2,12 @@ package facts
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/bloom/xxhash"
 
+	"pqfs/decode/base/buffer"
 	"pqfs/decode/format/encoding"
 	"pqfs/decode/value"
 )
@@ -49,9 +51,11 @@ func mix(key uint64) uint64 {
 
 // Index numbers hashes from 0, in the order in which they are added. It is a table of its own because
 // Go's map would hash each hash again, for every value of a column. The zero Index is empty.
+// Its owner should end it with Recycle.
 type Index struct {
-	Len   int
-	slots []slot // a power of two, at most half full
+	Len    int
+	slots  []slot // a power of two, at most half full
+	memory []byte // of the slots
 }
 
 type slot struct {
@@ -92,10 +96,21 @@ func (x *Index) Clear() {
 	x.Len = 0
 }
 
+// Recycle empties the index, and frees its memory.
+func (x *Index) Recycle() {
+	if x.memory != nil {
+		buffer.Free(x.memory)
+	}
+	*x = Index{}
+}
+
 func (x *Index) grow() {
-	old := x.slots
-	x.slots = make([]slot, max(2*len(old), 64))
-	for _, s := range old {
+	old := *x
+	defer old.Recycle()
+	x.memory = buffer.Get(max(2*len(old.slots), 64) * int(unsafe.Sizeof(slot{})))
+	clear(x.memory)
+	x.slots = unsafecast.Slice[slot](x.memory)
+	for _, s := range old.slots {
 		if s.number != 0 {
 			*x.slotOf(s.hash) = s
 		}

@@ -8,7 +8,6 @@ package profile
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync/atomic"
 
 	"pqfs/decode/analyze/facts"
@@ -106,7 +105,7 @@ func tallyPart(ctx context.Context, f *file.File, column *schema.Column, part, p
 		f.ParseChunk(&c, group, column.Index)
 		f.Source.Prefetch(c.Start(), c.CompressedSize)
 		if err := t.addChunk(ctx, &c); err != nil {
-			return nil, err
+			return t, err
 		}
 	}
 	return t, nil
@@ -130,6 +129,11 @@ func sampleStep(f *file.File, column *schema.Column) int {
 func (p *pass) finish() *Profile {
 	tallies := p.tallies
 	p.tallies = nil
+	defer func() {
+		for _, t := range tallies {
+			t.counter.index.Recycle()
+		}
+	}()
 	if err := cmp.Or(p.errs...); err != nil {
 		return &Profile{Column: p.column, Err: err}
 	}
@@ -152,35 +156,32 @@ func (p *pass) finish() *Profile {
 // takeCounts returns the chance that two of the values differ.
 func (p *Profile) takeCounts(c *counter, o value.Order) (differByChance float64) {
 	values := p.Entries - p.Nulls
-	p.Exact = c.sketch == nil
+	p.Exact = c.estimator == nil
 	p.Distinct = int64(len(c.entries))
 	if !p.Exact {
 		p.Distinct = min(c.sketch.estimate(), values)
 	}
-	slices.SortFunc(c.entries, func(a, b entry) int {
-		if a.count != b.count {
-			return cmp.Compare(b.count, a.count)
+	for _, e := range c.mostFrequent(mostFrequent, o.Compare) {
+		// Among many values, one that was seen a few times may well not be among the most frequent.
+		if p.Exact || e.count >= newcomerStep {
+			p.Frequent = append(p.Frequent, Frequent{Value: facts.Kept(c.value(e)), IsCut: e.isCut, Count: e.count})
 		}
-		return cmp.Or(o.Compare(a.value, b.value), cmp.Compare(a.hash, b.hash))
-	})
+	}
 	differByChance = 1
 	for _, e := range c.entries {
 		share := float64(e.count) / float64(values)
 		differByChance -= share * share
-		// Among many values, one that was seen a few times may well not be among the most frequent.
-		if len(p.Frequent) < mostFrequent && (p.Exact || e.count >= newcomerStep) {
-			p.Frequent = append(p.Frequent, Frequent{Value: e.value, IsCut: e.isCut, Count: e.count})
-		}
 	}
 	return differByChance
 }
 
 func (t *tally) histogram() []int {
-	if len(t.sample) == 0 || t.Least == nil {
+	if t.sample.Len == 0 || t.Least == nil {
 		return nil
 	}
 	counts := make([]int, bins)
-	for _, raw := range t.sample {
+	for i := range t.sample.Len {
+		raw := t.sample.At(i)
 		if !t.order.IsNaN(raw) {
 			counts[min(int(bins*t.order.Fraction(raw, t.Least, t.Greatest)), bins-1)]++
 		}

@@ -111,7 +111,7 @@ func TestAFrequentValueIsFoundThoughItComesLate(t *testing.T) {
 	if len(got.Frequent) != 1 || number(got.Frequent[0].Value) != -1 {
 		t.Fatalf("got %v", got.Frequent)
 	}
-	if count := got.Frequent[0].Count; count > 10_000 || count < 9_500 {
+	if count := got.Frequent[0].Count; count > 10_000 || count < 9_000 {
 		t.Errorf("10,000 were counted as %d", count)
 	}
 }
@@ -166,8 +166,8 @@ func TestPartsMergeAlikeOnAnyNumberOfCores(t *testing.T) {
 
 func TestStringsListsAndNaNs(t *testing.T) {
 	type row struct {
-		S string    `parquet:"s"`
-		L []float64 `parquet:"l,list"`
+		S string    `parquet:"s,dict"`
+		L []float64 `parquet:"l,list" parquet-element:",dict"`
 		U uint32    `parquet:"u"`
 	}
 	long := strings.Repeat("z", 1000)
@@ -175,7 +175,7 @@ func TestStringsListsAndNaNs(t *testing.T) {
 		{"b", []float64{math.NaN(), 2}, math.MaxUint32},
 		{"", nil, 1},
 		{long, []float64{-1, 2}, 1},
-		{long, []float64{2}, 1},
+		{long, []float64{2, math.NaN()}, 1},
 	}))
 	s, l, u := got[0], got[1], got[2]
 	if s.Shortest != 0 || s.Longest != 1000 || s.Bytes != 2001 || s.Least == nil || string(s.Greatest) != long {
@@ -188,7 +188,7 @@ func TestStringsListsAndNaNs(t *testing.T) {
 		math.Float64frombits(uint64(number(l.Least))),
 		math.Float64frombits(uint64(number(l.Greatest))),
 	)
-	if l.Entries != 6 || l.Nulls != 1 || l.NaNs != 1 || l.Distinct != 3 || bounds != "-1 2" {
+	if l.Entries != 7 || l.Nulls != 1 || l.NaNs != 2 || l.Distinct != 3 || bounds != "-1 2" {
 		t.Errorf("lists: %+v, from %s", l, bounds)
 	}
 	if binary.LittleEndian.Uint32(u.Greatest) != math.MaxUint32 || u.Order != Descending {

@@ -3,7 +3,6 @@ package profile
 import (
 	"context"
 	"math"
-	"slices"
 
 	"pqfs/decode/analyze/facts"
 	"pqfs/decode/base/buffer"
@@ -24,14 +23,17 @@ type tally struct {
 	shortest, longest int
 
 	// Every so many'th value is kept, for the histogram.
-	sample          [][]byte
+	sample          encoding.Values
 	step, untilNext int
-
-	measurer facts.Measurer
 }
 
 func newTally(c *schema.Column, sampleStep int) *tally {
-	return &tally{order: value.OrderOf(c.Type), shortest: math.MaxInt, step: sampleStep}
+	return &tally{
+		order:    value.OrderOf(c.Type),
+		shortest: math.MaxInt,
+		sample:   encoding.NewValues(c.Type),
+		step:     sampleStep,
+	}
 }
 
 // addChunk counts the uses of a dictionary's entries by index, and the entries themselves only once.
@@ -46,6 +48,7 @@ func (t *tally) addChunk(ctx context.Context, c *file.Chunk) error {
 	}
 	defer reader.Close()
 	var uses dictionaryUses
+	defer uses.arena.Recycle()
 	for _, stored := range pages {
 		if stored.Index == file.NotData {
 			continue
@@ -66,13 +69,11 @@ func (t *tally) addChunk(ctx context.Context, c *file.Chunk) error {
 type dictionaryUses struct {
 	dictionary *column.Dictionary
 	counts     []int64
+	arena      buffer.Arena
 }
 
 func (t *tally) addPage(page *column.Page, uses *dictionaryUses) {
-	var arena buffer.Arena
-	defer arena.Recycle()
-	found, _ := t.measurer.Measure(page, t.order, &arena)
-	t.Add(&found, t.order)
+	t.Add(new(facts.OfLevels(page)), t.order)
 	t.trend.add(page, t.order)
 	t.addToSample(page)
 	if page.Dictionary == nil {
@@ -80,7 +81,9 @@ func (t *tally) addPage(page *column.Page, uses *dictionaryUses) {
 		return
 	}
 	if uses.dictionary == nil {
-		*uses = dictionaryUses{page.Dictionary, make([]int64, page.Dictionary.Len)}
+		uses.dictionary = page.Dictionary
+		uses.counts = buffer.Alloc[int64](&uses.arena, page.Dictionary.Len)
+		clear(uses.counts)
 	}
 	counts := uses.counts
 	for _, index := range page.Indices {
@@ -88,31 +91,38 @@ func (t *tally) addPage(page *column.Page, uses *dictionaryUses) {
 	}
 }
 
+// addUses takes in the entries that were used, and forgets the dictionary.
 func (t *tally) addUses(uses *dictionaryUses) {
-	if uses.dictionary != nil {
-		t.addValues(&uses.dictionary.Values, uses.counts)
+	defer uses.arena.Recycle()
+	if uses.dictionary == nil {
+		return
 	}
-	*uses = dictionaryUses{}
+	used := buffer.Alloc[int32](&uses.arena, len(uses.counts))[:0]
+	counts := uses.counts[:0]
+	for index, count := range uses.counts {
+		if count > 0 {
+			used = append(used, int32(index))
+			counts = append(counts, count)
+		}
+	}
+	entries := uses.dictionary.Values
+	if len(used) < entries.Len {
+		entries = entries.Take(&uses.arena, used)
+	}
+	t.addValues(&entries, counts)
+	uses.dictionary = nil
 }
 
 // addValues takes each value once, or as often as counts says.
 func (t *tally) addValues(v *encoding.Values, counts []int64) {
+	t.Add(new(facts.OfValues(t.order, v, counts)), t.order)
 	for from, hashes := range facts.Hashes(t.order, v) {
-		for n, hash := range hashes {
-			count := int64(1)
-			if counts != nil {
-				count = counts[from+n]
-			}
-			if count > 0 {
-				t.counter.add(hash, count, v, from+n)
-			}
-		}
+		t.counter.add(hashes, counts, v, from)
 	}
-	for i := 0; i < v.Len && v.Width == schema.Variable; i++ {
-		if counts == nil || counts[i] > 0 {
-			t.shortest = min(t.shortest, len(v.At(i)))
-			t.longest = max(t.longest, len(v.At(i)))
-		}
+	for i := 1; i < len(v.Bounds); i++ {
+		length := int(v.Bounds[i] - v.Bounds[i-1] - v.Gap)
+		t.shortest = min(t.shortest, length)
+		t.longest = max(t.longest, length)
 	}
 }
 
@@ -120,8 +130,8 @@ func (t *tally) addToSample(page *column.Page) {
 	if !hasHistogram.Has(page.Column.Type) {
 		return
 	}
-	for ; t.untilNext < page.Present() && len(t.sample) < 2*sampleSize; t.untilNext += t.step {
-		t.sample = append(t.sample, slices.Clone(page.Value(t.untilNext)))
+	for ; t.untilNext < page.Present() && t.sample.Len < 2*sampleSize; t.untilNext += t.step {
+		t.sample.Append(page.Value(t.untilNext))
 	}
 	t.untilNext = max(t.untilNext-page.Present(), 0)
 }
@@ -132,5 +142,7 @@ func (t *tally) merge(later *tally) {
 	t.trend.merge(&later.trend, t.order)
 	t.shortest = min(t.shortest, later.shortest)
 	t.longest = max(t.longest, later.longest)
-	t.sample = append(t.sample, later.sample...)
+	for i := range later.sample.Len {
+		t.sample.Append(later.sample.At(i))
+	}
 }

@@ -21,10 +21,11 @@ const (
 // dictionary is what a writer would collect from all the rows of a row group. Its size cannot be told
 // from a few pages, where even a million different values look as if none repeated.
 type dictionary struct {
-	order value.Order
-	index facts.Index
-	first encoding.Values // the first entries
-	bytes int             // of all entries
+	order   value.Order
+	index   facts.Index // recycled once the sample's pages have their indices
+	entries int
+	first   encoding.Values // the first entries
+	bytes   int             // of all entries
 
 	values, valueBytes int // that have been added
 
@@ -34,7 +35,7 @@ type dictionary struct {
 }
 
 func newDictionary(t schema.Type) *dictionary {
-	return &dictionary{order: value.OrderOf(t), first: newValues(t), group: -1}
+	return &dictionary{order: value.OrderOf(t), first: encoding.NewValues(t), group: -1}
 }
 
 // add takes in a row group's batch, and reports whether to go on.
@@ -78,23 +79,24 @@ func (d *dictionary) addValues(v *encoding.Values) {
 
 func (d *dictionary) addEntry(hash uint64, raw []byte) {
 	d.index.Add(hash)
+	d.entries++
 	d.bytes += len(raw)
 	if len(d.first.Data) < keptBytes && len(raw) <= largestDictionary {
-		appendValue(&d.first, raw)
+		d.first.Append(raw)
 	}
 }
 
 // isOfUse is false for one that is too large, or whose first values have hardly repeated at all.
 func (d *dictionary) isOfUse() bool {
 	const enoughToTell = 100_000
-	hardlyRepeats := d.values > enoughToTell && float64(d.index.Len) > 0.98*float64(d.values)
-	return !hardlyRepeats && d.index.Len <= mostEntries && d.bytes <= largestDictionary
+	hardlyRepeats := d.values > enoughToTell && float64(d.entries) > 0.98*float64(d.values)
+	return !hardlyRepeats && d.entries <= mostEntries && d.bytes <= largestDictionary
 }
 
 // plainSize is what a writer holds against its limit.
 func (d *dictionary) plainSize() int {
 	if d.first.Width == schema.Variable {
-		return d.bytes + 4*d.index.Len
+		return d.bytes + 4*d.entries
 	}
 	return d.bytes
 }

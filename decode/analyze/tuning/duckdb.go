@@ -53,7 +53,7 @@ func duckDBEncoding(f form) meta.Encoding {
 func (s *sample) bloomFilters() (bytes float64) {
 	const bitsPerValue, header, smallest = 9.7, 16, 32
 	for _, stretch := range s.stretches {
-		needed := uint(float64(stretch.dictionary.index.Len) * bitsPerValue / 8)
+		needed := uint(float64(stretch.dictionary.entries) * bitsPerValue / 8)
 		bytes += float64(max(1<<bits.Len(needed), smallest) + header)
 	}
 	return bytes * s.scale

@@ -68,7 +68,7 @@ func (s *stretch) pageSize(c *schema.Column, p *page, t trial) (float64, error) 
 	var values []byte
 	whole := 1.0 // the page over what was kept of it
 	if t.encoding == meta.RLEDictionary {
-		values, err = encodeIndices(s.dictionary.indices(&p.values))
+		values, err = encodeIndices(p.indices)
 	} else {
 		values, err = t.encode(t.encoding, t.convert(c.Type, &p.values))
 		whole += float64(p.cutBytes) / float64(max(len(p.values.Data), 1))
@@ -87,7 +87,7 @@ func (d *dictionary) size(kind schema.Type, t trial) (float64, error) {
 		return 0, err
 	}
 	size, err := t.compression.sizeOf(plain)
-	return float64(size) * float64(d.bytes+d.index.Len) / float64(max(len(d.first.Data)+d.first.Len, 1)), err
+	return float64(size) * float64(d.bytes+d.entries) / float64(max(len(d.first.Data)+d.first.Len, 1)), err
 }
 
 // mostDistinct returns the most entries that a row group's dictionary would have, and their size.
@@ -97,7 +97,7 @@ func (s *sample) mostDistinct() (entries, bytes int) {
 		if stretch.dictionary == nil {
 			return math.MaxInt, math.MaxInt
 		}
-		entries = max(entries, stretch.dictionary.index.Len)
+		entries = max(entries, stretch.dictionary.entries)
 		bytes = max(bytes, stretch.dictionary.plainSize())
 	}
 	return entries, bytes

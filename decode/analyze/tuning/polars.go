@@ -15,7 +15,7 @@ func (t *trials) forPolars() float64 {
 	kind := t.column.Type
 	f := formOf(kind, true)
 	repeats := !slices.ContainsFunc(t.stretches, func(s *stretch) bool {
-		return s.dictionary == nil || 4*int64(s.dictionary.index.Len) > 3*s.rows
+		return s.dictionary == nil || 4*int64(s.dictionary.entries) > 3*s.rows
 	})
 	if repeats && t.column.IsTopLevel() && (withDictionary.Has(kind) || kind.Physical == meta.Int96) {
 		return t.try(f, meta.RLEDictionary, usualZstd, false)

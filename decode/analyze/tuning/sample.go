@@ -51,22 +51,8 @@ type page struct {
 	stored                 float64 // its share of today's chunks, in bytes
 	repetition, definition []uint8 // nil if the column has none
 	values                 encoding.Values
-	cutBytes               int // what was left out of values that are too long to keep
-}
-
-func newValues(t schema.Type) encoding.Values {
-	if t.Width == schema.Variable {
-		return encoding.Values{Width: t.Width, Bounds: []uint32{0}}
-	}
-	return encoding.Values{Width: t.Width}
-}
-
-func appendValue(v *encoding.Values, raw []byte) {
-	v.Len++
-	v.Data = append(v.Data, raw...)
-	if v.Width == schema.Variable {
-		v.Bounds = append(v.Bounds, uint32(len(v.Data)))
-	}
+	indices                []int32 // of the values, if the stretch has a dictionary
+	cutBytes               int     // what was left out of values that are too long to keep
 }
 
 // sampler reads one column.
@@ -160,7 +146,7 @@ func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*str
 	}
 	for _, k := range spread(pages, cut.pagesInAStretch) {
 		from := span.From + k*cut.pageRows
-		p := &page{values: newValues(s.column.Type)}
+		p := &page{values: encoding.NewValues(s.column.Type)}
 		err := s.scan(
 			ctx,
 			query.Span{From: from, To: min(from+cut.pageRows, span.To)},
@@ -179,6 +165,7 @@ func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*str
 		return result, nil
 	}
 	d := newDictionary(s.column.Type)
+	defer d.index.Recycle()
 	if err := s.scan(ctx, span, d.add); err != nil {
 		return nil, err
 	}
@@ -187,6 +174,9 @@ func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*str
 	}
 	for _, p := range result.pages {
 		p.weighByLength(d)
+		if d.isOfUse() {
+			p.indices = d.indices(&p.values)
+		}
 	}
 	return result, nil
 }
@@ -212,7 +202,7 @@ func (p *page) add(b *column.Batch) {
 	}
 	if long := b.Long(); long != nil && p.values.Width == schema.Variable {
 		const kept = 1 << 20
-		appendValue(&p.values, long[:kept])
+		p.values.Append(long[:kept])
 		p.cutBytes += len(long) - kept
 		return
 	}
@@ -226,6 +216,6 @@ func (p *page) add(b *column.Batch) {
 	}
 	p.values.Data = slices.Grow(p.values.Data, values.Size())
 	for i := range values.Len {
-		appendValue(&p.values, values.At(i))
+		p.values.Append(values.At(i))
 	}
 }

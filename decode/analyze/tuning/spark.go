@@ -39,8 +39,9 @@ func (t *trials) forSpark() sparkSizes {
 func (s *sample) firstPagesRepeat() bool {
 	p := s.stretches[0].pages[0]
 	d := newDictionary(s.column.Type)
+	defer d.index.Recycle()
 	d.addValues(&p.values)
-	indices := p.values.Len * bits.Len(uint(d.index.Len)) / 8
+	indices := p.values.Len * bits.Len(uint(d.entries)) / 8
 	lengths := 0
 	if p.values.Width == schema.Variable {
 		lengths = 4 * p.values.Len

@@ -22,6 +22,23 @@ type Values struct {
 	Gap    uint32
 }
 
+// NewValues returns no values of a type, to which some can be appended.
+func NewValues(t schema.Type) Values {
+	if t.Width == schema.Variable {
+		return Values{Width: t.Width, Bounds: []uint32{0}}
+	}
+	return Values{Width: t.Width}
+}
+
+// Append copies a value to the end of those that NewValues began.
+func (v *Values) Append(raw []byte) {
+	v.Len++
+	v.Data = append(v.Data, raw...)
+	if v.Width == schema.Variable {
+		v.Bounds = append(v.Bounds, uint32(len(v.Data)))
+	}
+}
+
 // At returns value i.
 func (v *Values) At(i int) []byte {
 	if v.Width == schema.Variable {
