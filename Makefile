@@ -57,12 +57,14 @@ prove: pqfs $(PEERS) $(PEERS)-rust
 	PQFS_STATISTICS=$(CURDIR)/build/statistics go test -count 1 -run RealWriters ./decode/query/trust
 	$(PEERS)/bin/python scripts/prove_readers.py ./pqfs
 	$(PEERS)/bin/python scripts/prove_advice.py ./pqfs
+	$(PEERS)/bin/python scripts/prove_tuning.py ./pqfs
 
 # BENCH takes options, such as BENCH='--shapes trips events --jobs grep'.
 bench: $(PEERS)
 	$(BUILD) -o build/bin/ ./cmd/pqfs ./scripts/floor ./scripts/slowstore
 	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/bench.py build/bench $(BENCH)
 	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/memory.py build/bench/memory
+	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/forecasts.py build/bench/seed-*/*.parquet
 
 # It profiles the inputs that `make bench` has written.
 pgo:

@@ -94,6 +94,17 @@ def scans(path: Path, cat: str, searchers: list[str]) -> Iterator[Job]:
     yield against("check", f"pqfs check {path} >/dev/null", peers, 1)
 
 
+def analyses(path: Path, cat: str, work: Path) -> Iterator[Job]:
+    rewrite = duckdb(f"copy (from '{path}') to '{work}/rewritten.parquet' (compression zstd)")
+    yield against("tuning", f"{cat} reports/tuning.txt >/dev/null", {"DuckDB": rewrite})
+    facts = "a.min().name.suffix('<'), a.max().name.suffix('>'), a.null_count().name.suffix('?'), a.to_physical().approx_n_unique()"
+    peers = {
+        "DuckDB": duckdb(f"summarize from '{path}'") + " >/dev/null",
+        "Polars": python(f"import polars as pl; a = pl.all(); pl.scan_parquet('{path}').select({facts}).collect(engine='streaming')"),
+    }
+    yield against("profile", f"{cat} reports/profile.txt >/dev/null", peers)
+
+
 def peeks(path: Path, cat: str) -> Iterator[Job]:
     described = json.loads(subprocess.check_output(["pqfs", "cat", path, "metadata.json"]))
     middle = described["num_rows"] // 2
@@ -146,6 +157,7 @@ def local(name: str, path: Path, work: Path) -> Iterator[Job]:
     cat = f"pqfs cat {path}"
     tiny_chunks = name in ("wide", "many-groups", "many-columns")  # each walk takes up to a minute
     yield from scans(path, cat, ["grep -r"] if tiny_chunks else ["grep -r", "rg"])
+    yield from analyses(path, cat, work)
     yield from peeks(path, cat)
     yield from particular(name, path, cat, work)
     if name != "gigabyte" and not tiny_chunks:

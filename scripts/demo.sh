@@ -31,6 +31,8 @@ ask 'Where is a value?'
 show "$search"
 ask 'Why is it big?'
 show "${shuffled}reports/columns.txt | head -n 10"
+ask 'How do I make it smaller?'
+show "${shuffled}reports/tuning.txt | head -n 12"
 ask 'Why is it different?'
 show "${trips}reports/layout.txt > a.txt; ${shuffled}reports/layout.txt | diff a.txt - | grep 'row group 0, column fare:'"
 ask 'Why is it slow?'

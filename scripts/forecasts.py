@@ -23,6 +23,7 @@ Options = dict[str, Any]
 
 TOLERANCE = {"pyarrow": 0.10, "duckdb": 0.15, "polars": 0.15, "spark": 0.15}
 OVER_BEST = 0.05
+LARGEST = 500 << 20  # the search holds the table in memory, and writes it a dozen times
 ENCODINGS = ["PLAIN", "RLE", "DELTA_BINARY_PACKED", "DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY", "BYTE_STREAM_SPLIT"]
 
 
@@ -136,6 +137,8 @@ def main() -> None:
     print("| " + " | ".join(heads) + " |\n" + "|---" * len(heads) + "|")
     with tempfile.TemporaryDirectory() as work:
         for source in args.files:
+            if source.is_dir() or source.stat().st_size > LARGEST:
+                continue
             print("| " + " | ".join(measure(source, writers, Path(work, "out.parquet"))) + " |", flush=True)
 
 

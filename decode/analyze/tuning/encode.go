@@ -50,6 +50,9 @@ func (f form) encodings() []meta.Encoding {
 	case meta.ByteArray:
 		return append(usual, meta.DeltaLengthByteArray, meta.DeltaByteArray)
 	case meta.FixedLenByteArray:
+		if f.width > pqencoding.MaxFixedLenByteArraySize {
+			return usual
+		}
 		return append(usual, meta.DeltaByteArray, meta.ByteStreamSplit)
 	default:
 		return append(usual, meta.ByteStreamSplit)

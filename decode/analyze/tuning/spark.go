@@ -2,6 +2,7 @@ package tuning
 
 import (
 	"math/bits"
+	"slices"
 
 	"pqfs/decode/analyze/setting"
 	"pqfs/decode/format/meta"
@@ -50,16 +51,12 @@ func (s *sample) firstPagesRepeat() bool {
 }
 
 func sparkEncoding(f form) meta.Encoding {
-	switch f.physical {
-	case meta.Int32, meta.Int64:
-		return meta.DeltaBinaryPacked
-	case meta.ByteArray, meta.FixedLenByteArray:
-		return meta.DeltaByteArray
-	case meta.Boolean:
-		return meta.RLE
-	default:
-		return meta.Plain
+	for _, e := range []meta.Encoding{meta.DeltaBinaryPacked, meta.DeltaByteArray, meta.RLE} {
+		if slices.Contains(f.encodings(), e) {
+			return e
+		}
 	}
+	return meta.Plain
 }
 
 func (s sparkSizes) withoutDictionary(newer bool) float64 {
