@@ -43,16 +43,16 @@ func (s *stretch) size(c *schema.Column, t trial) (float64, error) {
 	if t.rough {
 		pages = pages[len(pages)/2:][:1]
 	}
-	var bytes, stored float64
+	var bytes, rows float64
 	for _, p := range pages {
 		size, err := s.pageSize(c, p, t)
 		if err != nil {
 			return 0, err
 		}
 		bytes += size
-		stored += p.stored
+		rows += p.weight
 	}
-	bytes *= s.stored / stored
+	bytes *= float64(s.rows) / max(rows, 1)
 	if t.encoding != meta.RLEDictionary {
 		return bytes, nil
 	}

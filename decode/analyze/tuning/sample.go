@@ -40,7 +40,6 @@ type sample struct {
 // stretch is the rows of one row group of the new file.
 type stretch struct {
 	rows       int64
-	stored     float64 // its share of today's chunks, in bytes
 	pages      []*page
 	dictionary *dictionary // of all the rows; nil if it would be too large to be of use
 }
@@ -48,7 +47,7 @@ type stretch struct {
 // page is the entries of some rows.
 type page struct {
 	rows                   int64
-	stored                 float64 // its share of today's chunks, in bytes
+	weight                 float64 // how many of the usual rows it stands for
 	repetition, definition []uint8 // nil if the column has none
 	values                 encoding.Values
 	indices                []int32 // of the values, if the stretch has a dictionary
@@ -69,6 +68,8 @@ func (s *sampler) sample(ctx context.Context, cut shape) (*sample, error) {
 	if groups > stretches {
 		groups = rows / cut.groupRows // a short last one would not be typical
 	}
+	// With fewer whole row groups than that, each gives more of the pages.
+	cut.pagesInAStretch *= stretches / int(min(max(rows/cut.groupRows, 1), stretches))
 	var sampledBytes float64
 	for _, group := range spread(groups, stretches) {
 		from := group * cut.groupRows
@@ -78,7 +79,7 @@ func (s *sampler) sample(ctx context.Context, cut shape) (*sample, error) {
 			return nil, err
 		}
 		result.stretches = append(result.stretches, stretch)
-		sampledBytes += stretch.stored
+		sampledBytes += s.storedBytes(span)
 	}
 	result.scale = s.storedBytes(query.Span{To: rows}) / max(sampledBytes, 1)
 	return result, nil
@@ -138,7 +139,7 @@ func (s *sampler) scan(ctx context.Context, span query.Span, visit func(group in
 }
 
 func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*stretch, error) {
-	result := &stretch{rows: span.To - span.From, stored: s.storedBytes(span)}
+	result := &stretch{rows: span.To - span.From}
 	// A short last page is left to the others, unless all can be had.
 	pages := (result.rows + cut.pageRows - 1) / cut.pageRows
 	if pages > int64(cut.pagesInAStretch) {
@@ -158,7 +159,7 @@ func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*str
 		if err != nil {
 			return nil, err
 		}
-		p.stored = s.storedBytes(query.Span{From: from, To: from + p.rows})
+		p.weight = float64(p.rows)
 		result.pages = append(result.pages, p)
 	}
 	if s.column.Type.Physical == meta.Boolean {
@@ -181,13 +182,13 @@ func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*str
 	return result, nil
 }
 
-// weighByLength corrects a page's share of the stored bytes if it has only a few long values. By chance,
+// weighByLength corrects a page's weight if it has only a few long values. By chance,
 // they can be far longer or shorter than the many that the dictionary has seen.
 func (p *page) weighByLength(d *dictionary) {
 	const few, long = 1000, 1000
 	bytes := len(p.values.Data) + p.cutBytes
 	if p.values.Len < few && bytes > long*p.values.Len && d.valueBytes > 0 {
-		p.stored *= float64(bytes) / float64(p.values.Len) / (float64(d.valueBytes) / float64(d.values))
+		p.weight *= float64(bytes) / float64(p.values.Len) / (float64(d.valueBytes) / float64(d.values))
 	}
 }
 
