@@ -116,7 +116,18 @@ could not test everything.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newMount(), newUnmount(), newRun(), newLs(), newCat(), newCheck(), newServe(), newMan())
+	root.AddCommand(
+		newMount(),
+		newUnmount(),
+		newRun(),
+		newLs(),
+		newCat(),
+		newGrep(),
+		newDiff(),
+		newCheck(),
+		newServe(),
+		newMan(),
+	)
 	return root
 }
 
