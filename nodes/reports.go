@@ -14,6 +14,7 @@ import (
 )
 
 var reportsTable = vfs.Table[*parquet]{
+	{Name: "summary.txt", Make: (*parquet).summaryText},
 	{Name: "layout.txt", Make: perChunk(report.LayoutHead, report.LayoutLines)},
 	{Name: "columns.txt", Make: fromSurvey(report.Columns)},
 	{Name: "chunks.csv", Make: perChunk(header(report.ChunksHeader), report.ChunkLine)},

@@ -1,0 +1,224 @@
+package compare
+
+import (
+	"slices"
+
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/file"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/query/trust"
+	"pqfs/decode/value"
+)
+
+// Summary adds up the footers of a table's files. It keeps nothing of a file, so its size depends only on
+// the number of columns. The zero Summary has no files. It is for one goroutine.
+type Summary struct {
+	Files, RowGroups         int
+	Rows, Bytes, FooterBytes int64
+	Writers                  Spellings
+	Keys                     Spellings // of the key-values
+	Columns                  []*Column // in the order in which they first appeared
+
+	byName map[string]*Column
+}
+
+// Column is one column across all row groups of all files.
+type Column struct {
+	Name     string
+	Types    Spellings // several only if files disagree
+	Physical Spellings // empty if the type leaves no choice
+	Files    int       // that have it
+	file.Totals
+	Encodings meta.EncodingSet // of the data pages, with PLAIN_DICTIONARY as RLE_DICTIONARY
+
+	// Chunks counts all, and the others those of which each is true.
+	Chunks, FellBack, Statistics, PageIndex, Bloom, Declared, Encrypted int
+
+	trend trend
+}
+
+// Spellings are the first few distinct texts that files have given for one thing.
+type Spellings struct {
+	List []string
+	More bool // others have been left out
+}
+
+func (s *Spellings) add(text string) {
+	const most = 8
+	switch {
+	case text == "" || slices.Contains(s.List, text):
+	case len(s.List) == most:
+		s.More = true
+	default:
+		s.List = append(s.List, text)
+	}
+}
+
+// Add counts a file. Files are added in the order of their rows, since that decides a column's Order.
+func (s *Summary) Add(f *file.File) error {
+	s.Files++
+	s.RowGroups += len(f.RowGroups)
+	s.Rows += f.Rows()
+	s.Bytes += f.Source.Size()
+	s.FooterBytes += f.Source.Size() - f.Trailer.Offset
+	s.Writers.add(shortened(f.CreatedBy))
+	for _, entry := range f.KeyValues {
+		s.Keys.add(shortened(string(entry.Key)))
+	}
+	columns := make([]*Column, len(f.Schema.Columns))
+	for i, l := range leavesOf(f.Schema) {
+		c := s.column(l.name)
+		c.Files++
+		c.Types.add(l.declaration())
+		c.Physical.add(physicalForm(l.Type))
+		columns[i] = c
+	}
+	const width = 64 // a job takes neighbouring columns, whose chunks are neighbours in the footer
+	return parallel.Each((len(columns)+width-1)/width, parallel.Processors(), func(job int) error {
+		first := job * width
+		addChunks(f, first, columns[first:min(first+width, len(columns))])
+		return nil
+	})
+}
+
+func (s *Summary) column(name string) *Column {
+	if c := s.byName[name]; c != nil {
+		return c
+	}
+	if s.byName == nil {
+		s.byName = map[string]*Column{}
+	}
+	c := &Column{Name: name}
+	s.byName[name] = c
+	s.Columns = append(s.Columns, c)
+	return c
+}
+
+// addChunks adds a file's chunks to some columns, which are the file's from first on.
+func addChunks(f *file.File, first int, columns []*Column) {
+	rules := make([]trust.Rules, len(columns))
+	for i, c := range columns {
+		stored := f.Schema.Columns[first+i]
+		rules[i] = trust.NewRules(f, stored)
+		c.trend.setType(stored.Type)
+	}
+	var chunk file.Chunk
+	for group := range f.RowGroups {
+		for i, c := range columns {
+			f.ParseChunk(&chunk, group, first+i)
+			c.add(&chunk, &rules[i])
+		}
+	}
+}
+
+func (c *Column) add(chunk *file.Chunk, rules *trust.Rules) {
+	c.Add(chunk)
+	c.Chunks++
+	encodings := dataEncodings(chunk)
+	c.Encodings |= encodings
+	if encodings.Has(meta.RLEDictionary) && encodings.Without(meta.RLEDictionary) != 0 {
+		c.FellBack++
+	}
+	statistics := &chunk.Statistics
+	if low, high := statistics.Stored(); low != nil || high != nil || statistics.NullCount.Set {
+		c.Statistics++
+	}
+	if chunk.ColumnIndex.Exists() {
+		c.PageIndex++
+	}
+	if chunk.BloomFilter.Exists() {
+		c.Bloom++
+	}
+	if chunk.Encrypted {
+		c.Encrypted++
+	}
+	isKey := func(key meta.SortingColumn) bool { return key.Column == chunk.Column.Index }
+	if slices.ContainsFunc(chunk.File.RowGroups[chunk.Group].Sorting, isKey) {
+		c.Declared++
+	}
+	if chunk.NumValues > statistics.NullCount.Value && c.trend.mayHold() {
+		c.trend.add(rules.Order, rules.Of(statistics))
+	}
+}
+
+// dataEncodings returns the encodings of a chunk's values. Without encoding_stats there is only a list in
+// which they are mixed with those of the levels and of the dictionary, so a fallback to PLAIN does not show.
+func dataEncodings(chunk *file.Chunk) meta.EncodingSet {
+	listed, counted := chunk.EncodingSets()
+	if counted != 0 {
+		return oneDictionarySpelling(counted)
+	}
+	listed = oneDictionarySpelling(listed).Without(meta.BitPacked)
+	if listed.Has(meta.RLEDictionary) {
+		listed = listed.Without(meta.Plain)
+	}
+	if others := listed.Without(meta.RLE); others != 0 {
+		return others
+	}
+	return listed
+}
+
+func oneDictionarySpelling(set meta.EncodingSet) meta.EncodingSet {
+	if set.Has(meta.PlainDictionary) {
+		return set.Without(meta.PlainDictionary).With(meta.RLEDictionary)
+	}
+	return set
+}
+
+// The orders of a column's row groups.
+const (
+	Ascending  = "ascending"
+	Descending = "descending"
+	Constant   = "constant"
+	Unsorted   = "unsorted"
+)
+
+// Order says how the ranges of the column's row groups follow each other. It is empty if the statistics do
+// not tell, as when there is one row group.
+func (c *Column) Order() string {
+	switch t := &c.trend; {
+	case t.rises && t.falls:
+		return Unsorted
+	case t.unknown || t.ranges < 2:
+		return ""
+	case t.rises:
+		return Ascending
+	case t.falls:
+		return Descending
+	}
+	return Constant
+}
+
+// trend follows the ranges of a column's chunks, remembering only the last.
+type trend struct {
+	valueType    schema.Type
+	ranges       int
+	low, high    []byte // copies, so that no footer stays alive
+	rises, falls bool   // some range has gone above the start of the one before, or below its end
+	unknown      bool
+}
+
+func (t *trend) mayHold() bool { return !t.unknown && (!t.rises || !t.falls) }
+
+// setType gives up if a file's bounds cannot be compared with those of the one before.
+func (t *trend) setType(next schema.Type) {
+	if t.ranges > 0 && (next.Physical != t.valueType.Physical || typeName(next) != typeName(t.valueType)) {
+		t.unknown = true
+	}
+	t.valueType = next
+}
+
+func (t *trend) add(order value.Order, bounds value.Bounds) {
+	if !bounds.Known() {
+		t.unknown = true
+		return
+	}
+	if t.ranges > 0 {
+		t.rises = t.rises || order.Compare(bounds.Max, t.low) > 0
+		t.falls = t.falls || order.Compare(bounds.Min, t.high) < 0
+	}
+	t.low = append(t.low[:0], bounds.Min...)
+	t.high = append(t.high[:0], bounds.Max...)
+	t.ranges++
+}
