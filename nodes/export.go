@@ -36,12 +36,12 @@ type export struct {
 }
 
 // rowsFile is the file of some rows, or of those among them that match a filter.
-func (p *parquet) rowsFile(style text.Style, rows query.Span, filter *filterFolder) *vfs.File {
-	return p.heavy(func(ctx context.Context, r *vfs.Reading) vfs.Parts {
-		if p.noRows != nil {
-			return vfs.Failed(p.noRows)
+func (s *selection) rowsFile(style text.Style, rows query.Span, filter *filterFolder) *vfs.File {
+	return s.heavy(func(ctx context.Context, r *vfs.Reading) vfs.Parts {
+		if s.noRows != nil {
+			return vfs.Failed(s.noRows)
 		}
-		e := export{parquet: p, writer: p.writers[style](), rows: rows, filter: filter}
+		e := export{parquet: s.parquet, writer: s.writers[style](), rows: rows, filter: filter}
 		left, err := filter.rowsLeft(ctx, &r.Hold)
 		if err != nil {
 			return vfs.Failed(err)
@@ -76,7 +76,7 @@ func (e export) runs(left query.Spans, from int64) iter.Seq[rowRun] {
 func (e export) pieceRows(group int) int64 {
 	rowSize := e.writer.RowSize(group)
 	// Where a page of each column is too much to hold, some are decoded again for each piece.
-	pagesInUse := min(e.RowGroups[group].TotalByteSize, int64(len(e.Schema.Columns))*usualColumn)
+	pagesInUse := min(e.writer.StoredSize(group), int64(e.writer.NumColumns())*usualColumn)
 	if pagesInUse > e.Space.Budget()+cache.WorkRoom {
 		return max(largestText/rowSize, 1)
 	}
@@ -104,7 +104,7 @@ func (e export) parts(left query.Spans) vfs.Parts {
 					part.pace = record.Pace(count % 2)
 				}
 				part.rows.To = min(from+partRows, run.To)
-				size += (part.rows.To-from)*rowSize + chunkText*int64(len(e.Schema.Columns))
+				size += (part.rows.To-from)*rowSize + chunkText*int64(e.writer.NumColumns())
 			}
 		}
 		if count == 0 { // nothing runs beside it

@@ -98,7 +98,7 @@ func (p pageFolder) records(style text.Style) vfs.Node {
 		if err != nil {
 			return vfs.Failed(err)
 		}
-		return p.rowsFile(style, rows, p.filter).Content(ctx, r)
+		return p.selected().rowsFile(style, rows, p.filter).Content(ctx, r)
 	})
 }
 

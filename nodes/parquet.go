@@ -9,7 +9,6 @@ import (
 	"pqfs/decode/file"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/record"
-	"pqfs/decode/text"
 	"pqfs/nodes/describe"
 	"pqfs/nodes/report"
 	"pqfs/nodes/vfs"
@@ -21,18 +20,19 @@ var rootReadme []byte
 // parquet is one version of a file, with what its folders share. It is safe to share.
 type parquet struct {
 	*file.File
-	tree     *Tree
-	ahead    ahead
-	writers  map[text.Style]func() *record.Writer
-	keyNames func() *schema.Names
-	noRows   error // why salvage has found none
+	tree       *Tree
+	ahead      ahead
+	all        *selection
+	fieldNames func() *schema.Names // for select/
+	keyNames   func() *schema.Names
+	noRows     error // why salvage has found none
 }
 
 func (t *Tree) newParquet(f *file.File) *parquet {
-	p := &parquet{File: f, tree: t, writers: map[text.Style]func() *record.Writer{}}
-	for _, style := range rowStyles {
-		p.writers[style] = sync.OnceValue(func() *record.Writer { return record.NewWriter(f, style) })
-	}
+	p := &parquet{File: f, tree: t}
+	p.all = p.newSelection(func() []record.Field { return record.Fields(f.Schema) })
+	p.all.isAll = true
+	p.fieldNames = sync.OnceValue(p.nameFields)
 	p.keyNames = sync.OnceValue(func() *schema.Names {
 		names := &schema.Names{}
 		for _, entry := range f.KeyValues {
@@ -54,14 +54,18 @@ var rootTable = vfs.Table[*parquet]{
 	{Name: "footer.bin", Unlisted: true, If: (*parquet).hasFooter, Make: (*parquet).footerBytes},
 	{Name: "rowgroups", Make: (*parquet).rowGroups},
 	{Name: "columns", Make: (*parquet).columns},
-	{Name: "rows", Make: (*parquet).rows},
-	{Name: "where", Make: (*parquet).where},
+	{Name: "rows", Make: (*parquet).allRows},
+	{Name: "where", Make: (*parquet).allWhere},
+	{Name: "select", Make: (*parquet).selections},
 	{Name: "reports", Make: (*parquet).reports},
 }
 
 func readme(content []byte) func(*parquet) vfs.Node {
 	return func(p *parquet) vfs.Node { return fixed(p.Space, content) }
 }
+
+func (p *parquet) allRows() vfs.Node  { return p.all.rows() }
+func (p *parquet) allWhere() vfs.Node { return p.all.where() }
 
 func (p *parquet) fileMetadata() vfs.Node {
 	return p.fromFooter(func(dst []byte) []byte { return describe.File(dst, p.File) })

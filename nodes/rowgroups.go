@@ -27,17 +27,25 @@ var groupTable = vfs.Table[groupFolder]{
 	{Name: "columns", Make: groupFolder.chunks},
 }
 
+// selected is the fields that the row group shows. Only by way of a filter is it under select/.
+func (g groupFolder) selected() *selection {
+	if g.filter != nil {
+		return g.filter.selection
+	}
+	return g.all
+}
+
 func (g groupFolder) metadata() vfs.Node {
 	return g.fromFooter(func(dst []byte) []byte { return describe.RowGroup(dst, g.File, g.index) })
 }
 
 func (g groupFolder) chunks() vfs.Node {
-	return g.byColumn(func(c *schema.Column) vfs.Node { return chunkTable.Of(chunkFolder{g, c}) })
+	return g.selected().bySelectedColumn(func(c *schema.Column) vfs.Node { return chunkTable.Of(chunkFolder{g, c}) })
 }
 
 func (g groupFolder) rowsCSV() vfs.Node  { return g.records(text.CSV) }
 func (g groupFolder) rowsJSON() vfs.Node { return g.records(text.JSON) }
 
 func (g groupFolder) records(style text.Style) vfs.Node {
-	return g.rowsFile(style, query.Span{From: g.FirstRow(g.index), To: g.FirstRow(g.index + 1)}, g.filter)
+	return g.selected().rowsFile(style, query.Span{From: g.FirstRow(g.index), To: g.FirstRow(g.index + 1)}, g.filter)
 }

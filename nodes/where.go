@@ -9,6 +9,7 @@ import (
 	"pqfs/decode/base/cache"
 	"pqfs/decode/file"
 	"pqfs/decode/query"
+	"pqfs/decode/record"
 	"pqfs/decode/text"
 	"pqfs/nodes/report"
 	"pqfs/nodes/vfs"
@@ -22,11 +23,11 @@ var whereTable = vfs.Table[*parquet]{
 }
 
 // where is where/, in which any filter is the name of a folder.
-func (p *parquet) where() vfs.Node {
-	return &vfs.Open{Dir: whereTable.Of(p), Other: p.lookupFilter}
+func (s *selection) where() vfs.Node {
+	return &vfs.Open{Dir: whereTable.Of(s.parquet), Other: s.lookupFilter}
 }
 
-func (p *parquet) lookupFilter(_ context.Context, name string) (vfs.Node, error) {
+func (s *selection) lookupFilter(_ context.Context, name string) (vfs.Node, error) {
 	// Tools look for .git and the like everywhere, and should not be told of a bad filter.
 	if strings.HasPrefix(name, ".") && !strings.ContainsAny(name, " =<>") {
 		return nil, vfs.ErrNotFound
@@ -35,16 +36,16 @@ func (p *parquet) lookupFilter(_ context.Context, name string) (vfs.Node, error)
 	if err != nil {
 		return nil, err
 	}
-	expr, err := parsed.Bind(p.Schema)
+	expr, err := parsed.Bind(s.Schema)
 	if err != nil {
 		return nil, err
 	}
-	return filterTable.Of(&filterFolder{parquet: p, name: name, expr: expr, key: cache.NewKind().Key()}), nil
+	return filterTable.Of(&filterFolder{selection: s, name: name, expr: expr, key: cache.NewKind().Key()}), nil
 }
 
 // filterFolder is where/EXPR.
 type filterFolder struct {
-	*parquet
+	*selection
 	name string
 	expr query.Expr
 	key  cache.Key // of the rows that are left
@@ -82,7 +83,7 @@ func (f *filterFolder) rowsLeft(ctx context.Context, hold *cache.Hold) (query.Sp
 
 func (f *filterFolder) plan(render func(*report.Plan) ([]byte, error)) vfs.Node {
 	return f.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
-		plan, err := query.NewPlan(ctx, f.File, f.expr)
+		plan, err := query.NewPlan(ctx, f.File, f.expr, record.Columns(f.fields()))
 		if err != nil {
 			return nil, err
 		}

@@ -39,8 +39,8 @@ type ColumnPlan struct {
 	Whole, Left Amount
 }
 
-// NewPlan judges a filter, and adds up what is left.
-func NewPlan(ctx context.Context, f *file.File, e Expr) (*Plan, error) {
+// NewPlan judges a filter, and adds up what is left of the wanted columns and of its own.
+func NewPlan(ctx context.Context, f *file.File, e Expr, wanted []*schema.Column) (*Plan, error) {
 	verdicts, err := policy{sight: provedSight, explains: true}.judgeAll(ctx, f, e)
 	if err != nil {
 		return nil, err
@@ -54,17 +54,33 @@ func NewPlan(ctx context.Context, f *file.File, e Expr) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range f.Schema.Columns {
-		plan.Columns = append(plan.Columns, ColumnPlan{Column: c})
-	}
+	plan.Columns = columnsRead(f.Schema, e, wanted)
 	for _, v := range verdicts {
 		plan.add(v, Amount{RowGroups: 1, Rows: f.RowsIn(v.Group)}, Amount{RowGroups: 1, Rows: v.Rows.Rows()})
 	}
 	var mu sync.Mutex
 	columns := len(plan.Columns)
 	return plan, parallel.Each(len(verdicts)*columns, f.Workers(), func(i int) error {
-		return plan.addChunk(ctx, f.NewChunk(i/columns, i%columns), &mu)
+		share := &plan.Columns[i%columns]
+		return plan.addChunk(ctx, f.NewChunk(i/columns, share.Column.Index), share, &mu)
 	})
+}
+
+// columnsRead returns the wanted columns and the filter's, once each and in file order.
+func columnsRead(s *schema.Schema, e Expr, wanted []*schema.Column) (columns []ColumnPlan) {
+	isRead := make([]bool, len(s.Columns))
+	for _, c := range wanted {
+		isRead[c.Index] = true
+	}
+	for _, t := range e.Tests() {
+		isRead[t.Column.Index] = true
+	}
+	for _, c := range s.Columns {
+		if isRead[c.Index] {
+			columns = append(columns, ColumnPlan{Column: c})
+		}
+	}
+	return columns
 }
 
 // add counts something whole before each stage that its row group has reached, and what is left after the last.
@@ -83,7 +99,7 @@ func (v *Verdict) ifKept(amount Amount) Amount {
 }
 
 // addChunk measures a chunk, and then adds it to the totals under mu.
-func (p *Plan) addChunk(ctx context.Context, c *file.Chunk, mu *sync.Mutex) (err error) {
+func (p *Plan) addChunk(ctx context.Context, c *file.Chunk, share *ColumnPlan, mu *sync.Mutex) (err error) {
 	whole := Amount{Bytes: c.CompressedSize}
 	if c.Err == nil {
 		whole.Pages, err = c.Count(ctx)
@@ -107,8 +123,8 @@ func (p *Plan) addChunk(ctx context.Context, c *file.Chunk, mu *sync.Mutex) (err
 	mu.Lock()
 	defer mu.Unlock()
 	p.add(v, whole, left)
-	p.Columns[c.Column.Index].Whole.add(whole)
-	p.Columns[c.Column.Index].Left.add(left)
+	share.Whole.add(whole)
+	share.Left.add(left)
 	for i, r := range p.Readings {
 		r.Bytes += read[i].Bytes
 	}

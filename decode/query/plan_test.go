@@ -10,7 +10,7 @@ import (
 
 func plan(t *testing.T, data []byte, expr string) *query.Plan {
 	f := Open(data)
-	return Must(query.NewPlan(t.Context(), f, Must(bind(expr, f))))
+	return Must(query.NewPlan(t.Context(), f, Must(bind(expr, f)), f.Schema.Columns))
 }
 
 // The readers themselves are run by scripts/prove_readers.py.

@@ -8,7 +8,7 @@ import (
 	"pqfs/decode/format/arrow"
 )
 
-// Reading is what another reader reads for a filter, if it is asked for all columns.
+// Reading is what another reader reads for a filter, if it is asked for the plan's columns.
 type Reading struct {
 	*Reader
 	RowGroups []int

@@ -29,7 +29,7 @@ func (w *Writer) CheckVariants(ctx context.Context, group int, isSound func(colu
 	for index, field := range w.fields {
 		sound := true
 		for i := field.first; i < field.end; i++ {
-			sound = sound && isSound(i)
+			sound = sound && isSound(w.stored[i].Index)
 		}
 		if !sound || !field.hasVariant() {
 			continue

@@ -74,6 +74,7 @@ type longRow struct {
 	group int
 	row   int64
 	hold  *cache.Hold
+	clip  *clip // the sink, if only a preview is wanted
 
 	readErr error // it names its own place, and explains what the assembler finds missing
 }
@@ -114,7 +115,7 @@ var errStopped = errors.New("no more batches are wanted")
 func (l *longRow) batches(ctx context.Context, index int) iter.Seq[*column.Batch] {
 	return func(yield func(*column.Batch) bool) {
 		rows := column.Rows{From: l.row, To: l.row + 1}
-		err := column.ScanColumn(ctx, l.file, l.group, index, rows, l.hold, func(b *column.Batch) error {
+		err := column.ScanColumn(ctx, l.file, l.group, l.stored[index].Index, rows, l.hold, func(b *column.Batch) error {
 			if b.Len > 0 && !yield(b) {
 				return errStopped
 			}
@@ -128,6 +129,11 @@ func (l *longRow) batches(ctx context.Context, index int) iter.Seq[*column.Batch
 
 // load puts a column's next batch in its cursor.
 func (l *longRow) load(index int, next func() (*column.Batch, bool)) bool {
+	if l.clip != nil && len(l.clip.text)+len(l.out) > previewBytes { // read no more of a wide struct's columns
+		l.clip.add(l.out)
+		l.fail(errClipped)
+		return false
+	}
 	b, more := next()
 	if !more {
 		return false
@@ -140,7 +146,7 @@ func (l *longRow) load(index int, next func() (*column.Batch, bool)) bool {
 		return true
 	}
 	if err := b.AddCells(&c.Cells, l.styles[index]); err != nil {
-		l.readErr = cmp.Or(l.readErr, l.file.Wrap(l.group, index, err))
+		l.readErr = cmp.Or(l.readErr, l.file.Wrap(l.group, b.Column.Index, err))
 		c.clear()
 		return false
 	}

@@ -114,7 +114,8 @@ func (p *piece) allFields(ctx context.Context, rows column.Rows, pace Pace) erro
 func (p *piece) gather(ctx context.Context, index int, rows column.Rows) error {
 	c := &p.columns[index]
 	c.clear()
-	return column.ScanColumn(ctx, p.file, p.group, index, rows, p.hold, func(b *column.Batch) error {
+	stored := p.stored[index].Index
+	return column.ScanColumn(ctx, p.file, p.group, stored, rows, p.hold, func(b *column.Batch) error {
 		if b.Long() != nil {
 			return errLargePiece
 		}
@@ -123,7 +124,7 @@ func (p *piece) gather(ctx context.Context, index int, rows column.Rows) error {
 		}
 		before := len(c.Data)
 		if err := b.AddCells(&c.Cells, p.styles[index]); err != nil {
-			return p.file.Wrap(p.group, index, err)
+			return p.file.Wrap(p.group, stored, err)
 		}
 		const boundSize = 4 // of a cell's entry in Bounds
 		return p.grow(ctx, int64(len(c.Data)-before)+int64(b.Len)*(boundSize+p.entryCost[index]))

@@ -9,44 +9,71 @@ import (
 	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
 	"pqfs/decode/file"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 )
 
-// Writer writes a file's rows in one style: text.CSV or text.JSON. It is safe for concurrent use.
+// Writer writes some fields of a file's rows in one style: text.CSV or text.JSON. It is safe for
+// concurrent use.
+//
+// It numbers the columns that it reads from 0, in its fields' order. Shapes and cursors go by those
+// numbers, so that three columns of a wide file cost no more than a file of three.
 type Writer struct {
 	file       *file.File
 	style      text.Style
 	fieldNames []string
 	fields     []*shape
-	styles     []text.Style // for each column
-	flat       []bool       // for each column: it is a field by itself
-	entryCost  []int64      // for each column: the text round an entry, at most
+	stored     []*schema.Column // for each column: which of the file's it is
+	styles     []text.Style     // for each column
+	flat       []bool           // for each column: it is a field by itself
+	entryCost  []int64          // for each column: the text round an entry, at most
 	joiner     joiner
 	pieces     buffer.Pool[piece]
 }
 
-// NewWriter plans a file's rows.
+// NewWriter plans a file's rows, with all its top-level columns.
 func NewWriter(f *file.File, style text.Style) *Writer {
-	columns := len(f.Schema.Columns)
-	w := &Writer{file: f, style: style, fieldNames: fieldNames(f.Schema.Root), flat: make([]bool, columns)}
-	p := planner{styles: make([]text.Style, columns)}
-	for _, n := range f.Schema.Root.Children {
-		field := p.field(n)
-		w.fields = append(w.fields, field)
-		if field.kind == leaf {
-			p.styles[field.first] = style
-			w.flat[field.first] = true
+	return NewFieldWriter(f, style, Fields(f.Schema))
+}
+
+// NewFieldWriter plans rows that have these fields, in this order. It reads no other columns.
+func NewFieldWriter(f *file.File, style text.Style, fields []Field) *Writer {
+	w := &Writer{file: f, style: style, stored: Columns(fields)}
+	w.flat = make([]bool, len(w.stored))
+	p := planner{styles: make([]text.Style, len(w.stored))}
+	for _, field := range fields {
+		planned := p.field(field.Node)
+		w.fields = append(w.fields, planned)
+		w.fieldNames = append(w.fieldNames, field.Name)
+		if planned.kind == leaf {
+			p.styles[planned.first] = style
+			w.flat[planned.first] = true
 		}
 	}
 	w.styles = p.styles
 	w.joiner = newJoiner(w.fieldNames, style)
-	w.entryCost = make([]int64, columns)
-	for i, c := range f.Schema.Columns {
+	w.entryCost = make([]int64, len(w.stored))
+	for i, c := range w.stored {
 		for n := c.Node; n.Parent != nil && (style == text.JSON || !w.flat[i]); n = n.Parent {
 			w.entryCost[i] += int64(len(n.Name) + len(`"":,`))
 		}
 	}
 	return w
+}
+
+// NumColumns is how many columns it reads.
+func (w *Writer) NumColumns() int { return len(w.stored) }
+
+// StoredSize is what the footer gives as the uncompressed size of those columns in a row group.
+func (w *Writer) StoredSize(group int) (size int64) {
+	if len(w.stored) == len(w.file.Schema.Columns) {
+		return max(w.file.RowGroups[group].TotalByteSize, 0)
+	}
+	const largestChunk = 1 << 40 // keeps sums of false sizes from overflowing
+	for _, c := range w.stored {
+		size += min(max(w.file.NewChunk(group, c.Index).UncompressedSize, 0), largestChunk)
+	}
+	return size
 }
 
 // Header is what precedes the rows.
@@ -69,7 +96,7 @@ func (w *Writer) RowSize(group int) int64 {
 		mostStored = 1 << 30 // keeps sums of false sizes from overflowing
 		perColumn  = 6       // a guess at what spelling adds to a value's stored bytes
 	)
-	stored := max(w.file.RowGroups[group].TotalByteSize, 0) / max(w.file.RowsIn(group), 1)
+	stored := w.StoredSize(group) / max(w.file.RowsIn(group), 1)
 	return min(stored, mostStored) + int64(perColumn*len(w.styles)+w.joiner.fixed) + 1
 }
 

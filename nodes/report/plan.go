@@ -20,7 +20,8 @@ type Plan struct {
 	Obstacles []obstacle            `json:"obstacles"`
 	Fix       []string              `json:"fix"`
 
-	readings []*query.Reading
+	readings    []*query.Reading
+	fileColumns int
 }
 
 type planReader struct {
@@ -65,6 +66,7 @@ type obstacle struct {
 // NewPlan lays a plan out.
 func NewPlan(f *file.File, filter string, plan *query.Plan) *Plan {
 	p := &Plan{Filter: filter, RowGroups: []planGroup{}, Columns: []planColumn{}, Obstacles: []obstacle{}}
+	p.fileColumns = len(f.Schema.Columns)
 	p.addReaders(plan.Readings)
 	p.Fix = fixes(f, plan)
 	for i, amount := range plan.Funnel {
@@ -138,6 +140,10 @@ func (p *Plan) addObstacles(evidence []query.Evidence) {
 func (p *Plan) Text() []byte {
 	var out textReport
 	out.line("filter: %s", p.Filter)
+	if len(p.Columns) < p.fileColumns {
+		out.line("pages and bytes: only those of the selected columns and the filter's, %s of %s",
+			number(len(p.Columns)), number(p.fileColumns))
+	}
 	p.writeReaders(&out)
 	p.writeFunnel(&out)
 	p.writeObstacles(&out)

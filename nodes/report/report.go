@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/text/width"
 
 	"pqfs/decode/text"
 )
@@ -90,15 +89,8 @@ func (p *textReport) table(align string, rows [][]string) {
 
 // displayWidth is how many of a terminal's cells a text takes.
 func displayWidth(s string) (cells int) {
-	const firstWideRune = 0x1100 // Hangul Jamo; nothing below it needs looking up
 	for _, r := range s {
-		cells++
-		if r < firstWideRune {
-			continue
-		}
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			cells++
-		}
+		cells += runeWidth(r)
 	}
 	return cells
 }
