@@ -23,6 +23,9 @@ type Tree struct {
 	Root func(context.Context) vfs.Snapshot
 	// Failed is told why a path could not be read.
 	Failed func(path string, err error)
+	// Refused, if it is set, is told of those failures that a program was given as an error. A file that
+	// cannot be made is not one of them until somebody reads it.
+	Refused func(path string, err error)
 	// Sweep is called every second or so, to end reads that were given up. The kernel opens files by
 	// itself, and so does not say when one is closed.
 	Sweep func()
@@ -73,13 +76,21 @@ func newServer(tree Tree, options Options) *server {
 func (s *server) String() string           { return "pqfs" }
 func (s *server) Init(kernel *fuse.Server) { s.kernel = kernel }
 
-// fail records an error, and returns its status.
+// fail records an error that a request is answered with, and returns its status.
 func (s *server) fail(path string, err error) fuse.Status {
-	errno := vfs.Errno(err)
-	if errno != syscall.ENOENT && errno != syscall.EINTR {
+	if needsReason(err) {
 		s.tree.Failed(path, err)
+		if s.tree.Refused != nil {
+			s.tree.Refused(path, err)
+		}
 	}
-	return fuse.Status(errno)
+	return fuse.Status(vfs.Errno(err))
+}
+
+// needsReason reports whether an error's number leaves something unsaid.
+func needsReason(err error) bool {
+	errno := vfs.Errno(err)
+	return errno != syscall.ENOENT && errno != syscall.EINTR
 }
 
 func isStale(err error) bool { return err != nil && vfs.Errno(err) == syscall.ESTALE }
@@ -102,8 +113,8 @@ func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name stri
 		if err != nil {
 			return s.fail(parent.path(name), err)
 		}
-		if found.failure != nil {
-			s.fail(parent.path(name), found.failure)
+		if found.failure != nil && needsReason(found.failure) {
+			s.tree.Failed(parent.path(name), found.failure)
 		}
 		lastTry := try == retries
 		entered := s.enter(parent, within, name, found, out, lastTry)

@@ -22,7 +22,8 @@ const readyLine = "\x00ready"
 // server is a background process. Closing its input ends it, if it is temporary or not yet ready.
 type server struct {
 	*exec.Cmd
-	input io.Closer
+	input    io.Closer
+	messages *bufio.Scanner // a temporary one ends them with the reasons of the errors that it gave
 }
 
 // startServer returns once the tree is mounted. The server is a process of its own because one
@@ -33,7 +34,13 @@ func (job *mountJob) startServer(ctx context.Context) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
+	progress := startProgress("") // a pipe, a salvage or a slow server takes a while
+	defer progress.stop()
 	cmd := exec.Command(self, "serve")
+	cmd.ExtraFiles, err = job.holdStreams(ctx)
+	if err != nil {
+		return nil, err
+	}
 	cmd.Args[0] = "pqfs"
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	input, inputErr := cmd.StdinPipe()
@@ -46,8 +53,6 @@ func (job *mountJob) startServer(ctx context.Context) (*server, error) {
 	}
 	stopWatching := context.AfterFunc(ctx, func() { _ = input.Close() }) // the server then gives up
 	defer stopWatching()
-	progress := startProgress("") // a salvage or a slow server takes a while
-	defer progress.stop()
 	var said []string // by the server, and by fusermount3
 	lines := bufio.NewScanner(messages)
 	for lines.Scan() {
@@ -59,7 +64,7 @@ func (job *mountJob) startServer(ctx context.Context) (*server, error) {
 		for _, warning := range said {
 			complain(errors.New(warning))
 		}
-		return &server{cmd, input}, nil
+		return &server{Cmd: cmd, input: input, messages: lines}, nil
 	}
 	err = cmd.Wait()
 	if len(said) == 0 {
@@ -77,6 +82,17 @@ func serveInBackground(ctx context.Context, _ []string) error {
 	var job mountJob
 	if err := gob.NewDecoder(os.Stdin).Decode(&job); err != nil {
 		return fmt.Errorf("serve is started by `pqfs mount`: %w", err)
+	}
+	if err := job.adoptStreams(ctx); err != nil {
+		return err
+	}
+	if job.Temporary {
+		// The pipe gets a descriptor of its own, as stderr is about to be silenced.
+		pipe, err := unix.FcntlInt(os.Stderr.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+		if err != nil {
+			return err
+		}
+		defer job.reasons.write(os.NewFile(uintptr(pipe), "messages"))
 	}
 	// The input ends when the parent does, however that dies. Unless the server has detached, it ends too.
 	ctx, cancel := context.WithCancel(ctx)
@@ -96,7 +112,7 @@ func serveInBackground(ctx context.Context, _ []string) error {
 		}
 		_ = os.Chdir("/") // so as not to keep the user's folder busy
 		fmt.Fprintln(os.Stderr, readyLine)
-		_ = unix.Dup2(int(os.Stdout.Fd()), int(os.Stderr.Fd())) // /dev/null; nobody reads the pipe now
+		_ = unix.Dup2(int(os.Stdout.Fd()), int(os.Stderr.Fd())) // /dev/null; nobody reads the pipe meanwhile
 	}
 	return job.serve(ctx, ready)
 }

@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -18,10 +20,16 @@ func newRun() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] SOURCE... [-- COMMAND...]",
 		Short: "Mount sources, run a command in the tree, and unmount",
-		Long:  "Run exits with COMMAND's status. Without a COMMAND, it starts $SHELL.",
+		Long: `Run exits with COMMAND's status. Without a COMMAND, it starts $SHELL. If the tree gave COMMAND
+errors, run then prints their reasons.
+
+COMMAND starts at the tree's root, so its relative paths are the tree's. Only the program and its
+script, as in "python count.py", are found in the folder that you came from. That folder is in
+$PQFS_ORIGIN.`,
 		Example: `  pqfs run trips.parquet
   pqfs run trips.parquet -- grep -rn needle rowgroups
-  pqfs run a.parquet b.parquet -- diff -r -x '*.csv' a.parquet b.parquet`,
+  pqfs run a.parquet b.parquet -- diff -r -x '*.csv' a.parquet b.parquet
+  pqfs run trips.parquet -- sh -c 'cp reports/*.csv "$PQFS_ORIGIN"'`,
 	}
 	split := func(args []string) (sources, command []string) {
 		if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash < len(args) {
@@ -58,6 +66,10 @@ func (job *mountJob) run(ctx context.Context, command []string) (err error) {
 		complain(err)
 		return exit(exitNotFound)
 	}
+	origin, err := os.Getwd()
+	if err != nil {
+		origin = os.Getenv("PWD") // the folder has been removed, which a command need not mind
+	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, stopSignals...)
 	starting, stopWatching := signal.NotifyContext(ctx, stopSignals...)
@@ -79,34 +91,47 @@ func (job *mountJob) run(ctx context.Context, command []string) (err error) {
 	if err != nil {
 		return err
 	}
-	return runChild(program, command, job.Point, signals)
+	return runChild(job.child(program, command, origin), signals)
+}
+
+// child prepares a command that was typed in the folder origin to run in the mount.
+func (job *mountJob) child(program string, command []string, origin string) *exec.Cmd {
+	child := exec.Command(program, withScriptFound(command, origin)[1:]...)
+	if !strings.Contains(command[0], "/") { // otherwise it stays whole: .venv/bin/python finds its packages by it
+		child.Args[0] = command[0]
+	}
+	child.Dir = job.Point
+	child.Env = append(child.Environ(), "PQFS_ORIGIN="+origin)
+	if input := job.commandInput(); input != nil {
+		child.Stdin = input
+	}
+	child.Stdout = os.Stdout
+	child.Stderr = os.Stderr
+	return child
 }
 
 var stopSignals = []os.Signal{os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP}
 
-// stop ends a temporary server.
+// stop ends a temporary server, and prints the reasons of the errors that it gave.
 func (s *server) stop(point string) {
 	_ = s.input.Close() // a signal may have closed it already
+	for s.messages.Scan() {
+		complain(errors.New(s.messages.Text()))
+	}
 	if s.Wait() != nil {
 		_ = unmount(point) // it died, and left its mount behind
 	}
 }
 
-// runChild runs a command in a folder, passes signals on to it, and returns its status.
-func runChild(program string, command []string, folder string, signals <-chan os.Signal) error {
-	child := exec.Command(program, command[1:]...)
-	child.Args[0] = command[0]
-	child.Dir = folder
-	child.Stdin = os.Stdin
-	child.Stdout = os.Stdout
-	child.Stderr = os.Stderr
+// runChild runs a command, passes signals on to it, and returns its status.
+func runChild(child *exec.Cmd, signals <-chan os.Signal) error {
 	if err := child.Start(); err != nil {
-		return fmt.Errorf("cannot run %s: %w", command[0], err)
+		return fmt.Errorf("cannot run %s: %w", child.Args[0], err)
 	}
 	go func() {
 		for received := range signals {
 			fromKeyboard := received == os.Interrupt || received == syscall.SIGQUIT
-			if !fromKeyboard || !inForeground() {
+			if !fromKeyboard || !inForeground(child) {
 				_ = child.Process.Signal(received) // it may have ended
 			}
 		}
@@ -123,7 +148,11 @@ func runChild(program string, command []string, folder string, signals <-chan os
 }
 
 // inForeground reports whether a terminal's Ctrl-C reaches the child by itself.
-func inForeground() bool {
-	group, err := unix.IoctlGetInt(int(os.Stdin.Fd()), unix.TIOCGPGRP)
+func inForeground(child *exec.Cmd) bool {
+	input, hasInput := child.Stdin.(*os.File)
+	if !hasInput {
+		return false
+	}
+	group, err := unix.IoctlGetInt(int(input.Fd()), unix.TIOCGPGRP)
 	return err == nil && group == syscall.Getpgrp()
 }

@@ -23,9 +23,12 @@ import (
 type mountJob struct {
 	Settings *settings
 	Sources  []string
+	Streams  []int // the descriptors that sources name, in the order of the files that the server inherits
 	Point    string
 	fs.Access
 	Temporary bool // it ends with the process that started it, and removes its mount point
+
+	reasons reasons // filled in by the server
 }
 
 // serve mounts the tree, calls ready, and returns when it has been unmounted.
@@ -54,6 +57,9 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 		return fmt.Errorf("%s: %w", job.Point, err)
 	}
 	served := fs.Tree{Root: rootsAfter(first, tree), Failed: tree.Failed, Sweep: tree.Sweep}
+	if job.Temporary {
+		served.Refused = job.reasons.add
+	}
 	mount, err := fs.Start(point, served, fs.Options{Source: shown, Access: job.Access})
 	if err != nil {
 		undo()

@@ -25,13 +25,24 @@ func mostDescriptors() int {
 	return int(max(min(limit.Cur/8, 2*parallel.Requests), 1))
 }
 
-func (d *descriptors) open(f *localFile) (*os.File, error) {
+// reopen returns a descriptor of the caller's own.
+func (v localVersion) reopen() (*os.File, error) {
+	if v.held != nil {
+		return duplicate(v.held.Fd())
+	}
 	// Without O_NONBLOCK, a path that has become a FIFO would hang the open.
-	fd, err := unix.Open(f.path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	fd, err := unix.Open(v.path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
-	file := os.NewFile(uintptr(fd), f.path)
+	return os.NewFile(uintptr(fd), v.path), nil
+}
+
+func (d *descriptors) open(f *localFile) (*os.File, error) {
+	file, err := f.reopen()
+	if err != nil {
+		return nil, err
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if other := f.open.Load(); other != nil {

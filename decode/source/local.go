@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -28,8 +29,11 @@ func newLocal(system *System, typed string) (Location, error) {
 
 // LocalPath returns a location's absolute path, if it is local.
 func LocalPath(l Location) (string, bool) {
-	if l, ok := l.(*local); ok {
+	switch l := l.(type) {
+	case *local:
 		return l.path, true
+	case *stream:
+		return "/dev/fd/" + strconv.Itoa(l.descriptor), true
 	}
 	return "", false
 }
@@ -62,6 +66,7 @@ func (s stamp) ofContent() stamp {
 
 type localVersion struct {
 	path  string
+	held  *os.File // if it is set, the file is this one, and path only names it
 	stamp stamp
 }
 
@@ -69,6 +74,9 @@ func (v localVersion) ModTime() time.Time { return time.Unix(0, v.stamp.modified
 
 func (v localVersion) Stale() bool {
 	var st unix.Stat_t
+	if v.held != nil {
+		return fstat(v.held, &st) != nil || stampOf(&st) != v.stamp
+	}
 	return unix.Stat(v.path, &st) != nil || stampOf(&st) != v.stamp
 }
 
@@ -85,15 +93,14 @@ func (l *local) Open(ctx context.Context) (Version, error) {
 	if err := unix.Stat(l.path, &st); err != nil {
 		return nil, err
 	}
-	version := localVersion{l.path, stampOf(&st)}
+	version := localVersion{path: l.path, stamp: stampOf(&st)}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFDIR:
 		return l.list(ctx, version)
 	case unix.S_IFREG:
 		return &localFile{localVersion: version, system: l.system}, nil
 	}
-	return nil, fault.Unsupported.New("not a regular file: " +
-		"Parquet is read from its end, so save a pipe to a file first")
+	return nil, fault.Unsupported.New("not a regular file; to read a named pipe, give - and redirect it to the input")
 }
 
 // localFolder is also stale when a file that was too short to recognise has grown.
@@ -130,7 +137,7 @@ func (l *local) list(ctx context.Context, version localVersion) (*Folder, error)
 		var st unix.Stat_t
 		err := unix.Stat(child.path, &st)
 		kind := st.Mode & unix.S_IFMT
-		seen := localVersion{child.path, stampOf(&st)}
+		seen := localVersion{path: child.path, stamp: stampOf(&st)}
 		if err == nil && kind != unix.S_IFDIR && kind != unix.S_IFREG {
 			continue
 		}

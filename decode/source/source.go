@@ -1,4 +1,4 @@
-// Package source finds and reads files: local ones, over HTTP and in S3.
+// Package source finds and reads files: local ones, pipes, over HTTP and in S3.
 //
 // A Location is a place. Opening it gives a Version: the Object or Folder that is there now. A file may be
 // rewritten while it is being read, and bytes of two versions could decode to rows that neither has. So
@@ -12,6 +12,7 @@ import (
 	"context"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -102,12 +103,16 @@ type System struct {
 	descriptors descriptors
 	extents     extents
 	clients     clients
+	streams     sync.Map // the descriptors that have been located
 }
 
 // Locate parses a path or URL as a user types it.
 func (s *System) Locate(typed string) (Location, error) {
 	if typed == "" {
 		return nil, fault.Invalid.New("the source is an empty string; the current folder is .")
+	}
+	if descriptor, isStream := Descriptor(typed); isStream {
+		return s.locateStream(typed, descriptor)
 	}
 	scheme, rest, isURL := strings.Cut(typed, "://")
 	if !isURL || strings.ContainsAny(scheme, "/.") {
