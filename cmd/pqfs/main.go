@@ -1,6 +1,6 @@
 // Command pqfs shows Parquet files as a tree of text files, through FUSE or without it.
 //
-// ls, cat and check use the tree of package nodes directly. mount and run start this program again
+// The overview, ls, cat and check use the tree of package nodes directly. mount and run start this program again
 // as `pqfs serve`, which hands the same tree to package fs.
 //
 // The type of a command's error sets the exit status: see exit and failure. Every error is printed
@@ -41,6 +41,9 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
+// advice is an error of usage that ends with a command to paste, and so is printed as it is.
+type advice struct{ error }
+
 func main() { os.Exit(execute(hideArguments())) }
 
 func execute(argv []string) int {
@@ -60,6 +63,10 @@ func execute(argv []string) int {
 	if _, ok := errors.AsType[failure](err); ok {
 		complain(err)
 		return exitFailed
+	}
+	if _, ok := errors.AsType[advice](err); ok {
+		complain(err)
+		return exitUsage
 	}
 	oneLine := strings.Join(strings.Fields(err.Error()), " ")
 	complain(fmt.Errorf("%s; see `%s --help`", oneLine, cmd.CommandPath()))
@@ -95,40 +102,6 @@ func arguments(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-func newRoot() *cobra.Command {
-	root := &cobra.Command{
-		Use:   "pqfs",
-		Short: "Browse, grep and diff the insides of Parquet files",
-		Long: `pqfs shows a Parquet file as a tree of text files: row groups, columns, pages, metadata, values
-and reports. Files are made when they are read, so only the pages touched are decompressed.
-
-A SOURCE is a file, a directory, or an s3:// or http(s):// URL. The tree's README.txt lists its names.
-
-Exit status: 0 done; 1 failed, or check found a fault; 2 wrong usage; 3 check found no fault but
-could not test everything.`,
-		Example: `  pqfs mount trips.parquet mnt && grep -rn needle mnt/rowgroups
-  pqfs cat trips.parquet reports/columns.txt
-  pqfs run a.parquet b.parquet -- diff a.parquet/reports/layout.txt b.parquet/reports/layout.txt
-  pqfs check lake/`,
-		Version:       buildVersion(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.AddCommand(
-		newMount(),
-		newUnmount(),
-		newRun(),
-		newLs(),
-		newCat(),
-		newGrep(),
-		newDiff(),
-		newCheck(),
-		newServe(),
-		newMan(),
-	)
-	return root
 }
 
 func buildVersion() string {

@@ -24,6 +24,7 @@ func manPage(root *cobra.Command) string {
 	page := fmt.Sprintf(".TH PQFS 1 \"\" \"pqfs %s\"\n", root.Version)
 	page += ".SH NAME\npqfs \\- " + root.Short + "\n"
 	page += ".SH DESCRIPTION\n" + roff(root.Long) + "\n"
+	page += verbatim(root.Flags().FlagUsagesWrapped(flagsWidth))
 	page += ".SH COMMANDS\n"
 	for _, c := range root.Commands() {
 		if !c.IsAvailableCommand() {

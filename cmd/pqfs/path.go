@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"pqfs/decode/base/fault"
-	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
 	"pqfs/nodes"
 	"pqfs/nodes/vfs"
@@ -43,56 +42,35 @@ func components(typed string) []string {
 	return strings.FieldsFunc(path.Clean("/"+typed), func(r rune) bool { return r == '/' })
 }
 
-// find follows a path. If that does not exist, the error names the nearest that does.
+// find follows a path. If that does not exist, the error names a near one that does.
 func (b *browser) find(ctx context.Context, typed string) (vfs.Node, error) {
-	node := vfs.Node(b.root)
-	nearest := ""
-	exact := true
-	for _, name := range components(typed) {
-		dir, isDir := node.(vfs.Dir)
-		if !isDir {
-			exact = false
-			break
+	names := components(typed)
+	node, found, err := b.follow(ctx, names)
+	if errors.Is(err, vfs.ErrNotFound) {
+		if hint := b.hint(ctx, names, found); hint != "" {
+			err = fmt.Errorf("%w; the nearest is %s", err, hint)
 		}
-		next, err := dir.Lookup(ctx, name)
-		if errors.Is(err, vfs.ErrNotFound) {
-			name = nearestName(ctx, dir, name)
-			exact = false
-			next, err = dir.Lookup(ctx, name)
-		}
-		if err != nil && exact {
-			return nil, b.about(typed, err)
-		}
-		if err != nil {
-			break
-		}
-		node = next
-		nearest = path.Join(nearest, name)
 	}
-	if !exact {
-		return nil, b.about(typed, fmt.Errorf("%w; the nearest is %s", vfs.ErrNotFound, path.Clean("./"+nearest)))
+	if err != nil {
+		return nil, b.about(typed, err)
 	}
 	return node, nil
 }
 
-// nearestName guesses what a missing name was meant to be. For a number, that is the last one below it.
-func nearestName(ctx context.Context, dir vfs.Dir, typed string) string {
-	wanted, isNumber := vfs.Number(typed)
-	var names []string
-	var below string
-	for entry, err := range dir.List(ctx, 0) {
+// follow returns the node at the end of a path, and how many of its names exist.
+func (b *browser) follow(ctx context.Context, names []string) (node vfs.Node, found int, err error) {
+	node = b.root
+	for i, name := range names {
+		dir, isDir := node.(vfs.Dir)
+		if !isDir {
+			return nil, i, vfs.ErrNotFound
+		}
+		node, err = dir.Lookup(ctx, name)
 		if err != nil {
-			break
+			return nil, i, err
 		}
-		if n, ok := vfs.Number(entry.Name); ok && isNumber && n < wanted {
-			below = entry.Name
-		}
-		names = append(names, entry.Name)
 	}
-	if below != "" {
-		return below
-	}
-	return schema.Nearest(typed, names)
+	return node, len(names), nil
 }
 
 // entryNode returns the node of a listed or an unlisted entry.
@@ -126,7 +104,7 @@ func (s *settings) completePath(
 		return nil, directive
 	}
 	parent, start := path.Split(typed)
-	node, _ := b.find(ctx, parent)
+	node, _, _ := b.follow(ctx, components(parent))
 	dir, isDir := node.(vfs.Dir)
 	if !isDir {
 		return nil, directive

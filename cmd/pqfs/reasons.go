@@ -68,9 +68,10 @@ func (r *reasons) write(out io.Writer) {
 
 // cut shortens a line to so many characters.
 func cut(line string, width int) string {
+	const ellipsis = "..."
 	characters := []rune(line)
 	if len(characters) <= width {
 		return line
 	}
-	return string(characters[:width-1]) + "…"
+	return string(characters[:width-len(ellipsis)]) + ellipsis
 }

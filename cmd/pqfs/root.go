@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pqfs/decode/source"
+)
+
+const rootHelp = `pqfs shows a Parquet file as a tree of text files: row groups, columns, pages, metadata, values
+and reports. Files are made when they are read, so only the pages touched are decompressed.
+"pqfs FILE" prints an overview, and "pqfs cat FILE README.txt" lists the tree's paths.
+
+A SOURCE is a file, a directory, an s3:// or http(s):// URL, or - for standard input. Only mount
+and run need FUSE.
+
+Exit status: 0 done; 1 failed, or check found a fault; 2 wrong usage; 3 check found no fault but
+could not test everything. grep and diff exit as their namesakes do: 1 for no match or for a
+difference, and 2 for trouble.`
+
+const rootExamples = `  pqfs FILE                                  what is in it, and what is wrong with it
+  pqfs cat FILE schema.txt rows/head.txt     its schema, and its first rows
+  pqfs grep --rows VALUE FILE                the records that hold a value
+  pqfs cat FILE 'where/fare>50/rows.csv'     the records that pass a filter
+  pqfs cat FILE select/a,b,c/rows/all.csv    only the columns a, b and c, as CSV
+  pqfs cat FILE reports/columns.txt          why it is big
+  pqfs cat FILE reports/tuning.txt           which settings would make it smaller
+  pqfs diff A B                              why two files differ in size or schema
+  pqfs diff --data A B                       whether their records differ
+  pqfs check FILE                            whether it is damaged
+  pqfs run FILE                              a shell in the tree, for ls, grep and diff`
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:                        "pqfs [flags] SOURCE",
+		Short:                      "Browse, grep and diff the insides of Parquet files",
+		Long:                       rootHelp,
+		Example:                    rootExamples,
+		Version:                    buildVersion(),
+		Args:                       oneSource,
+		SuggestionsMinimumDistance: 2,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
+	}
+	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // files, besides commands
+	s := addSettings(root)
+	root.RunE = action(func(ctx context.Context, args []string) error {
+		if len(args) == 0 {
+			return root.Help()
+		}
+		return printOverview(ctx, s, args[0])
+	})
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		// In `pqfs head -n 5 FILE`, the flag is not what is wrong.
+		if before := cmd.Flags().Args(); cmd == root && len(before) > 0 && !isSource(before[0]) {
+			return unknownCommand(root, before[:1])
+		}
+		return err
+	})
+	root.AddCommand(
+		newMount(),
+		newUnmount(),
+		newRun(),
+		newLs(),
+		newCat(),
+		newGrep(),
+		newDiff(),
+		newCheck(),
+		newServe(),
+		newMan(),
+	)
+	return root
+}
+
+// oneSource checks the arguments of a line that has no command.
+func oneSource(root *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0:
+		return nil
+	case !isSource(args[0]), len(args) > 1 && otherToolsCommands[args[0]] != "":
+		return unknownCommand(root, args)
+	case len(args) > 1:
+		return fmt.Errorf("an overview takes one source; `pqfs cat %s PATH` prints a file of its tree, "+
+			"and `pqfs diff A B` compares two", pastedSource(args[0], "URL"))
+	}
+	return nil
+}
+
+// isSource tells a source from a mistyped command, which is a bare word that names no file.
+func isSource(typed string) bool {
+	_, err := os.Lstat(typed)
+	return err == nil || typed == source.StandardInput || strings.ContainsAny(typed, "./:")
+}
+
+// otherToolsCommands maps the commands of other Parquet tools to the pqfs command that does the same.
+var otherToolsCommands = map[string]string{
+	"schema":   "pqfs cat FILE schema.txt",
+	"head":     "pqfs cat FILE rows/head.txt",
+	"show":     "pqfs cat FILE rows/head.txt",
+	"tail":     "pqfs cat FILE rows/tail.csv",
+	"meta":     "pqfs cat FILE metadata.json",
+	"metadata": "pqfs cat FILE metadata.json",
+	"footer":   "pqfs cat FILE metadata.json",
+	"summary":  "pqfs cat FILE reports/summary.txt",
+	"count":    "pqfs cat FILE reports/summary.txt",
+	"rowcount": "pqfs cat FILE reports/summary.txt",
+	"stats":    "pqfs cat FILE reports/profile.txt",
+	"profile":  "pqfs cat FILE reports/profile.txt",
+	"describe": "pqfs cat FILE reports/profile.txt",
+	"size":     "pqfs cat FILE reports/columns.txt",
+	"columns":  "pqfs cat FILE reports/columns.txt",
+	"layout":   "pqfs cat FILE reports/layout.txt",
+	"pages":    "pqfs cat FILE reports/pages.csv",
+	"findings": "pqfs cat FILE reports/findings.txt",
+	"lint":     "pqfs cat FILE reports/findings.txt",
+	"tune":     "pqfs cat FILE reports/tuning.txt",
+	"csv":      "pqfs cat FILE rows/all.csv",
+	"export":   "pqfs cat FILE rows/all.csv",
+	"json":     "pqfs cat FILE rows/all.jsonl",
+	"dump":     "pqfs cat FILE rows/all.jsonl",
+	"select":   "pqfs cat FILE select/a,b,c/rows/all.csv",
+	"where":    "pqfs cat FILE 'where/a>1/rows.csv'",
+	"filter":   "pqfs cat FILE 'where/a>1/rows.csv'",
+	"salvage":  "pqfs cat --salvage FILE salvage.txt",
+	"search":   "pqfs grep --rows VALUE FILE",
+	"validate": "pqfs check FILE",
+	"verify":   "pqfs check FILE",
+	"tree":     "pqfs ls -R FILE",
+	"info":     "pqfs FILE",
+	"inspect":  "pqfs FILE",
+	"version":  "pqfs --version",
+}
+
+// unknownCommand says what to type instead.
+func unknownCommand(root *cobra.Command, args []string) error {
+	if command, known := otherToolsCommands[args[0]]; known {
+		if len(args) == 2 {
+			command = strings.Replace(command, "FILE", pastedSource(args[1], "URL"), 1)
+		}
+		return advice{fmt.Errorf("there is no %s command; use: %s", args[0], command)}
+	}
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 && args[0] != "" {
+		return fmt.Errorf("%q is no command or file. Did you mean this? %s", args[0], strings.Join(near, ", "))
+	}
+	return fmt.Errorf("%q is no command or file", args[0])
+}
