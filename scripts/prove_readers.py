@@ -95,6 +95,17 @@ def filters() -> Iterator[Filter]:
         yield "or", test("<", column, 100), test("=", "short", 10_000)
         yield "and", test(">", column, 100), test("<", "short", 5000)
         yield "not", ("or", test("<", column, 100), test(">", column, 5000))
+    yield from patterns()
+
+
+def patterns() -> Iterator[Filter]:
+    """Only for a prefix does a plan claim to know what readers do."""
+    for column in ("word", "url", "category"):
+        # Some rows, a row group with nulls, the constant one, none within the bounds, and none past them.
+        for number, digits_left_off in ((5000, 2), (13_000, 2), (30_000, 1), (5001, 0), (90_000, 3)):
+            value = COLUMNS[column][1](number)
+            yield "like", column, [value[: len(value) - digits_left_off] + "%"]
+    yield "and", ("like", "word", ["w0%"]), ("<", "short", [5000])
 
 
 def sql(f: Filter, literal: Callable[[Any], str], quote: str = "") -> str:
@@ -141,6 +152,7 @@ def read_pyarrow(path: Path, f: Filter) -> list[int]:
     tests: dict[str, Callable[..., Any]] = {
         "in": lambda column, *values: column.isin(values),
         "between": lambda column, low, high: (column >= low) & (column <= high),
+        "like": lambda column, pattern: pc.match_like(column.cast(pa.string()), pattern),
         "is null": lambda column: column.is_null(),
         "is not null": lambda column: column.is_valid(),
     }
@@ -155,8 +167,13 @@ def read_polars(path: Path, f: Filter) -> list[int]:
         kind = pl.scan_parquet(path).select(column).collect_schema().dtypes()[0]
         return column.is_in(pl.Series(values, dtype=kind).implode() if kind.is_decimal() else values)
 
+    def like(column: pl.Expr, pattern: str) -> pl.Expr:
+        kind = pl.scan_parquet(path).select(column).collect_schema().dtypes()[0]
+        return (column if kind == pl.String else column.cast(pl.String)).str.starts_with(pattern.removesuffix("%"))
+
     tests: dict[str, Callable[..., Any]] = {
         "in": is_in,
+        "like": like,
         "between": lambda column, low, high: column.is_between(pl.lit(low), pl.lit(high)),
         "is null": pl.Expr.is_null,
         "is not null": pl.Expr.is_not_null,

@@ -88,7 +88,7 @@ func (c *comparison) bind(b *binder) Expr {
 		return And{}
 	}
 	switch c.operator {
-	case NotEqual, NotIn, NotBetween, IsNotNull:
+	case NotEqual, NotIn, NotBetween, IsNotNull, NotLike, NotILike:
 		return b.test(c, column, c.operator.opposite()).opposite()
 	default:
 		return b.test(c, column, c.operator)
@@ -104,6 +104,8 @@ func (b *binder) test(c *comparison, column *schema.Column, operator Operator) *
 		t.True = none
 		t.False = none.complement()
 		t.NullTrue = true
+	case Like, ILike:
+		b.bindPattern(t, c, none)
 	case Between:
 		atLeast, below := b.compare(column, AtLeast, c.values[:1])
 		atMost, above := b.compare(column, AtMost, c.values[1:])

@@ -37,6 +37,10 @@ const (
 	NotBetween
 	IsNull
 	IsNotNull
+	Like
+	NotLike
+	ILike
+	NotILike
 )
 
 // opposite flips the lowest bit, as the operators come in pairs.
@@ -48,7 +52,8 @@ type Test struct {
 	Text     string // as it was typed
 	Operator Operator
 
-	// True and False are the values for which the test is true, and false.
+	// True and False are the values for which the test is true, and false. With a pattern they
+	// may hold more, and serve only for skipping.
 	True, False Set
 	// NullTrue and NullFalse say the same of a null. For an empty list, a test is always false.
 	NullTrue, NullFalse bool
@@ -62,7 +67,8 @@ type Test struct {
 	// IsAlternative is set on a part of an OR. Some readers are less exact there.
 	IsAlternative bool
 
-	kind cache.Kind // under which its outcomes for dictionaries are cached
+	pattern *pattern   // for like and ilike
+	kind    cache.Kind // under which its outcomes for dictionaries are cached
 }
 
 // Tests lists the tests of all parts.

@@ -189,6 +189,11 @@ func (s *chunkSearch) testByEntries(ctx context.Context, hits []uint8, b *column
 // test sets each hit to whether its value is in the set. Values that have no order are compared as text.
 func (t *Test) test(set Set, hits []uint8, v *encoding.Values) {
 	switch {
+	case t.pattern != nil: // a value is never neither true nor false, so None changes nothing here
+		wanted := t.Operator == Like || t.Operator == ILike
+		for i := range hits {
+			hits[i] = uint8(boolInt(t.pattern.matches(v.At(i)) == wanted))
+		}
 	case set.order.Keyed():
 		set.testKeys(hits, v)
 	case set.order.Defined():

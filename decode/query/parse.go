@@ -48,7 +48,7 @@ var unescape = strings.NewReplacer("%2F", "/", "%2f", "/", "%25", "%")
 
 // Parse parses the text of a filter. Its errors are fault.Invalid.
 func Parse(text string) (*Filter, error) {
-	p := &parser{source: unescape.Replace(text)}
+	p := newParser(text)
 	root := p.or()
 	p.skipSpace()
 	if p.pos < len(p.source) {
@@ -69,10 +69,31 @@ func badFilter(source string, at int, format string, args ...any) error {
 // parser is written by hand because a bare value may hold operators, so that tokens depend on
 // where they stand. Its first error sticks.
 type parser struct {
-	source string
-	pos    int
-	depth  int
-	err    error
+	source  string
+	escapes map[int]string // by place in source: how a character was typed, if it was as %XX
+	pos     int
+	depth   int
+	err     error
+}
+
+func newParser(typed string) *parser {
+	const escapeLength = len("%2F")
+	p := &parser{escapes: map[int]string{}}
+	var source strings.Builder
+	for typed != "" {
+		next := typed[:min(len(typed), escapeLength)]
+		meant := typed[:1]
+		if decoded := unescape.Replace(next); decoded != next {
+			p.escapes[source.Len()] = next
+			meant = decoded
+		} else {
+			next = meant
+		}
+		source.WriteString(meant)
+		typed = typed[len(next):]
+	}
+	p.source = source.String()
+	return p
 }
 
 func (p *parser) fail(at int, format string, args ...any) {
@@ -226,6 +247,10 @@ func (p *parser) operator() Operator {
 		return In
 	case p.keyword("between"):
 		return Between
+	case p.keyword("like"):
+		return Like
+	case p.keyword("ilike"):
+		return ILike
 	case p.keyword("is"):
 		operator := IsNull
 		if p.keyword("not") {
@@ -234,20 +259,31 @@ func (p *parser) operator() Operator {
 		p.expect(p.keyword("null"), "null")
 		return operator
 	case p.keyword("not"):
-		if p.keyword("in") {
-			return NotIn
-		}
-		p.expect(p.keyword("between"), "in or between")
-		return NotBetween
+		return p.operatorAfterNot()
 	}
-	p.fail(p.pos, "expected one of = != <> < <= > >= in between is")
+	p.fail(p.pos, "expected one of = != <> < <= > >= in between like ilike is")
 	return Equal
+}
+
+func (p *parser) operatorAfterNot() Operator {
+	switch {
+	case p.keyword("in"):
+		return NotIn
+	case p.keyword("like"):
+		return NotLike
+	case p.keyword("ilike"):
+		return NotILike
+	}
+	p.expect(p.keyword("between"), "in, between, like or ilike")
+	return NotBetween
 }
 
 func (p *parser) operands(operator Operator) []word {
 	switch operator {
 	case IsNull, IsNotNull:
 		return nil
+	case Like, NotLike, ILike, NotILike:
+		return p.patternOperands()
 	case In, NotIn:
 		p.expect(p.symbol("("), "an opening bracket")
 		values := []word{p.value(true)}

@@ -243,7 +243,7 @@ func TestABadFilterSaysWhereAndWhy(t *testing.T) {
 		"word=blob":              "blob is a column, and a filter compares only with values; write 'blob'",
 		`word in (a, "blob")`:    "blob is a column",
 		"word=a&id=1":            "holds an operator",
-		"id like 1":              "position 4: expected one of",
+		"id near 1":              "position 4: expected one of",
 		strings.Repeat("(", 300): "limit of 256",
 	} {
 		if _, err := bind(expr, f); fault.KindOf(err) != fault.Invalid || !strings.Contains(err.Error(), want) {

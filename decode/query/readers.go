@@ -54,6 +54,17 @@ func isComparison(t *Test) bool {
 	return isOneOf(t, Equal, Less, AtMost, Greater, AtLeast)
 }
 
+// isUnprovedPattern holds for all but like 'ab%' on a top-level string, outside any OR or NOT. Readers
+// rewrite other patterns in many ways, so no sight is asked about them.
+func isUnprovedPattern(t *Test) bool {
+	if t.pattern == nil {
+		return false
+	}
+	isPrefix := t.Operator == Like && t.pattern.isPrefix() && !t.pattern.hasEscape && !t.hasOpenPattern()
+	isPlain := t.Column.IsTopLevel() && t.Column.Type.Kind == meta.String && !t.IsAlternative && !t.InNegatedGroup
+	return !isPrefix || !isPlain
+}
+
 func listLength(t *Test) int {
 	if t.Operator == NotIn {
 		return len(t.False.Ranges())
@@ -155,7 +166,7 @@ func pyarrowSight(t *Test, c *file.Chunk, categorical bool) sight {
 	}
 	// It turns the statistics into an expression, and can simplify a filter only by a plain one.
 	isTime32 := kind.Kind == meta.Time && kind.Physical == meta.Int32
-	simplifies := noNulls && ranged.Has(kind) && !isTime32 && listLength(t) <= longestList
+	simplifies := noNulls && ranged.Has(kind) && !isTime32 && listLength(t) <= longestList && t.Operator != Like
 	if !categorical && (simplifies || isConstant(c) && (ranged|schema.FixedBinary).Has(kind)) {
 		s.kinds |= trust.ChunkBounds | trust.ChunkNoNulls
 	}
@@ -179,7 +190,7 @@ func polarsSight(t *Test, c *file.Chunk, categorical bool) sight {
 	case isConstant(c) && hasNoNulls(c) && !kind.IsFloat() && (bounded | schema.Decimals).Has(kind):
 		s.kinds = trust.ChunkBounds // it tries the filter on the one value
 	case !bounded.Has(kind) && !isWidest:
-	case t.Operator == NotIn, t.Operator == NotEqual && schema.Booleans.Has(kind):
+	case isOneOf(t, NotIn, Like), t.Operator == NotEqual && schema.Booleans.Has(kind):
 	case t.Operator == In && (kind.IsFloat() || isNarrow || isWidest):
 	case t.Operator == In && listLength(t) > longestList:
 		s.kinds = trust.ChunkBounds | trust.ChunkAllNull

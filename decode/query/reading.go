@@ -20,6 +20,9 @@ type Reading struct {
 	// MayLoseNaN is set if it skips rows that would match if they held a NaN.
 	MayLoseNaN bool
 
+	// MaySkipMore is set if the filter has a pattern for which the reader is only assumed to skip nothing.
+	MaySkipMore bool
+
 	verdicts []*Verdict
 }
 
@@ -37,6 +40,7 @@ func readings(ctx context.Context, f *file.File, e Expr, own []*Verdict) ([]*Rea
 			return nil, err
 		}
 		r := &Reading{Reader: reader, RowGroups: []int{}, verdicts: verdicts}
+		r.MaySkipMore = slices.ContainsFunc(e.Tests(), isUnprovedPattern)
 		for group, v := range verdicts {
 			r.note(v, f.RowsIn(group))
 			r.MayLoseRows = r.MayLoseRows || !v.Rows.cover(withoutNaN[group].Rows)
@@ -50,7 +54,7 @@ func readings(ctx context.Context, f *file.File, e Expr, own []*Verdict) ([]*Rea
 
 func (r *Reader) policy(arrowFields []arrow.Field) policy {
 	see := func(_ context.Context, t *Test, c *file.Chunk) (sight, error) {
-		if t.Column.MaxRepetition > 0 {
+		if t.Column.MaxRepetition > 0 || isUnprovedPattern(t) {
 			return sight{}, nil
 		}
 		return r.sight(t, c, arrow.IsDictionary(arrowFields, t.Column.Path())), nil

@@ -36,7 +36,7 @@ func findRemedy(ctx context.Context, f *file.File, e Expr) (Remedy, error) {
 	var best Remedy
 	seen := map[*schema.Column]bool{}
 	for _, t := range e.Tests() {
-		if seen[t.Column] || !value.OrderOf(t.Column.Type).Defined() {
+		if seen[t.Column] || t.hasOpenPattern() || !value.OrderOf(t.Column.Type).Defined() {
 			continue
 		}
 		seen[t.Column] = true

@@ -63,6 +63,8 @@ func (s sight) obstacle(t *Test, stored, claims trust.Claims, nulls meta.Count) 
 		return "no null count"
 	case nullMatches(t, stored):
 		return "there may be nulls"
+	case t.hasOpenPattern():
+		return "no bounds can rule this pattern out, as they can like 'ab%'"
 	case stored.Why != "":
 		return stored.Why
 	case s.valueMatches(t, stored):

@@ -237,6 +237,9 @@ func skipsBy(r *query.Reading) string {
 	if r.UsesDictionaries && len(r.RowGroups) > 0 {
 		means += "; dictionaries may spare it more"
 	}
+	if r.MaySkipMore && len(r.RowGroups) > 0 {
+		means += "; it is only assumed to skip nothing for the pattern"
+	}
 	switch {
 	case r.MayLoseRows:
 		means += "; it may lose rows, as " + query.Unproved
