@@ -7,6 +7,7 @@ import (
 
 	"pqfs/decode/analyze/profile"
 	"pqfs/decode/file"
+	"pqfs/decode/format/arrow"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/record"
 	"pqfs/nodes/describe"
@@ -50,6 +51,7 @@ var rootTable = vfs.Table[*parquet]{
 	{Name: "crypto_metadata.json", If: (*parquet).hasEncryptedFooter, Make: (*parquet).cryptoMetadata},
 	{Name: "schema.txt", Make: (*parquet).schemaText},
 	{Name: "schema.json", Make: (*parquet).schemaJSON},
+	{Name: "arrow_schema.txt", If: (*parquet).hasArrowSchema, Make: (*parquet).arrowSchema},
 	{Name: "keyvalue", Make: (*parquet).keyValues},
 	{Name: "footer.bin", Unlisted: true, If: (*parquet).hasFooter, Make: (*parquet).footerBytes},
 	{Name: "rowgroups", Make: (*parquet).rowGroups},
@@ -81,6 +83,17 @@ func (p *parquet) schemaText() vfs.Node {
 
 func (p *parquet) schemaJSON() vfs.Node {
 	return p.fromFooter(func(dst []byte) []byte { return describe.SchemaJSON(dst, p.Schema) })
+}
+
+func (p *parquet) arrowSchema() vfs.Node {
+	return whole(p.Space, vfs.Light, func(_ context.Context, dst []byte) ([]byte, error) {
+		return describe.ArrowSchema(dst, p.Footer)
+	})
+}
+
+func (p *parquet) hasArrowSchema(context.Context) (bool, error) {
+	_, found := p.keyNames().Index[arrow.Key]
+	return found, nil
 }
 
 func (p *parquet) footerBytes() vfs.Node { return fixed(p.Space, p.Trailer.Stored) }
@@ -115,7 +128,10 @@ func (p *parquet) byColumn(node func(*schema.Column) vfs.Node) vfs.Node {
 }
 
 func (p *parquet) columns() vfs.Node {
-	return p.byColumn(func(c *schema.Column) vfs.Node { return columnTable.Of(columnFolder{p, c}) })
+	return p.byColumn(func(c *schema.Column) vfs.Node {
+		folder := columnFolder{p, c}
+		return &vfs.Open{Dir: columnTable.Of(folder), Other: folder.lookupValue}
+	})
 }
 
 // columnFolder is columns/NAME: one column across all row groups.

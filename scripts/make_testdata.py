@@ -32,6 +32,10 @@ FILTERS = [
     "real < 'inf'", "not (real <= 10)", "price > 1.005", "wide <= -0.5", "word = 'w17'", "word >= 'w5'", "word is null",
     "word != 'w17' or flag = true", "not (word = 'w17' or small > 100)", "day >= '1970-06-01'", "stamp < '1970-01-03 12:00:00+02'",
     "clock between '01:00' and '12:30:00.5'", "flag = true and word is not null",
+    "word like 'w1%'", "word like 'w17'", "word like 'w_'", "word like '%7'", "word like '%20%'", "word like 'w%1_'", "word like ''",
+    "word like '%'", "word like '_ and _'", "word like '%_a_d%'", "word like 'W1%'", "word ilike 'W1%'", "word ilike '%É AND Ü%'",
+    "word not like 'w1%'", "word not like 'w%7'", "word not ilike '%W%'", "not (word like 'w2%' or word like '%3')",
+    "word like '%!%' escape '!'", "word like 'a' || chr(47) || '%'", "word like '%' || '25%'", "word like 'it''s%'",
 ]  # fmt: skip
 
 
@@ -114,6 +118,29 @@ def write_types(out: Path, table: pa.Table) -> None:
     with_duckdb(table.select(["id"])[:6], out / "special.parquet", special, ", geoparquet_version 'V2'")
 
 
+def write_arrow_schema(out: Path) -> None:
+    """A schema with every type, as ARROW:schema holds it and as pyarrow prints it."""
+    members = [pa.field("a", pa.int8(), nullable=False), pa.field("b", pa.list_(pa.duration("s")))]
+    kinds = [
+        pa.null(), pa.bool_(), pa.int16(), pa.uint64(), pa.float16(), pa.float32(), pa.float64(), pa.binary(), pa.binary(3), pa.string(),
+        pa.large_binary(), pa.large_string(), pa.binary_view(), pa.string_view(), pa.decimal32(5, -1), pa.decimal128(9, 2),
+        pa.decimal256(50, 0), pa.date32(), pa.date64(), pa.time32("s"), pa.time32("ms"), pa.time64("ns"), pa.timestamp("s"),
+        pa.timestamp("us", "Asia/Tokyo"), pa.duration("ms"), pa.duration("ns"), pa.month_day_nano_interval(), pa.large_list(pa.int8()),
+        pa.list_(pa.float32(), 3), pa.list_view(pa.int8()), pa.large_list_view(pa.int8()), pa.struct(members),
+        pa.map_(pa.string(), pa.int32()), pa.map_(pa.int8(), pa.struct(members), keys_sorted=True), pa.dictionary(pa.int32(), pa.string()),
+        pa.list_(pa.dictionary(pa.uint8(), pa.large_string(), ordered=True)), pa.uuid(), pa.fixed_shape_tensor(pa.int8(), [2, 2]),
+    ]  # fmt: skip
+    fields = [pa.field(f"f{n}", kind, nullable=n != 1) for n, kind in enumerate(kinds)]
+
+    def line(field: pa.Field) -> str:
+        if isinstance(field.type, pa.BaseExtensionType):
+            return f"{field.name}: extension<{field.type.extension_name}, storage={field.type.storage_type}"
+        return f"{field.name}: {field.type}{'' if field.nullable else ' not null'}"
+
+    stored = {"schema": base64.b64encode(pa.schema(fields).serialize()).decode(), "lines": [line(field) for field in fields]}
+    (out / "arrow-schema.json").write_text(json.dumps(stored, indent=0) + "\n")
+
+
 def write_encrypted(out: Path, table: pa.Table) -> None:
     """The keys are random, and protect nothing: they are written beside the files."""
     keys: dict[str, str] = {}
@@ -166,6 +193,7 @@ def main() -> None:
     write_orders(out, orders(rng))
     table = types(rng)
     write_types(out, table)
+    write_arrow_schema(out)
     write_encrypted(out, table)
     write_java_encrypted(out)
 

@@ -17,7 +17,19 @@ type Field struct {
 	Name       string
 	Dictionary bool // it is read as indices into a dictionary: a categorical, in pandas
 	Children   []Field
+	Metadata   []Entry // without that which makes an extension type
+
+	kind       typeName
+	nullable   bool
+	keysSorted bool   // of a map
+	indices    string // a dictionary's type of them
+	ordered    uint8  // 1 if a dictionary's order has a meaning
+
+	extension, extensionMetadata string
 }
+
+// Entry is a key and a value of a field's metadata.
+type Entry struct{ Key, Value string }
 
 // The places of fields in their tables, from Message.fbs and Schema.fbs.
 const (
@@ -26,14 +38,29 @@ const (
 	schemaFields = 1
 
 	fieldName       = 0
+	fieldNullable   = 1
+	fieldTypeMember = 2
+	fieldType       = 3
 	fieldDictionary = 4
 	fieldChildren   = 5
+	fieldMetadata   = 6
+
+	dictionaryIndices = 1
+	dictionaryOrdered = 2
+
+	entryKey   = 0
+	entryValue = 1
+
+	mapKeysSorted = 0
 )
+
+// Key is that of the schema among a file's key-value entries.
+const Key = "ARROW:schema"
 
 // Stored returns the top-level fields of a file's Arrow schema, or none if it has no such key.
 func Stored(footer *meta.Footer) ([]Field, error) {
 	for _, entry := range footer.KeyValues {
-		if string(entry.Key) == "ARROW:schema" {
+		if string(entry.Key) == Key {
 			return parse(entry.Value)
 		}
 	}
@@ -54,21 +81,69 @@ func parse(encoded []byte) (fields []Field, err error) {
 	// A message follows its length and, since Arrow 0.15, a marker before that.
 	message := bytes.TrimPrefix(framed, []byte{0xFF, 0xFF, 0xFF, 0xFF})[4:]
 	root := table{flatbuffers.Table{Bytes: message, Pos: flatbuffers.GetUOffsetT(message)}}
-	p := parser{bytesLeft: len(message)}
+	p := parser{bytesLeft: len(message), textLeft: mostSharing * len(message)}
 	return p.fields(root.child(messageHeader), schemaFields, 1), nil
 }
 
 // parser counts the bytes that fields must take, as offsets that point back make a tree without end.
-type parser struct{ bytesLeft int }
+// It counts their text too, as any number of them can point to one long string.
+type parser struct{ bytesLeft, textLeft int }
+
+// mostSharing is how many times longer than a schema its strings may be. Writers share none, or short ones.
+const mostSharing = 16
+
+// smallestField is the bytes that a field or an entry of metadata must take: those of its offset.
+const smallestField = 4
+
+func (p *parser) spend(texts ...string) {
+	p.bytesLeft -= smallestField
+	for _, text := range texts {
+		p.textLeft -= len(text)
+	}
+	if p.bytesLeft < 0 || p.textLeft < 0 {
+		panic("the fields form no tree")
+	}
+}
+
+// field reads all of a field but its children.
+func (p *parser) field(t table) Field {
+	f := Field{Name: t.text(fieldName), Dictionary: t.has(fieldDictionary), nullable: t.octet(fieldNullable) != 0}
+	if t.has(fieldType) {
+		member := t.octet(fieldTypeMember)
+		f.kind = nameType(member, t.child(fieldType))
+		f.keysSorted = member == typeMap && t.child(fieldType).octet(mapKeysSorted) != 0
+	}
+	p.spend(f.Name, f.kind.before)
+	if f.Dictionary {
+		dictionary := t.child(fieldDictionary)
+		f.ordered = dictionary.octet(dictionaryOrdered)
+		f.indices = "int32"
+		if dictionary.has(dictionaryIndices) {
+			f.indices = integerName(dictionary.child(dictionaryIndices))
+		}
+	}
+	for i := range t.length(fieldMetadata) {
+		stored := t.element(fieldMetadata, i)
+		entry := Entry{Key: stored.text(entryKey), Value: stored.text(entryValue)}
+		p.spend(entry.Key, entry.Value)
+		switch entry.Key {
+		case extensionName:
+			f.extension = entry.Value
+		case extensionMetadata:
+			f.extensionMetadata = entry.Value
+		default:
+			f.Metadata = append(f.Metadata, entry)
+		}
+	}
+	return f
+}
 
 func (p *parser) fields(parent table, place, depth int) []Field {
-	const smallestField = 4
 	var fields []Field
 	for i := range parent.length(place) {
 		t := parent.element(place, i)
-		field := Field{Name: t.text(fieldName), Dictionary: t.has(fieldDictionary)}
-		p.bytesLeft -= smallestField
-		if p.bytesLeft < 0 || depth > fault.MaxNesting {
+		field := p.field(t)
+		if depth > fault.MaxNesting {
 			panic("the fields form no tree")
 		}
 		field.Children = p.fields(t, fieldChildren, depth+1)
@@ -80,11 +155,18 @@ func (p *parser) fields(parent table, place, depth int) []Field {
 // table finds the fields of a FlatBuffers table by their places.
 type table struct{ flatbuffers.Table }
 
-// offset is where a field is within the table, or 0 if it is absent. The table's vtable has two sizes, and
-// then two bytes for each place.
+// offset is where a field is within the table, or 0 if it is absent.
 func (t table) offset(place int) flatbuffers.UOffsetT {
-	return flatbuffers.UOffsetT(t.Offset(flatbuffers.VOffsetT(4 + 2*place)))
+	return flatbuffers.UOffsetT(t.Offset(slot(place)))
 }
+
+// slot is where a place's offset is in a table's vtable, which has two sizes, and then two bytes for each place.
+func slot(place int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*place) }
+
+// A number that has its usual value is not stored.
+func (t table) octet(place int) uint8                { return t.GetUint8Slot(slot(place), 0) }
+func (t table) short(place int, usual int16) int16   { return t.GetInt16Slot(slot(place), usual) }
+func (t table) integer(place int, usual int32) int32 { return t.GetInt32Slot(slot(place), usual) }
 
 func (t table) has(place int) bool { return t.offset(place) != 0 }
 
