@@ -98,12 +98,6 @@ func (t *Tree) Root(ctx context.Context) (vfs.Snapshot, []error) {
 
 // Check checks every file of the tree's sources. It is the tree that sets run.Open.
 func (t *Tree) Check(ctx context.Context, run check.Run) error {
-	run.Open = func(ctx context.Context, m dataset.Member) (*file.File, error) {
-		if t.salvage {
-			return t.salvageMember(ctx, m)
-		}
-		f, _, err := t.openMember(ctx, m)
-		return f, err
-	}
+	run.Open = t.openOrSalvage
 	return run.Locations(ctx, t.locations)
 }

@@ -22,6 +22,7 @@ from pathlib import Path
 
 LINES = " | wc -l"
 FIRST_FIELDS = " | cut -d, -f1 | cksum"
+ANY = " | awk 'END {print (NR > 0)}'"
 NEEDLES = " | grep -c needle"
 
 
@@ -94,8 +95,20 @@ def scans(path: Path, cat: str, searchers: list[str]) -> Iterator[Job]:
     yield against("check", f"pqfs check {path} >/dev/null", peers, 1)
 
 
+def searches(path: Path) -> Iterator[Job]:
+    # The exports' lines are rows, and pqfs's are values, so it is only whether any is found that must agree.
+    for name, pattern, target in (("a word", "needle", 5), ("digits", "12345", 2 if path.stem == "wide" else 3)):
+        peers = both(path, "from FILE", "", f" | grep {pattern}{ANY}")
+        yield against(f"pqfs grep, {name}", f"pqfs grep {pattern} {path}{ANY}", peers, target)
+    described = subprocess.check_output(duckdb(f"select column_name from (describe from '{path}') where column_type = 'VARCHAR'"), shell=True, text=True)
+    if strings := described.split():
+        test = " or ".join(f"contains({name}, 'needle')" for name in strings)
+        search = duckdb(f"select count(*) from '{path}' where {test}")
+        yield against("pqfs grep (SQL)", f"pqfs grep needle {path}{LINES}", {"DuckDB": search}, 2 if path.stem == "trips" else 1.2)
+
+
 def analyses(path: Path, cat: str, work: Path) -> Iterator[Job]:
-    rewrite = duckdb(f"copy (from '{path}') to '{work}/rewritten.parquet' (compression zstd)")
+    rewrite = duckdb(f"copy (from '{path}') to '{work}/rewritten' (format parquet, compression zstd)")
     yield against("tuning", f"{cat} reports/tuning.txt >/dev/null", {"DuckDB": rewrite})
     facts = "a.min().name.suffix('<'), a.max().name.suffix('>'), a.null_count().name.suffix('?'), a.to_physical().approx_n_unique()"
     peers = {
@@ -157,6 +170,7 @@ def local(name: str, path: Path, work: Path) -> Iterator[Job]:
     cat = f"pqfs cat {path}"
     tiny_chunks = name in ("wide", "many-groups", "many-columns")  # each walk takes up to a minute
     yield from scans(path, cat, ["grep -r"] if tiny_chunks else ["grep -r", "rg"])
+    yield from searches(path)
     yield from analyses(path, cat, work)
     yield from peeks(path, cat)
     yield from particular(name, path, cat, work)

@@ -45,6 +45,23 @@ const (
 type Format struct {
 	class class
 	spell func(dst, raw []byte) []byte // for literal, float and token
+
+	// Alphabet has every character that a value's text can have in the Line style. It is empty if any can.
+	Alphabet string
+}
+
+const (
+	wholeNumbers = "0123456789-"
+	decimals     = wholeNumbers + "."
+	floats       = decimals + "+eNainf"
+	instants     = decimals + "+:TZ"
+)
+
+// IsBytes reports whether a value's text is its stored bytes, but for quotes and \xNN escapes.
+func (f Format) IsBytes() bool { return f.class == utf8Text || f.class == anyBytes }
+
+func speltWith(c class, alphabet string, spell func(dst, raw []byte) []byte) Format {
+	return Format{class: c, spell: spell, Alphabet: alphabet}
 }
 
 // For returns a type's format.
@@ -55,33 +72,49 @@ func For(t schema.Type) Format {
 	case t.IsGeometry():
 		return Format{class: geometry}
 	case t.Kind == meta.Decimal && t.IsBytes():
-		return Format{token, func(dst, raw []byte) []byte { return appendWideDecimal(dst, raw, t.Scale) }}
+		return speltWith(token, decimals, func(dst, raw []byte) []byte { return appendWideDecimal(dst, raw, t.Scale) })
 	case t.Kind == meta.Decimal:
-		return Format{token, func(dst, raw []byte) []byte { return appendDecimal(dst, value.Signed(raw), t.Scale) }}
+		return speltWith(
+			token,
+			decimals,
+			func(dst, raw []byte) []byte { return appendDecimal(dst, value.Signed(raw), t.Scale) },
+		)
 	case t.Kind == meta.Date:
-		return Format{token, func(dst, raw []byte) []byte { return appendDate(dst, value.Signed(raw)) }}
+		return speltWith(token, instants, func(dst, raw []byte) []byte { return appendDate(dst, value.Signed(raw)) })
 	case t.Kind == meta.Time:
-		return Format{token, func(dst, raw []byte) []byte { return appendTime(dst, value.Signed(raw), t.Digits) }}
+		return speltWith(
+			token,
+			instants,
+			func(dst, raw []byte) []byte { return appendTime(dst, value.Signed(raw), t.Digits) },
+		)
 	case t.Kind == meta.Timestamp:
-		return Format{token, (&calendar{digits: t.Digits, utc: t.UTC}).appendTimestamp}
+		return speltWith(token, instants, (&calendar{digits: t.Digits, utc: t.UTC}).appendTimestamp)
 	case t.Kind == meta.Interval:
-		return Format{token, appendInterval}
+		return speltWith(token, decimals+"PMDTS", appendInterval)
 	case t.Kind == meta.UUID:
-		return Format{token, appendUUID}
+		return speltWith(token, wholeNumbers+"abcdef", appendUUID)
 	case t.Kind == meta.Float16:
-		return Format{float, appendFloat16}
+		return speltWith(float, floats, appendFloat16)
 	case t.IsInteger() && t.Unsigned:
-		return Format{literal, func(dst, raw []byte) []byte { return AppendUint(dst, value.Unsigned(raw)) }}
+		return speltWith(
+			literal,
+			wholeNumbers,
+			func(dst, raw []byte) []byte { return AppendUint(dst, value.Unsigned(raw)) },
+		)
 	case t.IsInteger():
-		return Format{literal, func(dst, raw []byte) []byte { return AppendInt(dst, value.Signed(raw)) }}
+		return speltWith(
+			literal,
+			wholeNumbers,
+			func(dst, raw []byte) []byte { return AppendInt(dst, value.Signed(raw)) },
+		)
 	case t.Physical == meta.Boolean:
-		return Format{literal, appendBoolean}
+		return speltWith(literal, "truefals", appendBoolean)
 	case t.Physical == meta.Int96:
-		return Format{token, (&calendar{digits: 9}).appendInt96}
+		return speltWith(token, instants, (&calendar{digits: 9}).appendInt96)
 	case t.Physical == meta.Float:
-		return Format{float, appendFloat32}
+		return speltWith(float, floats, appendFloat32)
 	case t.Physical == meta.Double:
-		return Format{float, appendDouble}
+		return speltWith(float, floats, appendDouble)
 	}
 	return Format{class: anyBytes}
 }

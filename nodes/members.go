@@ -1,0 +1,63 @@
+package nodes
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"path"
+
+	"pqfs/decode/base/fault"
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/dataset"
+	"pqfs/decode/file"
+	"pqfs/decode/source"
+)
+
+// members lists the files of all sources. Each Path is that of the file's folder in the tree.
+func (t *Tree) members(ctx context.Context) ([]dataset.Member, error) {
+	var members []dataset.Member
+	used := map[string]int{statusName: -1}
+	for i, location := range t.locations {
+		below, err := dataset.Members(ctx, location)
+		if err != nil {
+			return nil, err
+		}
+		if len(below) == 0 {
+			below = []dataset.Member{{Location: location, Err: errors.New("the folder holds no Parquet files")}}
+		}
+		name := freeName(location.Name(), used)
+		used[name] = i
+		for _, m := range below {
+			if len(t.locations) > 1 {
+				m.Path = path.Join(name, m.Path)
+			}
+			members = append(members, m)
+		}
+	}
+	return members, nil
+}
+
+// openedMember has a file or an error.
+type openedMember struct {
+	dataset.Member
+	file *file.File
+	err  error
+}
+
+// openAll yields members in order, while the footers of the next few are read.
+func (t *Tree) openAll(ctx context.Context, members []dataset.Member) iter.Seq2[int, openedMember] {
+	return parallel.Ahead(len(members), source.Workers(t.locations[0]), func(i int) (o openedMember) {
+		defer fault.Recover(&o.err)
+		o.Member = members[i]
+		o.file, o.err = t.openOrSalvage(ctx, o.Member)
+		return o
+	})
+}
+
+func (t *Tree) openOrSalvage(ctx context.Context, m dataset.Member) (*file.File, error) {
+	if t.salvage {
+		return t.salvageMember(ctx, m)
+	}
+	f, _, err := t.openMember(ctx, m)
+	return f, err
+}
