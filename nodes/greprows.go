@@ -56,7 +56,7 @@ func (g *grepRecords) write(
 ) (out []byte, next vfs.Position, err error) {
 	switch {
 	case g.group == g.end || g.count >= g.MostLines:
-		return g.AppendCount(dst, g.Location.String(), g.count), vfs.End, nil
+		return g.AppendCount(dst, g.name(), g.count), vfs.End, nil
 	case g.matches == nil:
 		return dst, next, g.searchGroup(ctx, r)
 	case g.piece > 0:
@@ -122,7 +122,7 @@ func (g *grepRecords) writeNext(ctx context.Context, r *vfs.Reading, dst []byte)
 		}
 		n := 0
 		for line := range bytes.Lines(records) {
-			dst = g.AppendRecord(dst, g.Location.String(), g.file.FirstRow(g.group)+rows.At(n), line)
+			dst = g.AppendRecord(dst, g.name(), g.file.FirstRow(g.group)+rows.At(n), line)
 			n++
 		}
 	}
@@ -145,7 +145,7 @@ func (g *grepRecords) writeLong(ctx context.Context, r *vfs.Reading, dst []byte)
 	group := g.group
 	row := g.row
 	write := func(ctx context.Context, w io.Writer) error {
-		return g.WriteRecord(w, g.Location.String(), g.file.FirstRow(group)+row, func(w io.Writer) error {
+		return g.WriteRecord(w, g.name(), g.file.FirstRow(group)+row, func(w io.Writer) error {
 			return g.writer().WriteLong(ctx, w, group, row, &r.Hold)
 		})
 	}
@@ -161,3 +161,6 @@ func (g *grepRecords) writeLong(ctx context.Context, r *vfs.Reading, dst []byte)
 	}
 	return out, nil
 }
+
+// name is the file's path or URL, as pqfs can be given it again.
+func (g *grepRecords) name() string { return g.String() }
