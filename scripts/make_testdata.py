@@ -188,6 +188,30 @@ def write_java_encrypted(out: Path) -> None:
         writer.close()
 
 
+def write_kinds(out: Path) -> None:
+    """A row of each type that pyarrow, DuckDB and Polars all have, and a row of nulls, as each of them spells it."""
+    instant = datetime.datetime(2020, 2, 29, 12, tzinfo=datetime.UTC)
+    kinds: dict[str, tuple[pa.DataType, object]] = {
+        **{f"{sign}int{bits}": (pa.type_for_alias(f"{sign}int{bits}"), 7) for sign in ("", "u") for bits in (8, 16, 32, 64)},
+        **{f"decimal{digits}": (pa.decimal128(digits, 2), decimal.Decimal("-1.25")) for digits in (4, 12, 30)},
+        "flag": (pa.bool_(), True),
+        "float": (pa.float32(), 1.5),
+        "double": (pa.float64(), float("nan")),
+        "string": (pa.string(), ""),
+        "binary": (pa.binary(), b"\xff"),
+        "date": (pa.date32(), instant.date()),
+        "local": (pa.timestamp("us"), instant),
+        "nanos": (pa.timestamp("ns"), instant),
+        "utc": (pa.timestamp("us", "UTC"), instant),
+        "grid": (pa.list_(pa.list_(pa.int16())), [[1, None], [], None]),
+        "point": (pa.struct([("x", pa.int32()), ("names", pa.list_(pa.string()))]), {"x": None, "names": ["a"]}),
+    }
+    table = pa.table({name: pa.array([value, None], kind) for name, (kind, value) in kinds.items()})
+    pq.write_table(table, out / "kinds-pyarrow.parquet", store_schema=False, use_compliant_nested_type=False)
+    with_duckdb(table, out / "kinds-duckdb.parquet")
+    pl.DataFrame(table).write_parquet(out / "kinds-polars.parquet")
+
+
 def main() -> None:
     out, rng = Path(sys.argv[1]).resolve(), random.Random(1)
     write_orders(out, orders(rng))
@@ -196,6 +220,7 @@ def main() -> None:
     write_arrow_schema(out)
     write_encrypted(out, table)
     write_java_encrypted(out)
+    write_kinds(out)
 
 
 if __name__ == "__main__":

@@ -22,10 +22,7 @@ func Summary(s *compare.Summary) []byte {
 	p.line("key-values: %s", spellings(s.Keys, ", ", "none"))
 	p.line("")
 	for _, c := range s.Columns {
-		declaration := strings.Join(c.Types.List, " | ")
-		if c.Types.More {
-			declaration += " | ..."
-		}
+		declaration := c.Type()
 		if c.Files < s.Files {
 			declaration += ", only in " + counted(c.Files, "file")
 		}
@@ -47,7 +44,7 @@ func spellings(s compare.Spellings, separator, none string) string {
 }
 
 // storage lists the facts of a column's storage line.
-func storage(c *compare.Column) []string {
+func storage(c *compare.ColumnSummary) []string {
 	facts := []string{size(c.Compressed)}
 	add := func(fact string) {
 		if fact != "" {

@@ -23,6 +23,9 @@ type leaf struct {
 	// name is unique in its schema: id, point.x, tags[], or prices[].key for a map.
 	name string
 	last *step
+
+	// whole is set if the leaf stands for all of a top-level field that has a variant.
+	whole bool
 }
 
 // step is a field, a list or a list's element on the way down to a leaf. An entry that is no value stops
@@ -30,6 +33,7 @@ type leaf struct {
 // a writer has made optional, but the number of steps passed does not.
 type step struct {
 	parent     *step
+	suffix     string // what it adds to the path
 	path       string
 	passed     int             // the steps before it
 	repetition meta.Repetition // Repeated for a list, which an entry stops at if it is empty
@@ -39,6 +43,7 @@ type step struct {
 func (s *step) then(suffix string, repetition meta.Repetition, n *schema.Node) *step {
 	return &step{
 		parent:     s,
+		suffix:     suffix,
 		path:       shortened(s.path + suffix),
 		passed:     s.passed + 1,
 		repetition: repetition,
@@ -124,6 +129,9 @@ func (l *leafList) item(n *schema.Node, at *step) {
 
 // declaration is the leaf's type, and which fields on the way to it cannot be null.
 func (l leaf) declaration() string {
+	if l.whole {
+		return "variant"
+	}
 	name := typeName(l.Type)
 	if l.last.repetition == meta.Required {
 		name += " not null"

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"pqfs/decode/base/parallel"
@@ -17,14 +18,15 @@ type Summary struct {
 	Files, RowGroups         int
 	Rows, Bytes, FooterBytes int64
 	Writers                  Spellings
-	Keys                     Spellings // of the key-values
-	Columns                  []*Column // in the order in which they first appeared
+	Keys                     Spellings        // of the key-values
+	Columns                  []*ColumnSummary // in the order in which they first appeared
 
-	byName map[string]*Column
+	byName map[string]*ColumnSummary
+	digest uint64 // of all the footers, in order
 }
 
-// Column is one column across all row groups of all files.
-type Column struct {
+// ColumnSummary is one column across all row groups of all files.
+type ColumnSummary struct {
 	Name     string
 	Types    Spellings // several only if files disagree
 	Physical Spellings // empty if the type leaves no choice
@@ -35,6 +37,7 @@ type Column struct {
 	// Chunks counts all, and the others those of which each is true.
 	Chunks, FellBack, Statistics, PageIndex, Bloom, Declared, Encrypted int
 
+	rows  int64
 	trend trend
 }
 
@@ -55,6 +58,8 @@ func (s *Spellings) add(text string) {
 	}
 }
 
+var digestSeed = maphash.MakeSeed()
+
 // Add counts a file. Files are added in the order of their rows, since that decides a column's Order.
 func (s *Summary) Add(f *file.File) error {
 	s.Files++
@@ -62,14 +67,16 @@ func (s *Summary) Add(f *file.File) error {
 	s.Rows += f.Rows()
 	s.Bytes += f.Source.Size()
 	s.FooterBytes += f.Source.Size() - f.Trailer.Offset
+	s.digest = maphash.Comparable(digestSeed, [2]uint64{s.digest, maphash.Bytes(digestSeed, f.Raw)})
 	s.Writers.add(shortened(f.CreatedBy))
 	for _, entry := range f.KeyValues {
 		s.Keys.add(shortened(string(entry.Key)))
 	}
-	columns := make([]*Column, len(f.Schema.Columns))
+	columns := make([]*ColumnSummary, len(f.Schema.Columns))
 	for i, l := range leavesOf(f.Schema) {
 		c := s.column(l.name)
 		c.Files++
+		c.rows += f.Rows()
 		c.Types.add(l.declaration())
 		c.Physical.add(physicalForm(l.Type))
 		columns[i] = c
@@ -82,21 +89,21 @@ func (s *Summary) Add(f *file.File) error {
 	})
 }
 
-func (s *Summary) column(name string) *Column {
+func (s *Summary) column(name string) *ColumnSummary {
 	if c := s.byName[name]; c != nil {
 		return c
 	}
 	if s.byName == nil {
-		s.byName = map[string]*Column{}
+		s.byName = map[string]*ColumnSummary{}
 	}
-	c := &Column{Name: name}
+	c := &ColumnSummary{Name: name}
 	s.byName[name] = c
 	s.Columns = append(s.Columns, c)
 	return c
 }
 
 // addChunks adds a file's chunks to some columns, which are the file's from first on.
-func addChunks(f *file.File, first int, columns []*Column) {
+func addChunks(f *file.File, first int, columns []*ColumnSummary) {
 	rules := make([]trust.Rules, len(columns))
 	for i, c := range columns {
 		stored := f.Schema.Columns[first+i]
@@ -112,7 +119,7 @@ func addChunks(f *file.File, first int, columns []*Column) {
 	}
 }
 
-func (c *Column) add(chunk *file.Chunk, rules *trust.Rules) {
+func (c *ColumnSummary) add(chunk *file.Chunk, rules *trust.Rules) {
 	c.Add(chunk)
 	c.Chunks++
 	encodings := dataEncodings(chunk)
@@ -176,7 +183,7 @@ const (
 
 // Order says how the ranges of the column's row groups follow each other. It is empty if the statistics do
 // not tell, as when there is one row group.
-func (c *Column) Order() string {
+func (c *ColumnSummary) Order() string {
 	switch t := &c.trend; {
 	case t.rises && t.falls:
 		return Unsorted

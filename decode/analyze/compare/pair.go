@@ -1,0 +1,371 @@
+package compare
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"pqfs/decode/base/buffer"
+	"pqfs/decode/column"
+	"pqfs/decode/file"
+	"pqfs/decode/format/encoding"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+)
+
+// pair is the two leaves of one name. It never changes.
+type pair struct {
+	a, b leaf
+	equality
+
+	// For each definition level of a side, the steps that such an entry has passed.
+	passedA, passedB []int
+	sameLevels       bool
+}
+
+func newPair(a, b leaf) *pair {
+	p := &pair{a: a, b: b, equality: equalityOf(a.Type, b.Type), passedA: a.stepsPassed(), passedB: b.stepsPassed()}
+	p.sameLevels = slices.Equal(p.passedA, p.passedB)
+	return p
+}
+
+// stepsPassed translates definition levels, which depend on what a writer has made optional.
+func (l leaf) stepsPassed() []int {
+	passed := make([]int, int(l.MaxDefinition)+1)
+	passed[l.MaxDefinition] = l.last.passed + 1
+	for s := l.last; s.parent != nil; s = s.parent {
+		if s.repetition != meta.Required {
+			passed[s.definition-1] = s.passed
+		}
+	}
+	return passed
+}
+
+// comparer compares a pair's entries in a window. It is pooled, as a wide file has many small jobs.
+type comparer struct {
+	*pair
+	cursorA, cursorB cursor
+	room             room
+	marks            marks
+	row              int64 // of the window: the one that both cursors have started last
+
+	storedBytes int64 // of the chunks opened
+
+	arena   buffer.Arena
+	unequal []int32 // the positions among a block's values that differ
+
+	// twins has, for each entry of A's dictionary, one more than the index of an entry of B's that was found
+	// equal. It spares comparing the same two entries again and again.
+	twins []int32
+}
+
+var comparers buffer.Pool[comparer]
+
+func (c *comparer) start(w *window, p *pair) {
+	c.pair = p
+	c.room.space = w.a.Space
+	c.cursorA.start(w.a, p.a.Index, w.firstA, w.rows, &c.room)
+	c.cursorB.start(w.b, p.b.Index, w.firstB, w.rows, &c.room)
+	c.marks = marks{window: w, last: -1}
+	c.row = -1
+	c.storedBytes = 0
+}
+
+func (c *comparer) close() {
+	c.cursorA.close()
+	c.cursorB.close()
+	c.room.release()
+	c.arena.Recycle()
+}
+
+// run marks the rows that differ.
+func (c *comparer) run(ctx context.Context) error {
+	if c.isWhole() {
+		return c.compareWhole(ctx, &c.marks)
+	}
+	a := &c.cursorA
+	b := &c.cursorB
+	for {
+		if err := c.fill(ctx); err != nil {
+			return err
+		}
+		if a.hasEntries() && b.hasEntries() {
+			c.compareBlocks()
+			continue
+		}
+		if a.hasEntries() || b.hasEntries() { // one side's last row is longer
+			c.marks.add(c.row)
+		}
+		c.marks.flush()
+		return nil
+	}
+}
+
+// fill gives each cursor entries, unless it has reached the window's end.
+func (c *comparer) fill(ctx context.Context) error {
+	a := &c.cursorA
+	b := &c.cursorB
+	for {
+		if err := a.fill(ctx); err != nil {
+			return inSide(SideA, err)
+		}
+		if err := b.fill(ctx); err != nil {
+			return inSide(SideB, err)
+		}
+		if !a.needsChunk() && !b.needsChunk() {
+			return nil
+		}
+		if err := c.openChunks(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// openChunks moves the cursors that need it to their next chunks, and past them if they are copies.
+func (c *comparer) openChunks(ctx context.Context) error {
+	a := &c.cursorA
+	b := &c.cursorB
+	together := a.needsChunk() && b.needsChunk()
+	c.twins = c.twins[:0]
+	if a.needsChunk() {
+		if err := a.openChunk(ctx); err != nil {
+			return inSide(SideA, err)
+		}
+		c.storedBytes += a.chunk.CompressedSize
+	}
+	if b.needsChunk() {
+		if err := b.openChunk(ctx); err != nil {
+			return inSide(SideB, err)
+		}
+		c.storedBytes += b.chunk.CompressedSize
+	}
+	if together && c.chunksAreCopies(ctx) {
+		c.row += a.chunk.Rows()
+		a.passChunk()
+		b.passChunk()
+	}
+	return nil
+}
+
+// chunksAreCopies reports whether the chunks just opened have the same bytes with the same meaning, as most
+// have when one writer rewrites a table with a few changes. Errors are left for the decoding to meet.
+func (c *comparer) chunksAreCopies(ctx context.Context) bool {
+	a := &c.cursorA.chunk
+	b := &c.cursorB.chunk
+	sameMeaning := c.byBytes && c.sameLevels && c.a.Type.Physical == c.b.Type.Physical &&
+		c.a.Type.Width == c.b.Type.Width && a.Codec == b.Codec && !a.Encrypted && !b.Encrypted
+	sameSize := a.CompressedSize == b.CompressedSize && a.Rows() == b.Rows()
+	if !sameMeaning || !sameSize || !c.cursorA.wantsWholeChunk() || !c.cursorB.wantsWholeChunk() {
+		return false
+	}
+	pagesA, errA := a.AllPages(ctx)
+	pagesB, errB := b.AllPages(ctx)
+	if errA != nil || errB != nil || len(pagesA) == 0 {
+		return false
+	}
+	return slices.EqualFunc(pagesA, pagesB, func(x, y *file.Page) bool {
+		if x.Err != nil || y.Err != nil || x.Size != y.Size || c.room.need(ctx, x.Size) != nil {
+			return false
+		}
+		defer c.arena.Recycle()
+		storedA, errA := a.Stored(ctx, &c.arena, x)
+		storedB, errB := b.Stored(ctx, &c.arena, y)
+		return errA == nil && errB == nil && bytes.Equal(storedA, storedB)
+	})
+}
+
+// blocks returns equally many of each side's next entries.
+func (c *comparer) blocks() (a, b column.Batch) {
+	a = c.cursorA.block(c.cursorB.to - c.cursorB.from)
+	b = c.cursorB.block(a.Len)
+	if b.Len < a.Len {
+		a = c.cursorA.page.Slice(c.cursorA.from, c.cursorA.from+b.Len)
+	}
+	return a, b
+}
+
+func (c *comparer) compareBlocks() {
+	a, b := c.blocks()
+	if !c.levelsAgree(&a, &b) {
+		c.compareEntries(&a, &b)
+		return
+	}
+	c.findUnequal(&a, &b)
+	c.markValues(&a)
+	c.row += int64(a.Rows())
+	c.cursorA.from += a.Len
+	c.cursorB.from += b.Len
+}
+
+// levelsAgree reports whether two blocks have their rows, nulls and values in the same places.
+func (c *comparer) levelsAgree(a, b *column.Batch) bool {
+	if a.Repetition == nil || b.Repetition == nil {
+		if a.Rows() != b.Rows() {
+			return false
+		}
+	} else if !bytes.Equal(a.Repetition, b.Repetition) {
+		return false
+	}
+	if c.sameLevels || a.Definition == nil || b.Definition == nil {
+		return bytes.Equal(a.Definition, b.Definition)
+	}
+	for i, level := range a.Definition {
+		if c.passedA[level] != c.passedB[b.Definition[i]] {
+			return false
+		}
+	}
+	return true
+}
+
+// findUnequal compares the values of two blocks that have equally many.
+func (c *comparer) findUnequal(a, b *column.Batch) {
+	c.unequal = c.unequal[:0]
+	switch {
+	case a.Present() == 0:
+	case a.Dictionary != nil && b.Dictionary != nil:
+		c.findUnequalIndices(a, b)
+	case c.a.Type.Width == schema.Variable || c.b.Type.Width == schema.Variable:
+		if !c.byBytes || a.Dictionary != nil || b.Dictionary != nil || !sameBytes(&a.Values, &b.Values) {
+			c.findUnequalValues(a, b)
+		}
+	default:
+		defer c.arena.Recycle()
+		c.findUnequalFixed(a.Resolved(&c.arena), b.Resolved(&c.arena))
+	}
+}
+
+func (c *comparer) findUnequalIndices(a, b *column.Batch) {
+	if len(c.twins) == 0 {
+		c.twins = append(c.twins, make([]int32, a.Dictionary.Len)...)
+	}
+	twins := c.twins
+	indicesB := b.Indices[:len(a.Indices)]
+	for n, i := range a.Indices {
+		j := indicesB[n]
+		switch {
+		case twins[i] == j+1:
+		case c.same(a.Dictionary.At(int(i)), b.Dictionary.At(int(j))):
+			twins[i] = j + 1
+		default:
+			c.unequal = append(c.unequal, int32(n))
+		}
+	}
+}
+
+func (c *comparer) findUnequalValues(a, b *column.Batch) {
+	for n := range a.Present() {
+		if !c.same(a.Value(n), b.Value(n)) {
+			c.unequal = append(c.unequal, int32(n))
+		}
+	}
+}
+
+func (c *comparer) findUnequalFixed(a, b encoding.Values) {
+	if c.byBytes && bytes.Equal(a.Data[:a.Size()], b.Data[:b.Size()]) {
+		return
+	}
+	for n := range a.Len {
+		if !c.same(a.At(n), b.At(n)) {
+			c.unequal = append(c.unequal, int32(n))
+		}
+	}
+}
+
+func (p *pair) same(a, b []byte) bool { return p.byBytes && string(a) == string(b) || p.equal(a, b) }
+
+// sameBytes compares two runs of byte arrays at once. It may miss that they are equal.
+func sameBytes(a, b *encoding.Values) bool {
+	if a.Width != b.Width || a.Gap != b.Gap {
+		return false
+	}
+	shift := a.Bounds[0] - b.Bounds[0]
+	for i, bound := range a.Bounds[:a.Len+1] {
+		if bound-b.Bounds[i] != shift {
+			return false
+		}
+	}
+	return bytes.Equal(a.Data[a.Bounds[0]:a.Bounds[a.Len]], b.Data[b.Bounds[0]:b.Bounds[b.Len]])
+}
+
+// markValues marks the rows of a block's unequal values.
+func (c *comparer) markValues(b *column.Batch) {
+	if b.Definition == nil && b.Repetition == nil {
+		for _, position := range c.unequal {
+			c.marks.add(c.row + 1 + int64(position))
+		}
+		return
+	}
+	row := c.row
+	unequal := c.unequal
+	position := int32(0)
+	for entry := 0; len(unequal) > 0; entry++ {
+		repetition, definition := b.Levels(entry)
+		if repetition == 0 {
+			row++
+		}
+		if definition != b.Column.MaxDefinition {
+			continue
+		}
+		if position == unequal[0] {
+			c.marks.add(row)
+			unequal = unequal[1:]
+		}
+		position++
+	}
+}
+
+// place is how far a block has been read.
+type place struct {
+	*column.Batch
+	entry, position int // position counts only values
+}
+
+func (p *place) startsRow() bool { return p.Repetition == nil || p.Repetition[p.entry] == 0 }
+
+func (p *place) isValue() bool {
+	return p.Definition == nil || p.Definition[p.entry] == p.Column.MaxDefinition
+}
+
+func (p *place) advance() {
+	if p.isValue() {
+		p.position++
+	}
+	p.entry++
+}
+
+// compareEntries goes through blocks whose levels differ, to the end of either. Where one side's row is
+// longer, the other waits for it.
+func (c *comparer) compareEntries(blockA, blockB *column.Batch) {
+	a := place{Batch: blockA}
+	b := place{Batch: blockB}
+	for a.entry < a.Len && b.entry < b.Len {
+		switch startsA, startsB := a.startsRow(), b.startsRow(); {
+		case startsA && !startsB:
+			c.marks.add(c.row)
+			b.advance()
+		case startsB && !startsA:
+			c.marks.add(c.row)
+			a.advance()
+		default:
+			if startsA {
+				c.row++
+			}
+			if !c.sameEntry(&a, &b) {
+				c.marks.add(c.row)
+			}
+			a.advance()
+			b.advance()
+		}
+	}
+	c.cursorA.from += a.entry
+	c.cursorB.from += b.entry
+}
+
+func (p *pair) sameEntry(a, b *place) bool {
+	repetitionA, definitionA := a.Levels(a.entry)
+	repetitionB, definitionB := b.Levels(b.entry)
+	if repetitionA != repetitionB || p.passedA[definitionA] != p.passedB[definitionB] {
+		return false
+	}
+	return !a.isValue() || p.same(a.Value(a.position), b.Value(b.position))
+}

@@ -1,0 +1,348 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"pqfs/decode/base/parallel"
+	"pqfs/decode/file"
+)
+
+// Side is one of the two tables.
+type Side int
+
+// The sides.
+const (
+	SideA Side = iota
+	SideB
+)
+
+// SideError is an error in reading one of the tables.
+type SideError struct {
+	Side Side
+	Err  error
+}
+
+func (e *SideError) Error() string { return e.Err.Error() }
+func (e *SideError) Unwrap() error { return e.Err }
+
+func inSide(s Side, err error) error { return &SideError{Side: s, Err: err} }
+
+// Files returns a table's next file, in the order of their rows, or nil after the last. Records releases
+// each file when it has done with it, and has only a few at a time.
+type Files func(context.Context) (*file.File, error)
+
+// RecordDiff says how the records of two tables differ. Rows are matched by position, and columns by name.
+type RecordDiff struct {
+	RowsA     int64 `json:"rows_a"`
+	RowsB     int64 `json:"rows_b"`
+	Differing int64 `json:"differing_rows"` // of those that both have, in the columns that both have
+
+	Schema   []SchemaChange `json:"schema"`
+	Columns  []ColumnCount  `json:"columns"` // that differ, in the most rows first
+	Examples []Example      `json:"first"`   // by row, and then by column
+}
+
+// ColumnCount is the number of rows in which a column differs.
+type ColumnCount struct {
+	Column string `json:"column"`
+	Rows   int64  `json:"differing_rows"`
+}
+
+// Same reports whether the tables have the same rows and columns, with equal values. Their types may differ.
+func (d *RecordDiff) Same() bool {
+	isOneSided := func(c SchemaChange) bool { return c.A == "" || c.B == "" }
+	return d.RowsA == d.RowsB && d.Differing == 0 && !slices.ContainsFunc(d.Schema, isOneSided)
+}
+
+// mostExamples is about what leaves room on a screen for the rest.
+const mostExamples = 8
+
+// Records compares two tables' records. It tells progress the stored size of what it has read.
+func Records(ctx context.Context, a, b Files, progress func(bytes int64)) (*RecordDiff, error) {
+	r := &recordWalk{
+		a:        side{which: SideA, next: a},
+		b:        side{which: SideB, next: b},
+		progress: progress,
+		counts:   map[string]int64{},
+		changes:  map[string]bool{},
+		diff:     RecordDiff{Schema: []SchemaChange{}, Columns: []ColumnCount{}, Examples: []Example{}},
+	}
+	defer r.a.close()
+	defer r.b.close()
+	for more := true; more; {
+		windows, err := r.nextWindows(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if err := r.compare(ctx, windows); err != nil {
+			return nil, err
+		}
+		r.a.releaseDone()
+		r.b.releaseDone()
+		more = len(windows) > 0
+	}
+	return r.finish(ctx)
+}
+
+// side is how far one table has been handed out in windows.
+type side struct {
+	which  Side
+	next   Files
+	ended  bool
+	file   *file.File
+	leaves []leaf
+	row    int64 // in the file
+	rows   int64 // of all files so far
+
+	done       []*file.File // earlier files, which windows may still refer to
+	doneWeight int64
+}
+
+func (s *side) left() int64 {
+	if s.file == nil {
+		return 0
+	}
+	return s.file.Rows() - s.row
+}
+
+// advance opens files until one has rows left. After the last file it stays there, so that a table with no
+// rows still has a schema.
+func (s *side) advance(ctx context.Context) error {
+	for s.left() == 0 && !s.ended {
+		f, err := s.next(ctx)
+		if err != nil {
+			return inSide(s.which, err)
+		}
+		if f == nil {
+			s.ended = true
+			break
+		}
+		if s.file != nil && s.file.Rows() == 0 {
+			release(s.file)
+		} else if s.file != nil {
+			s.done = append(s.done, s.file)
+			s.doneWeight += s.file.Weight()
+		}
+		s.file = f
+		s.leaves = recordLeaves(f.Schema)
+		s.row = 0
+		s.rows += f.Rows()
+	}
+	return nil
+}
+
+func release(f *file.File) {
+	f.Space.Clear()
+	f.Source.Release()
+}
+
+func (s *side) releaseDone() {
+	for _, f := range s.done {
+		release(f)
+	}
+	s.done = nil
+	s.doneWeight = 0
+}
+
+// countRest reads the footers of the files that the other side has no rows for.
+func (s *side) countRest(ctx context.Context) error {
+	for !s.ended {
+		s.row += s.left()
+		if err := s.advance(ctx); err != nil {
+			return err
+		}
+		s.releaseDone()
+	}
+	return nil
+}
+
+func (s *side) close() {
+	s.releaseDone()
+	if s.file != nil {
+		release(s.file)
+	}
+}
+
+// recordWalk is the state of one call of Records.
+type recordWalk struct {
+	a, b     side
+	row      int64 // of the tables: the first that no window has
+	progress func(bytes int64)
+
+	pairs            []*pair
+	pairedA, pairedB *file.File      // the files that pairs is for
+	changes          map[string]bool // the columns that diff.Schema has
+
+	mu     sync.Mutex // guards counts and cells, while windows are compared
+	counts map[string]int64
+	cells  []cell // the first that differ in the current windows
+	diff   RecordDiff
+}
+
+// nextWindows returns enough windows to keep the workers busy, and few enough to bound the memory of
+// their footers and their marks. There are none once either side has ended.
+func (r *recordWalk) nextWindows(ctx context.Context) (windows []*window, err error) {
+	const mostWindows, mostFooterBytes, mostMarks = 64, 32 << 20, 4 * mostRows
+	first := r.row
+	isFull := func() bool {
+		heavy := r.a.doneWeight+r.b.doneWeight > mostFooterBytes
+		return len(windows) == mostWindows || r.row-first >= mostMarks || heavy && len(windows) > 0
+	}
+	for !isFull() {
+		if err := r.a.advance(ctx); err != nil {
+			return nil, err
+		}
+		if err := r.b.advance(ctx); err != nil {
+			return nil, err
+		}
+		r.pairColumns()
+		rows := min(r.a.left(), r.b.left())
+		if rows == 0 {
+			break
+		}
+		if len(r.pairs) > 0 { // otherwise nothing would test a false count of rows, however large
+			rows = windowRows(&r.a, &r.b)
+		}
+		windows = append(windows, &window{
+			a: r.a.file, b: r.b.file, pairs: r.pairs,
+			first: r.row, firstA: r.a.row, firstB: r.b.row, rows: rows,
+		})
+		r.row += rows
+		r.a.row += rows
+		r.b.row += rows
+	}
+	return windows, nil
+}
+
+// pairColumns matches the columns of the sides' current files, and notes how their schemas differ.
+func (r *recordWalk) pairColumns() {
+	if r.pairedA == r.a.file && r.pairedB == r.b.file {
+		return
+	}
+	r.pairedA = r.a.file
+	r.pairedB = r.b.file
+	r.pairs = nil
+	unpaired := make(map[string]leaf, len(r.b.leaves))
+	for _, b := range r.b.leaves {
+		unpaired[b.name] = b
+	}
+	for _, a := range r.a.leaves {
+		b, found := unpaired[a.name]
+		if !found {
+			r.note(SchemaChange{Column: a.name, A: a.declaration()})
+			continue
+		}
+		delete(unpaired, a.name)
+		r.note(SchemaChange{Column: a.name, A: a.declaration(), B: b.declaration()})
+		r.pairs = append(r.pairs, newPair(a, b))
+	}
+	for _, b := range r.b.leaves {
+		if _, found := unpaired[b.name]; found {
+			r.note(SchemaChange{Column: b.name, B: b.declaration()})
+		}
+	}
+}
+
+// note records a change, once for a column's type and once for its absence.
+func (r *recordWalk) note(change SchemaChange) {
+	key := change.Kind() + " " + change.Column
+	if change.A != change.B && !r.changes[key] {
+		r.changes[key] = true
+		r.diff.Schema = append(r.diff.Schema, change)
+	}
+}
+
+// compare runs a job for each column of each window.
+func (r *recordWalk) compare(ctx context.Context, windows []*window) error {
+	if len(windows) == 0 {
+		return nil
+	}
+	ends := make([]int, len(windows)) // of each window's jobs
+	jobs := 0
+	for i, w := range windows {
+		jobs += len(w.pairs)
+		ends[i] = jobs
+	}
+	workers := parallel.Decoders(windows[0].a.Source.Remote() || windows[0].b.Source.Remote())
+	err := parallel.Each(jobs, workers, func(job int) error {
+		i, _ := slices.BinarySearch(ends, job+1)
+		w := windows[i]
+		return r.compareColumn(ctx, w, w.pairs[job-ends[i]+len(w.pairs)])
+	})
+	if err != nil {
+		return err
+	}
+	for _, w := range windows {
+		r.diff.Differing += w.differing()
+	}
+	return r.describeCells(ctx)
+}
+
+func (r *recordWalk) compareColumn(ctx context.Context, w *window, p *pair) error {
+	c := comparers.Get()
+	defer comparers.Put(c)
+	c.start(w, p)
+	defer c.close()
+	if err := c.run(ctx); err != nil {
+		return err
+	}
+	r.progress(c.storedBytes)
+	if c.marks.count > 0 {
+		r.record(p, &c.marks)
+	}
+	return nil
+}
+
+// cell is one row of one column.
+type cell struct {
+	window *window
+	pair   *pair
+	row    int64 // of the window
+}
+
+func (r *recordWalk) record(p *pair, m *marks) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.counts[p.a.name] += m.count
+	for _, row := range m.first[:min(m.count, mostExamples)] {
+		r.cells = append(r.cells, cell{window: m.window, pair: p, row: row})
+	}
+	slices.SortFunc(r.cells, func(x, y cell) int {
+		return cmp.Or(cmp.Compare(x.window.first+x.row, y.window.first+y.row), x.pair.a.Index-y.pair.a.Index)
+	})
+	r.cells = r.cells[:min(len(r.cells), mostExamples-len(r.diff.Examples))]
+}
+
+// describeCells reads the values of the first cells again, while their files are still open.
+func (r *recordWalk) describeCells(ctx context.Context) error {
+	examples := make([]Example, len(r.cells))
+	err := parallel.Each(len(examples), parallel.Processors(), func(i int) (err error) {
+		examples[i], err = r.cells[i].describe(ctx)
+		return err
+	})
+	r.diff.Examples = append(r.diff.Examples, examples...)
+	r.cells = nil
+	return err
+}
+
+func (r *recordWalk) finish(ctx context.Context) (*RecordDiff, error) {
+	if err := r.a.countRest(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.b.countRest(ctx); err != nil {
+		return nil, err
+	}
+	d := &r.diff
+	d.RowsA = r.a.rows
+	d.RowsB = r.b.rows
+	for name, rows := range r.counts {
+		d.Columns = append(d.Columns, ColumnCount{Column: name, Rows: rows})
+	}
+	slices.SortFunc(d.Columns, func(x, y ColumnCount) int {
+		return cmp.Or(cmp.Compare(y.Rows, x.Rows), cmp.Compare(x.Column, y.Column))
+	})
+	return d, nil
+}

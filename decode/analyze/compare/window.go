@@ -1,0 +1,81 @@
+package compare
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"pqfs/decode/file"
+)
+
+const (
+	// fewestRows keeps a window from being a tiny row group, whose job would cost more than its work.
+	fewestRows = 1 << 16
+	// mostRows keeps a window's bit for each row within 2 MiB.
+	mostRows = 1 << 24
+)
+
+// window is a run of rows that lies in one file of each side. Its columns are compared side by side.
+type window struct {
+	a, b                  *file.File
+	pairs                 []*pair
+	first, firstA, firstB int64 // in the table, and in each file
+	rows                  int64
+
+	allocate sync.Once
+	differs  []atomic.Uint64 // a bit for each row; nil if none differs
+}
+
+// windowRows chooses where a window ends. A chunk that a window cuts has its dictionary and a page decoded
+// twice, so it ends with a row group of the side that has the larger ones.
+func windowRows(a, b *side) int64 {
+	left := min(a.left(), b.left(), mostRows)
+	lastA := a.file.GroupOf(a.row + min(left, fewestRows) - 1)
+	lastB := b.file.GroupOf(b.row + min(left, fewestRows) - 1)
+	if a.file.RowsIn(lastA) >= b.file.RowsIn(lastB) {
+		return min(left, a.file.FirstRow(lastA+1)-a.row)
+	}
+	return min(left, b.file.FirstRow(lastB+1)-b.row)
+}
+
+// differing counts the rows that have been marked.
+func (w *window) differing() (rows int64) {
+	for i := range w.differs {
+		rows += int64(bits.OnesCount64(w.differs[i].Load()))
+	}
+	return rows
+}
+
+// marks collects the rows in which one column differs, in ascending order, for its window.
+type marks struct {
+	window *window
+	count  int64
+	first  [mostExamples]int64
+	last   int64
+	word   uint64 // the bits round last that the window does not have yet
+}
+
+func (m *marks) add(row int64) {
+	if row == m.last {
+		return
+	}
+	if row>>6 != m.last>>6 {
+		m.flush()
+	}
+	if m.count < mostExamples {
+		m.first[m.count] = row
+	}
+	m.count++
+	m.last = row
+	m.word |= 1 << (row & 63)
+}
+
+func (m *marks) flush() {
+	if m.word == 0 {
+		return
+	}
+	w := m.window
+	w.allocate.Do(func() { w.differs = make([]atomic.Uint64, w.rows/64+1) })
+	w.differs[m.last>>6].Or(m.word)
+	m.word = 0
+}
