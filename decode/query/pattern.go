@@ -174,7 +174,7 @@ func (p *pattern) cutThrough(value []byte, s *stretch) (rest []byte, found bool)
 		_, rest, found = bytes.Cut(value, s.start)
 		return rest, found
 	}
-	var room [4]uint64 // enough for any pattern that a folder's name can hold
+	var room [4]uint64 // spares an allocation up to 256 characters
 	matched := append(room[:0], make([]uint64, len(s.anyFits))...)
 	whole := uint64(1) << ((len(s.characters) - 1) % 64)
 	for len(value) > 0 {

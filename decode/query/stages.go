@@ -64,7 +64,7 @@ func (s sight) obstacle(t *Test, stored, claims trust.Claims, nulls meta.Count) 
 	case nullMatches(t, stored):
 		return "there may be nulls"
 	case t.hasOpenPattern():
-		return "no bounds can rule this pattern out, as they can like 'ab%'"
+		return "the pattern may match within any bounds, unlike 'ab%'"
 	case stored.Why != "":
 		return stored.Why
 	case s.valueMatches(t, stored):

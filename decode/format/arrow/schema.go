@@ -165,8 +165,10 @@ func slot(place int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*pl
 
 // A number that has its usual value is not stored.
 func (t table) octet(place int) uint8                { return t.GetUint8Slot(slot(place), 0) }
-func (t table) short(place int, usual int16) int16   { return t.GetInt16Slot(slot(place), usual) }
 func (t table) integer(place int, usual int32) int32 { return t.GetInt32Slot(slot(place), usual) }
+
+// variety is the enum that some types start with, such as a unit.
+func (t table) variety(usual int16) int16 { return t.GetInt16Slot(slot(0), usual) }
 
 func (t table) has(place int) bool { return t.offset(place) != 0 }
 

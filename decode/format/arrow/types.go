@@ -40,16 +40,16 @@ type typeName struct{ before, after string }
 // nameType reads a type's table. The places and the defaults are those of Schema.fbs.
 func nameType(member uint8, t table) typeName {
 	const milliseconds = 1
-	unit := func(usual int16) string { return choose(t.short(0, usual), "s", "ms", "us", "ns") }
+	unit := func(usual int16) string { return choose(t.variety(usual), "s", "ms", "us", "ns") }
 	switch member {
 	case typeInt:
 		return typeName{before: integerName(t)}
 	case typeFloat:
-		return typeName{before: choose(t.short(0, 0), "halffloat", "float", "double")}
+		return typeName{before: choose(t.variety(0), "halffloat", "float", "double")}
 	case typeDecimal:
 		return typeName{before: fmt.Sprintf("decimal%d(%d, %d)", t.integer(2, 128), t.integer(0, 0), t.integer(1, 0))}
 	case typeDate:
-		return typeName{before: choose(t.short(0, milliseconds), "date32[day]", "date64[ms]")}
+		return typeName{before: choose(t.variety(milliseconds), "date32[day]", "date64[ms]")}
 	case typeTime:
 		return typeName{before: fmt.Sprintf("time%d[%s]", t.integer(1, 32), unit(milliseconds))}
 	case typeTimestamp:
@@ -58,9 +58,9 @@ func nameType(member uint8, t table) typeName {
 		}
 		return typeName{before: "timestamp[" + unit(0) + "]"}
 	case typeInterval:
-		return typeName{before: choose(t.short(0, 0), "month", "day_time", "month_day_nano") + "_interval"}
+		return typeName{before: choose(t.variety(0), "month", "day_time", "month_day_nano") + "_interval"}
 	case typeUnion:
-		return typeName{before: choose(t.short(0, 0), "sparse", "dense") + "_union"}
+		return typeName{before: choose(t.variety(0), "sparse", "dense") + "_union"}
 	case typeFixedSizeBinary:
 		return typeName{before: fmt.Sprintf("fixed_size_binary[%d]", t.integer(0, 0))}
 	case typeFixedSizeList:
