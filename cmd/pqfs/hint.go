@@ -19,21 +19,32 @@ import (
 func (b *browser) hint(ctx context.Context, names []string, found int) string {
 	ctx, cancel := withPatience(ctx, time.Second) // a hint is not worth a wait
 	defer cancel()
-	folders := b.sampleFolders(ctx)
-	if guess := firstBelow(ctx, folders, names, sameName); guess != "" {
-		return guess // findings.txt is in reports/
+	root := []placedFolder{{Dir: b.root}}
+	rest := names[found:]
+	if _, isNumber := vfs.Number(rest[0]); isNumber { // a page's number is no hint for a row group's
+		return firstBelow(ctx, root, names, nearNameOrNumber)
 	}
-	if guess := firstBelow(ctx, folders[:1], names, nearNameOrNumber); guess != "" {
+	// The search widens from the deepest folder that exists, so as to stay in the same file or selection.
+	var around []placedFolder
+	for depth := found; depth >= 0; depth-- {
+		node, _, _ := b.follow(ctx, names[:depth])
+		dir, isDir := node.(vfs.Dir)
+		if !isDir {
+			continue
+		}
+		folders := b.sampleFolders(ctx, placedFolder{dir, path.Join(names[:depth]...)})
+		if guess := firstBelow(ctx, folders, names[depth:], sameName); guess != "" {
+			return guess // findings.txt is in reports/
+		}
+		around = append(around, folders...)
+	}
+	if guess := firstBelow(ctx, root, names, nearNameOrNumber); guess != "" {
 		return guess // rowgroup/7 is rowgroups/2
 	}
-	rest := names[found:]
-	if _, isNumber := vfs.Number(rest[0]); isNumber {
-		return "" // a page's number is no hint for a row group's
-	}
-	if guess := firstBelow(ctx, folders, rest, sameName); guess != "" {
+	if guess := firstBelow(ctx, around, rest, sameName); guess != "" {
 		return guess // reports/head.csv is in rows/
 	}
-	return firstBelow(ctx, folders, rest, nearName) // finding.txt is reports/findings.txt
+	return firstBelow(ctx, around, rest, nearName) // finding.txt is reports/findings.txt
 }
 
 // placedFolder is a folder and its path.
@@ -42,18 +53,18 @@ type placedFolder struct {
 	at string
 }
 
-// sampleFolders returns a folder of each kind, the root first and the deepest last. Row groups, columns,
+// sampleFolders returns a folder of each kind, the top first and the deepest last. Row groups, columns,
 // pages and a dataset's files all hold the same names, so the first of each stands for the others.
-func (b *browser) sampleFolders(ctx context.Context) []placedFolder {
+func (b *browser) sampleFolders(ctx context.Context, top placedFolder) []placedFolder {
 	const (
 		mostFolders = 64
 		mostEntries = 32 // more than any folder with fixed names has
 	)
 	isRemote := source.IsRemote(b.tree.Locations()[0])
-	folders := []placedFolder{{Dir: b.root}}
+	folders := []placedFolder{top}
 	for i := 0; i < len(folders) && len(folders) < mostFolders; i++ {
 		parent := folders[i]
-		if isRemote && strings.Contains(parent.at, "/") {
+		if isRemote && i > 0 && strings.Contains(parent.at, "/") {
 			break // the footer knows no more, and each step further would be a request
 		}
 		for _, entry := range firstEntries(ctx, parent, mostEntries) {

@@ -157,6 +157,9 @@ func spool(ctx context.Context, input *os.File) (*os.File, error) {
 	}
 	if err != nil {
 		_ = file.Close() // its bytes are of no use
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		return nil, failed(err)
 	}
 	return file, nil
