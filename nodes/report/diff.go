@@ -213,7 +213,7 @@ func RecordDiff(d *compare.RecordDiff) []byte {
 	case d.Same():
 		p.line("same records: %s", counted(common, "row"))
 	case d.Differing > 0:
-		p.line("rows that differ: %s of %s (%s)", number(d.Differing), number(common), percent(d.Differing, common))
+		p.line("rows that differ: %s of %s", number(d.Differing), number(common))
 	default:
 		p.line("no value differs in the %s and the columns that both have", counted(common, "row"))
 	}

@@ -2,10 +2,12 @@ package compare
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"math/big"
 	"math/bits"
 
+	"pqfs/decode/format/encoding"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/value"
@@ -67,18 +69,42 @@ func equalityOf(a, b schema.Type) equality {
 	case floats:
 		return equality{equal: equalFloats, byBytes: sameForm}
 	case exactNumbers:
-		return equality{equal: equalExact(a, b), byBytes: sameForm && a.Scale == b.Scale && a.Unsigned == b.Unsigned}
+		byBytes := sameForm && a.Scale == b.Scale && a.Unsigned == b.Unsigned
+		if byBytes && a.Width != schema.Variable {
+			return equality{equal: bytes.Equal, byBytes: true}
+		}
+		return equality{equal: equalExact(a, b), byBytes: byBytes}
 	case times, instants:
 		return equality{equal: equalInstants(a, b), byBytes: sameForm && a.Digits == b.Digits}
 	}
 	return equality{equal: bytes.Equal, byBytes: true}
 }
 
-func equalFloats(a, b []byte) bool {
-	x := value.Float(a)
-	y := value.Float(b)
-	return x == y || math.IsNaN(x) && math.IsNaN(y)
+// unequalWords appends the positions at which values of 4 or 8 bytes differ.
+func unequalWords(positions []int32, a, b *encoding.Values, areFloats bool) []int32 {
+	for n := range a.Len {
+		var differs bool
+		if a.Width == 4 {
+			x := binary.LittleEndian.Uint32(a.Data[4*n:])
+			y := binary.LittleEndian.Uint32(b.Data[4*n:])
+			differs = x != y && (!areFloats || !sameFloat(math.Float32frombits(x), math.Float32frombits(y)))
+		} else {
+			x := binary.LittleEndian.Uint64(a.Data[8*n:])
+			y := binary.LittleEndian.Uint64(b.Data[8*n:])
+			differs = x != y && (!areFloats || !sameFloat(math.Float64frombits(x), math.Float64frombits(y)))
+		}
+		if differs {
+			positions = append(positions, int32(n))
+		}
+	}
+	return positions
 }
+
+func sameFloat[T float32 | float64](x, y T) bool {
+	return x == y || math.IsNaN(float64(x)) && math.IsNaN(float64(y))
+}
+
+func equalFloats(a, b []byte) bool { return sameFloat(value.Float(a), value.Float(b)) }
 
 // equalInstants also serves times of day, which are instants of the first day.
 func equalInstants(a, b schema.Type) func(x, y []byte) bool {

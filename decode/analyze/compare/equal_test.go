@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"pqfs/decode/format/encoding"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
 )
@@ -56,6 +57,13 @@ func TestEqualityAcrossTypes(t *testing.T) {
 		backward := pair{equality: equalityOf(c.b.Type, c.a.Type)}
 		if forward.same(c.a.raw, c.b.raw) != c.equal || backward.same(c.b.raw, c.a.raw) != c.equal {
 			t.Errorf("%s: equal should be %t", name, c.equal)
+		}
+		if forward.byBytes {
+			a := encoding.Values{Len: 1, Width: 8, Data: c.a.raw}
+			b := encoding.Values{Len: 1, Width: 8, Data: c.b.raw}
+			if equal := unequalWords(nil, &a, &b, c.a.IsFloat()) == nil; equal != c.equal {
+				t.Errorf("%s: as words, equal should be %t", name, c.equal)
+			}
 		}
 	}
 }

@@ -57,6 +57,26 @@ func TestNamesStayApart(t *testing.T) {
 	}
 }
 
+func TestAMapEqualsAListOfKeysAndValues(t *testing.T) {
+	type entry struct {
+		Key   string `parquet:"key"`
+		Value int32  `parquet:"value"`
+	}
+	type withMap struct {
+		M map[string]int32 `parquet:"m"`
+	}
+	type withList struct {
+		M []entry `parquet:"m,list"`
+	}
+	asMap := Rows([]withMap{{M: map[string]int32{"a": 1}}, {}})
+	if got := types(summaryOf(asMap))[0]; got != "m[].key: string not null, in a map, in required m" {
+		t.Errorf("got %s", got)
+	}
+	if d := diffOf(asMap, Rows([]withList{{M: []entry{{Key: "a", Value: 1}}}, {}})); !d.Same() {
+		t.Errorf("got %+v", d)
+	}
+}
+
 type numbered struct {
 	N int64 `parquet:"n,plain"`
 }

@@ -38,6 +38,7 @@ type step struct {
 	passed     int             // the steps before it
 	repetition meta.Repetition // Repeated for a list, which an entry stops at if it is empty
 	definition uint8           // of an entry that passes it
+	isMapEntry bool
 }
 
 func (s *step) then(suffix string, repetition meta.Repetition, n *schema.Node) *step {
@@ -111,6 +112,7 @@ func (l *leafList) item(n *schema.Node, at *step) {
 	case isMap && len(n.Children[0].Children) >= 1 && len(n.Children[0].Children) <= 2:
 		repeated := n.Children[0]
 		entry := at.then("", meta.Repeated, repeated).then("[]", meta.Required, repeated)
+		entry.isMapEntry = true
 		for i, child := range repeated.Children {
 			l.field(child, entry, []string{".key", ".value"}[i])
 		}
@@ -136,9 +138,12 @@ func (l leaf) declaration() string {
 	if l.last.repetition == meta.Required {
 		name += " not null"
 	}
+	if l.last.parent.isMapEntry {
+		name += ", in a map"
+	}
 	var required []string
 	for s := l.last.parent; s.parent != nil; s = s.parent {
-		if s.repetition == meta.Required {
+		if s.repetition == meta.Required && !s.isMapEntry {
 			required = append(required, s.path)
 		}
 	}

@@ -219,10 +219,13 @@ func (c *comparer) levelsAgree(a, b *column.Batch) bool {
 
 // findUnequal compares the values of two blocks that have equally many.
 func (c *comparer) findUnequal(a, b *column.Batch) {
+	// Twins save nothing on values that differ. If many of the last block's did, words are quicker.
+	const many = 256
+	preferWords := len(c.unequal) >= many && c.inWords()
 	c.unequal = c.unequal[:0]
 	switch {
 	case a.Present() == 0:
-	case a.Dictionary != nil && b.Dictionary != nil:
+	case a.Dictionary != nil && b.Dictionary != nil && !preferWords:
 		c.findUnequalIndices(a, b)
 	case c.a.Type.Width == schema.Variable || c.b.Type.Width == schema.Variable:
 		if !c.byBytes || a.Dictionary != nil || b.Dictionary != nil || !sameBytes(&a.Values, &b.Values) {
@@ -264,11 +267,21 @@ func (c *comparer) findUnequalFixed(a, b encoding.Values) {
 	if c.byBytes && bytes.Equal(a.Data[:a.Size()], b.Data[:b.Size()]) {
 		return
 	}
+	if c.inWords() {
+		c.unequal = unequalWords(c.unequal, &a, &b, c.a.Type.IsFloat())
+		return
+	}
 	for n := range a.Len {
 		if !c.same(a.At(n), b.At(n)) {
 			c.unequal = append(c.unequal, int32(n))
 		}
 	}
+}
+
+// inWords reports whether unequalWords can compare the pair's values.
+func (p *pair) inWords() bool {
+	width := p.a.Type.Width
+	return p.byBytes && width == p.b.Type.Width && (width == 4 || width == 8)
 }
 
 func (p *pair) same(a, b []byte) bool { return p.byBytes && string(a) == string(b) || p.equal(a, b) }
@@ -290,9 +303,7 @@ func sameBytes(a, b *encoding.Values) bool {
 // markValues marks the rows of a block's unequal values.
 func (c *comparer) markValues(b *column.Batch) {
 	if b.Definition == nil && b.Repetition == nil {
-		for _, position := range c.unequal {
-			c.marks.add(c.row + 1 + int64(position))
-		}
+		c.marks.addAll(c.row+1, c.unequal)
 		return
 	}
 	row := c.row

@@ -70,6 +70,29 @@ func (m *marks) add(row int64) {
 	m.word |= 1 << (row & 63)
 }
 
+// addAll adds the rows at some distances from first, none of which has been added.
+func (m *marks) addAll(first int64, distances []int32) {
+	for len(distances) > 0 {
+		m.add(first + int64(distances[0]))
+		distances = distances[1:]
+		if m.count < mostExamples {
+			continue
+		}
+		// The others of the same word need only their bits.
+		last := m.last
+		word := m.word
+		n := 0
+		for ; n < len(distances) && first+int64(distances[n]) <= last|63; n++ {
+			last = first + int64(distances[n])
+			word |= 1 << (last & 63)
+		}
+		m.last = last
+		m.word = word
+		m.count += int64(n)
+		distances = distances[n:]
+	}
+}
+
 func (m *marks) flush() {
 	if m.word == 0 {
 		return
