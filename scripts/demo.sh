@@ -25,6 +25,7 @@ else
 fi
 
 show "$list"
+show "${trips}reports/summary.txt"
 show "$list$page"
 show "$trips$page/metadata.json"
 ask 'Where is a value?'
@@ -34,7 +35,10 @@ show "${shuffled}reports/columns.txt | head -n 10"
 ask 'How do I make it smaller?'
 show "${shuffled}reports/tuning.txt | head -n 12"
 ask 'Why is it different?'
-show "${trips}reports/layout.txt > a.txt; ${shuffled}reports/layout.txt | diff a.txt - | grep 'row group 0, column fare:'"
+show 'pqfs diff trips.parquet shuffled.parquet'
+show "${trips}reports/summary.txt > a.txt; ${shuffled}reports/summary.txt | diff a.txt - | grep fare:"
+ask 'Are the records the same?'
+show 'pqfs diff --data trips.parquet shuffled.parquet'
 ask 'Why is it slow?'
 show "${trips}where/id=123456/plan.txt | head -n 7"
 show "${shuffled}where/id=123456/plan.txt | head -n 12"
