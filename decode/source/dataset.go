@@ -29,7 +29,6 @@ const magicSize = 4
 // candidate is a folder's member that may belong to the dataset.
 type candidate struct {
 	Entry
-	size int64
 	head func(ctx context.Context) ([]byte, error) // the first four bytes
 }
 
@@ -51,16 +50,16 @@ func namedOther(name string) bool {
 	return slices.Contains([]string{".crc", ".csv", ".json", ".txt", ".md", ".avro"}, strings.ToLower(path.Ext(name)))
 }
 
-// members keeps the subfolders and the Parquet files. Where a name does not tell, the first bytes
+// members parts the subfolders and the Parquet files from the rest. Where a name does not tell, the first bytes
 // do. A file that cannot be read is kept, so that its error shows.
-func members(ctx context.Context, candidates []candidate, workers int) ([]Entry, error) {
+func members(ctx context.Context, watched Watched, candidates []candidate, workers int) (*Folder, error) {
 	keep := make([]bool, len(candidates))
 	err := parallel.Each(len(candidates), workers, func(i int) error {
 		switch c := candidates[i]; {
 		case hidden(c.Name(), c.IsFolder):
 		case c.IsFolder || namedParquet(c.Name()):
 			keep[i] = true
-		case c.size >= magicSize && !namedOther(c.Name()):
+		case c.Size >= magicSize && !namedOther(c.Name()):
 			head, err := c.head(ctx)
 			keep[i] = err != nil || string(head) == "PAR1" || string(head) == "PARE"
 		}
@@ -69,12 +68,25 @@ func members(ctx context.Context, candidates []candidate, workers int) ([]Entry,
 	if err != nil {
 		return nil, err
 	}
-	var entries []Entry
+	folder := &Folder{Watched: watched}
 	for i, c := range candidates {
 		if keep[i] {
-			entries = append(entries, c.Entry)
+			folder.Entries = append(folder.Entries, c.Entry)
+		} else {
+			folder.Others = append(folder.Others, c.Entry)
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name(), b.Name()) })
-	return entries, nil
+	slices.SortStableFunc(folder.Entries, byName)
+	slices.SortStableFunc(folder.Others, byName)
+	return folder, nil
+}
+
+func byName(a, b Entry) int { return strings.Compare(a.Name(), b.Name()) }
+
+// asVersion keeps a nil folder from becoming a Version that is not nil.
+func asVersion(folder *Folder, err error) (Version, error) {
+	if err != nil {
+		return nil, err
+	}
+	return folder, nil
 }

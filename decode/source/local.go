@@ -64,6 +64,8 @@ func (s stamp) ofContent() stamp {
 	return s
 }
 
+func (s stamp) tag() string { return strconv.FormatUint(hashOf(0, s), 36) }
+
 type localVersion struct {
 	path  string
 	held  *os.File // if it is set, the file is this one, and path only names it
@@ -96,7 +98,7 @@ func (l *local) Open(ctx context.Context) (Version, error) {
 	version := localVersion{path: l.path, stamp: stampOf(&st)}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFDIR:
-		return l.list(ctx, version)
+		return asVersion(l.list(ctx, version))
 	case unix.S_IFREG:
 		return &localFile{localVersion: version, system: l.system}, nil
 	}
@@ -145,15 +147,18 @@ func (l *local) list(ctx context.Context, version localVersion) (*Folder, error)
 			folder.undecided = append(folder.undecided, seen)
 		}
 		entry := Entry{Location: child, IsFolder: kind == unix.S_IFDIR, Modified: seen.ModTime()}
+		if !entry.IsFolder {
+			entry.Size = st.Size
+			entry.Tag = seen.stamp.tag()
+		}
 		readHead := func(ctx context.Context) ([]byte, error) {
 			file := &localFile{localVersion: seen, system: l.system}
 			head := make([]byte, magicSize)
 			return head, file.ReadAt(ctx, head, 0)
 		}
-		candidates = append(candidates, candidate{Entry: entry, size: st.Size, head: readHead})
+		candidates = append(candidates, candidate{Entry: entry, head: readHead})
 	}
-	entries, err := members(ctx, candidates, Workers(l))
-	return &Folder{folder, entries}, err
+	return members(ctx, folder, candidates, Workers(l))
 }
 
 // resolve is filepath.EvalSymlinks, but it gives up rather than step into the mount point, where

@@ -134,7 +134,7 @@ func (l *s3Location) get(ctx context.Context, byteRange, tag string) (r *reply, 
 
 func (l *s3Location) Open(ctx context.Context) (Version, error) {
 	if l.key == "" || strings.HasSuffix(l.key, "/") {
-		return l.list(ctx, l.key)
+		return asVersion(l.list(ctx, l.key))
 	}
 	object, err := l.system.openRemote(ctx, l.get)
 	// A key that is no object may be a prefix that was typed without its slash.
@@ -208,7 +208,7 @@ func (l *s3Location) list(ctx context.Context, prefix string) (*Folder, error) {
 		return nil, err
 	}
 	if len(listed) == 0 && prefix != "" {
-		return nil, errors.New("no such object or prefix")
+		return nil, errNotFound
 	}
 	version := &s3Folder{}
 	version.start(l.system, func(ctx context.Context) bool {
@@ -222,12 +222,17 @@ func (l *s3Location) list(ctx context.Context, prefix string) (*Folder, error) {
 		}
 		if name := strings.TrimPrefix(m.key, prefix); name != "" {
 			child := &s3Location{system: l.system, bucket: l.bucket, key: m.key}
-			entry := Entry{Location: child, IsFolder: strings.HasSuffix(name, "/"), Modified: m.modified}
-			candidates = append(candidates, candidate{Entry: entry, size: m.size, head: child.head})
+			entry := Entry{
+				Location: child,
+				IsFolder: strings.HasSuffix(name, "/"),
+				Modified: m.modified,
+				Size:     m.size,
+				Tag:      m.tag,
+			}
+			candidates = append(candidates, candidate{Entry: entry, head: child.head})
 		}
 	}
-	entries, err := members(ctx, candidates, Workers(l))
-	return &Folder{version, entries}, err
+	return members(ctx, version, candidates, Workers(l))
 }
 
 func (l *s3Location) head(ctx context.Context) ([]byte, error) {

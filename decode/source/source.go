@@ -67,6 +67,7 @@ type Object interface {
 type Folder struct {
 	Watched
 	Entries []Entry // its subfolders and Parquet files, by name
+	Others  []Entry // the rest, by name: hidden names such as _delta_log, and files that are not Parquet
 }
 
 // ID goes by the entries' names.
@@ -83,6 +84,8 @@ type Entry struct {
 	Location
 	IsFolder bool
 	Modified time.Time
+	Size     int64  // of a file, when it was listed
+	Tag      string // differs between versions of a file; it is opaque, and empty if the store gives none
 }
 
 // Options apply to every source.
