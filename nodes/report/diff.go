@@ -185,6 +185,13 @@ func commonCauses(changes []compare.ColumnChange) (common []compare.Cause) {
 }
 
 func causeText(c compare.Cause) string {
+	if c.Aside {
+		return "(" + changeText(c) + ")"
+	}
+	return changeText(c)
+}
+
+func changeText(c compare.Cause) string {
 	switch {
 	case c.A == "":
 		return c.What

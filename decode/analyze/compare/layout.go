@@ -70,6 +70,9 @@ type Cause struct {
 	What string `json:"what"`
 	A    string `json:"a,omitempty"`
 	B    string `json:"b,omitempty"`
+
+	// Aside is set for what is stored outside the column's pages, and so is no reason for their size.
+	Aside bool `json:"aside,omitempty"`
 }
 
 // Layout compares two summaries.
@@ -242,10 +245,13 @@ func (l *causeList) addGuess(a, b *ColumnSummary, sameWriter bool) {
 	*l = append(*l, Cause{What: guess})
 }
 
-// addIndexes lists what is stored outside the chunks, and so is no reason for their size.
 func (l *causeList) addIndexes(a, b *ColumnSummary) {
+	first := len(*l)
 	l.add("statistics", a.share(a.Statistics), b.share(b.Statistics))
 	l.add("page index", a.share(a.PageIndex), b.share(b.PageIndex))
 	l.add("bloom filter", a.share(a.Bloom), b.share(b.Bloom))
 	l.add("sort key", a.share(a.Declared), b.share(b.Declared))
+	for i := first; i < len(*l); i++ {
+		(*l)[i].Aside = true
+	}
 }

@@ -109,10 +109,10 @@ func TestOrderRunsAcrossFiles(t *testing.T) {
 func TestCauses(t *testing.T) {
 	a := summaryOf(numbers(0, 1, 400))
 	for want, b := range map[string][]byte{
-		"[{codec UNCOMPRESSED SNAPPY}]": numbers(0, 1, 400, parquet.Compression(&parquet.Snappy)),
-		"[{order ascending unsorted}]":  numbers(0, 77, 400),
-		"[{values 400 450}]":            numbers(0, 1, 450),
-		"[{rows per group 100 200}]":    numbers(0, 1, 400, parquet.MaxRowsPerRowGroup(200)),
+		"[{codec UNCOMPRESSED SNAPPY false}]": numbers(0, 1, 400, parquet.Compression(&parquet.Snappy)),
+		"[{order ascending unsorted false}]":  numbers(0, 77, 400),
+		"[{values 400 450 false}]":            numbers(0, 1, 450),
+		"[{rows per group 100 200 false}]":    numbers(0, 1, 400, parquet.MaxRowsPerRowGroup(200)),
 	} {
 		if got := fmt.Sprint(Layout(a, summaryOf(b)).Columns[0].Causes); got != want {
 			t.Errorf("got %s, want %s", got, want)
