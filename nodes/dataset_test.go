@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"pqfs/decode/format/meta"
@@ -32,7 +33,11 @@ func writeNumber(path string, value int32) string {
 func TestTheSummaryHidesNoMemberOfItsName(t *testing.T) {
 	dir := t.TempDir()
 	writeNumber(dir+"/files.csv/a.parquet", 7)
-	openWith(t, dir, Options{}).wants("files.csv~2/a.parquet/rows/all.csv", "x\n7\n")
+	v := openWith(t, dir, Options{})
+	v.wants("files.csv/a.parquet/rows/all.csv", "x\n7\n")
+	if got := v.cat("files.csv~2"); !strings.Contains(got, "\nfiles.csv/a.parquet,1,") {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestSourcesOfOneNameAreKeptApart(t *testing.T) {

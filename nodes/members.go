@@ -10,20 +10,25 @@ import (
 	"pqfs/decode/base/parallel"
 	"pqfs/decode/dataset"
 	"pqfs/decode/file"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/thrift"
 	"pqfs/decode/source"
 )
+
+var errNoFiles = errors.New("the folder holds no Parquet files")
 
 // members lists the files of all sources. Each Path is that of the file's folder in the tree.
 func (t *Tree) members(ctx context.Context) ([]dataset.Member, error) {
 	var members []dataset.Member
 	used := map[string]int{statusName: -1}
 	for i, location := range t.locations {
-		below, err := dataset.Members(ctx, location)
+		d, err := t.finder.Find(ctx, dataset.Whole(location))
 		if err != nil {
 			return nil, err
 		}
-		if len(below) == 0 {
-			below = []dataset.Member{{Location: location, Err: errors.New("the folder holds no Parquet files")}}
+		below := d.Members
+		if len(below) == 0 { // it must not pass for sound, or for searched
+			below = []dataset.Member{{Location: location, Err: errNoFiles}}
 		}
 		name := freeName(location.Name(), used)
 		used[name] = i
@@ -60,4 +65,17 @@ func (t *Tree) openOrSalvage(ctx context.Context, m dataset.Member) (*file.File,
 	}
 	f, _, err := t.openMember(ctx, m)
 	return f, err
+}
+
+// openMember reads a file's footer, outside the tree.
+func (t *Tree) openMember(ctx context.Context, m dataset.Member) (f *file.File, size meta.Count, err error) {
+	object, err := m.Object(ctx)
+	if err != nil {
+		return nil, size, err
+	}
+	f, _, err = file.Open(ctx, object, t.cache.NewSpace(), &t.files)
+	if err == nil && m.Adapt != nil {
+		err = m.Adapt(f)
+	}
+	return f, thrift.Some(object.Size()), err
 }

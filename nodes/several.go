@@ -56,7 +56,7 @@ func (s *several) current(ctx context.Context, i int) (vfs.Node, error) {
 	}
 	defer s.lock.Unlock()
 	if s.folders[i].Stale() {
-		s.folders[i] = s.tree.newSourceFolder(s.folders[i].Entry)
+		s.folders[i] = s.tree.newSourceFolder(s.folders[i].Entry, s.folders[i].place)
 		_ = s.folders[i].problem(ctx) // opened for its time of modification; it shows any error itself
 	}
 	return s.folders[i], nil

@@ -8,6 +8,7 @@ import (
 	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/base/parallel"
+	"pqfs/decode/dataset"
 	"pqfs/decode/file"
 	"pqfs/decode/source"
 	"pqfs/nodes/describe"
@@ -18,6 +19,7 @@ import (
 // vfs.Snapshot, opens the location when it is first needed, and is safe to share.
 type sourceFolder struct {
 	source.Entry
+	place  dataset.Place
 	tree   *Tree
 	opened parallel.Once[*opened]
 }
@@ -31,8 +33,8 @@ type opened struct {
 	err     error
 }
 
-func (t *Tree) newSourceFolder(entry source.Entry) *sourceFolder {
-	return &sourceFolder{Entry: entry, tree: t}
+func (t *Tree) newSourceFolder(entry source.Entry, place dataset.Place) *sourceFolder {
+	return &sourceFolder{Entry: entry, place: place, tree: t}
 }
 
 // problem opens the location, and returns why the folder shows less than it should.
@@ -55,7 +57,7 @@ func (s *sourceFolder) load(ctx context.Context) (*opened, error) {
 	o.err = err
 	if err == nil {
 		o.version = version
-		o.err = s.tree.load(ctx, s.Location, o)
+		o.err = s.tree.load(ctx, s.place, o)
 	}
 	_, local := source.LocalPath(s.Location)
 	if fault.Passing(o.err) && (!local || !source.Lasting(o.err)) {
@@ -71,11 +73,11 @@ func (s *sourceFolder) load(ctx context.Context) (*opened, error) {
 const entryWeight = 300
 
 // load fills in o's folder. It may do so even if it returns an error.
-func (t *Tree) load(ctx context.Context, location source.Location, o *opened) error {
+func (t *Tree) load(ctx context.Context, place dataset.Place, o *opened) error {
 	object, isFile := o.version.(source.Object)
 	if !isFile {
 		folder, _ := o.version.(*source.Folder)
-		o.Dir = t.folder(location, folder)
+		o.Dir = t.folder(place, folder)
 		o.weight = int64(entryWeight * len(folder.Entries))
 		return nil
 	}

@@ -30,6 +30,8 @@ type Options struct {
 	Keys            crypt.Keys
 	Salvage         bool
 	Like            string
+	Snapshot        string // of a table; empty for the current one
+	AllFiles        bool   // a table's dead files are listed too
 }
 
 // Tree shows one or several sources. It owns the cache, and is safe to share.
@@ -38,6 +40,7 @@ type Tree struct {
 	cache     *cache.Cache
 	space     *cache.Space // for files that belong to no source
 	files     file.Options
+	finder    dataset.Finder
 	locations []source.Location
 	salvage   bool
 	like      *file.File
@@ -85,7 +88,7 @@ func (t *Tree) Root(ctx context.Context) (vfs.Snapshot, []error) {
 	folders := make([]*sourceFolder, len(t.locations))
 	var errs []error
 	for i, location := range t.locations {
-		folders[i] = t.newSourceFolder(source.Entry{Location: location})
+		folders[i] = t.newSourceFolder(source.Entry{Location: location}, dataset.Whole(location))
 		if err := folders[i].problem(ctx); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", location, err))
 		}
@@ -99,5 +102,9 @@ func (t *Tree) Root(ctx context.Context) (vfs.Snapshot, []error) {
 // Check checks every file of the tree's sources. It is the tree that sets run.Open.
 func (t *Tree) Check(ctx context.Context, run check.Run) error {
 	run.Open = t.openOrSalvage
-	return run.Locations(ctx, t.locations)
+	members, err := t.members(ctx)
+	if err != nil {
+		return err
+	}
+	return run.Members(ctx, members)
 }

@@ -18,7 +18,11 @@ import (
 
 func members(ctx context.Context, path string) ([]dataset.Member, error) {
 	system := &source.System{Memory: cache.New(0).NewSpace()}
-	return dataset.Members(ctx, Must(system.Locate(path)))
+	d, err := new(dataset.Finder).Find(ctx, dataset.Whole(Must(system.Locate(path))))
+	if err != nil {
+		return nil, err
+	}
+	return d.Members, nil
 }
 
 func TestMembersComeInOrderWithTheirPaths(t *testing.T) {

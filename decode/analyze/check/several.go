@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"pqfs/decode/analyze/findings"
@@ -31,37 +30,16 @@ type Run struct {
 	Done     func(Outcome)      // is called in the files' order, for one at a time
 }
 
-// Locations checks every file below some locations.
-func (r Run) Locations(ctx context.Context, locations []source.Location) error {
-	members, err := membersOf(ctx, locations)
-	if err != nil {
-		return err
-	}
+// Members checks some files, of which there is at least one.
+func (r Run) Members(ctx context.Context, members []dataset.Member) error {
 	queue := outcomeQueue{deliver: r.Done, waiting: map[int]Outcome{}}
-	workers := min(source.Workers(locations[0]), parallel.Decoders(source.IsRemote(locations[0])))
+	workers := min(source.Workers(members[0].Location), parallel.Decoders(source.IsRemote(members[0].Location)))
 	return parallel.Each(len(members), workers, func(i int) error {
 		outcome := Outcome{Source: members[i].String(), Files: len(members)}
 		outcome.Report, outcome.Err = r.member(ctx, members[i])
 		queue.put(i, outcome)
 		return ctx.Err()
 	})
-}
-
-// membersOf lists the files to check. An empty folder counts as a file that cannot be read, so that
-// it does not pass for sound.
-func membersOf(ctx context.Context, locations []source.Location) ([]dataset.Member, error) {
-	var members []dataset.Member
-	for _, location := range locations {
-		below, err := dataset.Members(ctx, location)
-		if err != nil {
-			return nil, err
-		}
-		if len(below) == 0 {
-			below = []dataset.Member{{Location: location, Err: errors.New("the folder holds no Parquet files")}}
-		}
-		members = append(members, below...)
-	}
-	return members, nil
 }
 
 // outcomeQueue delivers outcomes in the files' order, whichever is done first. It is safe to share.
