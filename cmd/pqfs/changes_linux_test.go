@@ -50,7 +50,7 @@ func TestAListingOutlastsChangesToItsFolder(t *testing.T) {
 		folder := Must(os.Open(dir + "/mnt"))
 		names := Must(folder.Readdirnames(100))
 		sh(t, dir, c.change)
-		eventually(t, "a new listing followed", func() bool { return sh(t, dir, "ls mnt") == sh(t, dir, "ls lake") })
+		eventually(t, "a new listing followed", func() bool { return sh(t, dir, "ls -I README.txt mnt") == sh(t, dir, "ls lake") })
 		names = append(names, Must(folder.Readdirnames(-1))...)
 		Must(0, folder.Close())
 		seen := map[string]int{}

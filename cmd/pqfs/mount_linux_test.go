@@ -163,7 +163,7 @@ func TestTheTreeFollowsItsSource(t *testing.T) {
 	sh(t, dir, "mkdir lake/new; cp plain.parquet lake/new/b.parquet; rm lake/a.parquet")
 	eventually(t, "the dataset's listing followed", func() bool {
 		shown := sh(t, dir, "cd all; ls . new 2>&1 || true; tail -n +2 files.csv | cut -d, -f1")
-		return shown == ".:\nnew\n\nnew:\nb.parquet\nnew/b.parquet"
+		return shown == ".:\nREADME.txt\nnew\n\nnew:\nb.parquet\nnew/b.parquet"
 	})
 }
 

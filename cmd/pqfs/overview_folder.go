@@ -42,7 +42,7 @@ func (o *overview) members(ctx context.Context, title string) {
 			o.failIn(".", err)
 			return
 		}
-		if !entry.Unlisted {
+		if !entry.Unlisted && entry.Node.IsDir() {
 			names = append(names, entry.Name)
 		}
 	}
