@@ -16,10 +16,10 @@ import (
 func (p *parquet) summaryText() vfs.Node {
 	return p.heavy(vfs.Large(func(context.Context) ([]byte, error) {
 		var s compare.Summary
-		if err := s.Add(p.File); err != nil {
+		if err := s.Add(compare.Part{File: p.File}); err != nil {
 			return nil, err
 		}
-		return report.Summary(&s), nil
+		return report.Summary(&s, compare.Coverage{}), nil
 	}))
 }
 
@@ -48,7 +48,7 @@ func summarize(ctx context.Context, next compare.Files) (*compare.Summary, error
 		if f == nil || err != nil {
 			return s, err
 		}
-		err = s.Add(f)
+		err = s.Add(compare.Part{File: f})
 		f.Space.Clear()
 		f.Source.Release()
 		if err != nil {

@@ -119,14 +119,21 @@ func fromShared[T cache.Item](
 ) func(*parquet) vfs.Node {
 	return func(p *parquet) vfs.Node {
 		return p.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
-			shared, pin, err := cache.Get(ctx, p.Space, key, func() (T, error) { return analyze(ctx, p.File) })
-			if err != nil {
-				return nil, err
-			}
-			defer pin.Release()
-			return render(ctx, shared)
+			ofFile := func(ctx context.Context) (T, error) { return analyze(ctx, p.File) }
+			return renderShared(ctx, p.Space, key, ofFile, render)
 		}))
 	}
+}
+
+func renderShared[T cache.Item](
+	ctx context.Context, space *cache.Space, key cache.Key, analyze func(context.Context) (T, error), render renderer[T],
+) ([]byte, error) {
+	shared, pin, err := cache.Get(ctx, space, key, func() (T, error) { return analyze(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	defer pin.Release()
+	return render(ctx, shared)
 }
 
 func fromSurvey(render renderer[*layout.Survey]) func(*parquet) vfs.Node {

@@ -28,7 +28,7 @@ strings against the data. A directory or prefix stands for all its Parquet files
 It exits with 1 if it finds a fault, and with 3 if it finds none but cannot test a claim, as when
 a key is missing. With --fail-on, the findings of the named rules are faults too.`,
 		Example: `  pqfs check trips.parquet
-  pqfs check --fail-on tiny-row-groups,uncompressed lake/
+  pqfs check --fail-on tiny-row-groups,schema-drift lake/
   pqfs check --json lake/ | jq -r 'select(.status != "ok") | .source'`,
 		Args: arguments(1, unlimited),
 	}
@@ -60,7 +60,14 @@ a key is missing. With --fail-on, the findings of the named rules are faults too
 		if err != nil {
 			return err
 		}
+		faulty, err := tree.CheckDatasets(ctx, *failOn)
+		if err != nil {
+			return err
+		}
 		progress.stop()
+		for _, c := range faulty {
+			printer.dataset(c)
+		}
 		return printer.finish()
 	})
 	return cmd
@@ -84,12 +91,25 @@ func (p *checkPrinter) file(c check.Outcome) {
 	}
 	p.several = c.Files > 1
 	p.totals.Add(result)
+	p.print(result)
+}
+
+// dataset prints the faults of a folder as a whole.
+func (p *checkPrinter) dataset(c check.Outcome) {
+	result := report.NewCheckResult(c.Report)
+	result.Source = c.Source
+	result.IsDataset = true
+	p.totals.Datasets++
+	p.print(result)
+}
+
+func (p *checkPrinter) print(result report.CheckResult) {
 	switch {
 	case p.err != nil, p.quiet && result.Status == "ok":
 	case p.asJSON:
 		p.err = json.NewEncoder(os.Stdout).Encode(result)
-	case c.Err == nil:
-		_, p.err = fmt.Printf("%s: %s", text.Printable(c.Source), p.shown(result).Text())
+	case result.Error == "":
+		_, p.err = fmt.Printf("%s: %s", text.Printable(result.Source), p.shown(result).Text())
 	}
 }
 
@@ -113,7 +133,7 @@ func (p *checkPrinter) finish() error {
 	switch count := p.totals.ByStatus; {
 	case p.err != nil:
 		return p.err
-	case count["fault"] > 0 || count["error"] > 0:
+	case count["fault"] > 0 || count["error"] > 0 || p.totals.Datasets > 0:
 		return exit(exitFailed)
 	case count["incomplete"] > 0:
 		return exit(exitIncomplete)

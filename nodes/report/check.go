@@ -11,9 +11,10 @@ import (
 
 // CheckResult is a report as check.json and `pqfs check --json` have it.
 type CheckResult struct {
-	Source string `json:"source,omitempty"`
-	Status string `json:"status"`
-	Error  string `json:"error,omitempty"` // why the source could not be read
+	Source    string `json:"source,omitempty"`
+	Status    string `json:"status"`
+	IsDataset bool   `json:"dataset,omitempty"` // it is on how a folder's files go together
+	Error     string `json:"error,omitempty"`   // why the source could not be read
 
 	Faults   []CheckItem `json:"faults"`
 	Notes    []CheckItem `json:"notes"`
@@ -114,7 +115,11 @@ func (r CheckResult) Text() []byte {
 	} else if r.Incomplete {
 		verdict = "no fault found, but not all could be tested"
 	}
-	p.line("%s: %s in %s", verdict, counted(r.Values, "value"), counted(r.Pages, "page"))
+	if r.IsDataset {
+		p.line("%s in how its files go together", verdict)
+	} else {
+		p.line("%s: %s in %s", verdict, counted(r.Values, "value"), counted(r.Pages, "page"))
+	}
 	p.items("fault", r.Faults)
 	p.items("not tested", r.Untested)
 	p.items("note", r.Notes)
@@ -137,6 +142,7 @@ func (p *textReport) items(label string, items []CheckItem) {
 // CheckTotals adds up the checks of several files.
 type CheckTotals struct {
 	ByStatus   map[string]int
+	Datasets   int // in which a rule fires
 	files      int
 	withoutCRC int // files that have pages without one
 }
@@ -169,6 +175,10 @@ func (t *CheckTotals) Text() []byte {
 		p.line("not tested: pages have no CRC stored in %s, so damage that still decodes cannot be seen",
 			counted(t.withoutCRC, "file"))
 	}
-	p.line("%s: %s", counted(t.files, "file"), strings.Join(parts, ", "))
+	verdict := strings.Join(parts, ", ")
+	if t.Datasets > 0 {
+		verdict += "; " + counted(t.Datasets, "dataset") + " with faults"
+	}
+	p.line("%s: %s", counted(t.files, "file"), verdict)
 	return p.out
 }

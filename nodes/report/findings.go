@@ -10,26 +10,29 @@ import (
 	"pqfs/decode/analyze/layout"
 )
 
-// find returns the findings, with advice that knows the tree's paths.
-func find(ctx context.Context, s *layout.Survey) ([]findings.Finding, error) {
-	found, err := findings.Find(ctx, s)
+// withPaths gives advice that knows the tree's paths.
+func withPaths(found []findings.Finding) []findings.Finding {
 	for i := range found {
 		if found[i].NeedsMeasuring {
 			found[i].Advice += " reports/tuning.txt measures what is best."
 		}
 	}
-	return found, err
+	return found
 }
 
-// findWhole is find for reports that have one field for the advice and its setting.
-func findWhole(ctx context.Context, s *layout.Survey) ([]findings.Finding, error) {
-	found, err := find(ctx, s)
-	for i := range found {
-		if found[i].How != "" {
-			found[i].Advice += " " + found[i].How
+// withSettings is withPaths for reports that have one field for the advice and its setting.
+func withSettings(found []findings.Finding) []findings.Finding {
+	for i, f := range withPaths(found) {
+		if f.How != "" {
+			found[i].Advice += " " + f.How
 		}
 	}
-	return found, err
+	return found
+}
+
+func findWhole(ctx context.Context, s *layout.Survey) ([]findings.Finding, error) {
+	found, err := findings.Find(ctx, s)
+	return withSettings(found), err
 }
 
 // FindingsJSON is findings.json. It leaves nothing out.
@@ -41,23 +44,40 @@ func FindingsJSON(ctx context.Context, s *layout.Survey) ([]byte, error) {
 	return JSON(found)
 }
 
+// DatasetFindingsJSON is a dataset's findings.json.
+func DatasetFindingsJSON(_ context.Context, d *findings.Dataset) ([]byte, error) {
+	return JSON(withSettings(d.Find()))
+}
+
 // Findings is findings.txt.
 func Findings(ctx context.Context, s *layout.Survey) ([]byte, error) {
-	found, err := find(ctx, s)
+	found, err := findings.Find(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	entries, minor := entriesOf(found, s.File.Source.Size())
 	var p textReport
+	p.findings(found, s.File.Source.Size(), len(s.File.RowGroups))
+	p.unmeasured(s)
+	return p.out, nil
+}
+
+// DatasetFindings is a dataset's findings.txt. What it leaves out is a finding, unreadable-parts.
+func DatasetFindings(_ context.Context, d *findings.Dataset) ([]byte, error) {
+	var p textReport
+	p.findings(d.Find(), d.Schemas.All.Bytes, 0)
+	return p.out, nil
+}
+
+// findings names a finding's row groups if they are fewer than rowGroups.
+func (p *textReport) findings(found []findings.Finding, bytes int64, rowGroups int) {
+	entries, minor := entriesOf(withPaths(found), bytes)
 	p.entryCounts(entries)
 	for _, e := range entries {
-		p.entry(e, len(s.File.RowGroups))
+		p.entry(e, rowGroups)
 	}
 	if len(minor) > 0 {
 		p.paragraph("Too small to matter here, and only in findings.json: %s.", strings.Join(minor, ", "))
 	}
-	p.unmeasured(s)
-	return p.out, nil
 }
 
 // entry is all the findings of one rule, worst first.

@@ -8,11 +8,12 @@ import (
 )
 
 // Summary is summary.txt. It is made for diff: no line's text depends on another's, and each names its column.
-func Summary(s *compare.Summary) []byte {
+func Summary(s *compare.Summary, coverage compare.Coverage) []byte {
 	var p textReport
-	if s.Files != 1 {
+	if s.Files != 1 || coverage.LeftOut > 0 {
 		p.line("files: %s", number(s.Files))
 	}
+	p.coverage(coverage)
 	p.line("rows: %s", number(s.Rows))
 	p.line("row groups: %s", number(s.RowGroups))
 	p.line("columns: %s", number(len(s.Columns)))
@@ -45,6 +46,9 @@ func spellings(s compare.Spellings, separator, none string) string {
 
 // storage lists the facts of a column's storage line.
 func storage(c *compare.ColumnSummary) []string {
+	if c.IsKey() {
+		return c.Physical.List
+	}
 	facts := []string{size(c.Compressed)}
 	add := func(fact string) {
 		if fact != "" {

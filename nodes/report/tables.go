@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"strings"
 
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/base/fault"
@@ -16,7 +17,8 @@ const (
 	ChunksHeader = "row_group,column,type,codec,encodings,num_values,offset," +
 		"total_compressed_size,total_uncompressed_size,null_count,min,max," +
 		"column_index_length,offset_index_length,bloom_filter_offset,bloom_filter_length,error\n"
-	PagesHeader = "row_group,column," + pageFields + "error\n"
+	DatasetChunksHeader = "file," + ChunksHeader
+	PagesHeader         = "row_group,column," + pageFields + "error\n"
 
 	pageFields = "page,type,encoding,offset,header_size,compressed_page_size,uncompressed_page_size," +
 		"num_values,first_row,num_rows,null_count,"
@@ -37,7 +39,21 @@ func (r row) positive(n int64) row { return r.count(meta.Count{Value: n, Set: n 
 
 // ChunkLine adds a chunk's line of chunks.csv, from the footer alone.
 func ChunkLine(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
-	r := row(dst).cell(int64(c.Group)).name(c.Column.Label()).word(c.Column.Type.Physical.String())
+	return row(dst).chunk(c.Column.Label(), c), nil
+}
+
+// DatasetChunkLine is ChunkLine after the file's path, with the name that the dataset has for the column.
+func DatasetChunkLine(dst []byte, path, column string, c *file.Chunk) []byte {
+	return row(dst).name(path).chunk(column, c)
+}
+
+// UnreadableChunksLine stands for all the chunks of a file that cannot be read.
+func UnreadableChunksLine(dst []byte, path string, err error) []byte {
+	return row(dst).name(path).text(strings.Repeat(",", strings.Count(ChunksHeader, ","))).end(err)
+}
+
+func (r row) chunk(column string, c *file.Chunk) row {
+	r = r.cell(int64(c.Group)).name(column).word(c.Column.Type.Physical.String())
 	if c.RawMetaData == nil {
 		r = r.text(",,,,,,,,,")
 	} else {
@@ -48,9 +64,9 @@ func ChunkLine(_ context.Context, dst []byte, c *file.Chunk) ([]byte, error) {
 	r = r.positive(c.ColumnIndex.Length).positive(c.OffsetIndex.Length)
 	r = r.positive(c.BloomFilter.Offset).positive(c.BloomFilter.Length)
 	if c.External() {
-		return r.end(nil), nil
+		return r.end(nil)
 	}
-	return r.end(c.Err), nil
+	return r.end(c.Err)
 }
 
 // eachPage passes on a chunk's pages, each with the statistics of its index entry or its header.

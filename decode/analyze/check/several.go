@@ -96,10 +96,17 @@ func (r *Report) findings(ctx context.Context, f *file.File, chosen findings.Sel
 	if err != nil {
 		r.failed(inFile(Findings), "findings", err)
 	}
+	r.merge(OfFindings(found, chosen))
+	return nil
+}
+
+// OfFindings is a report whose faults are the chosen ones of some findings.
+func OfFindings(found []findings.Finding, chosen findings.Selection) *Report {
+	r := &Report{}
 	for _, finding := range found {
 		if chosen.Has(finding) {
 			r.fault(inFile(Findings), finding.Rule, "", finding.String())
 		}
 	}
-	return nil
+	return r
 }

@@ -154,6 +154,12 @@ func (d *LayoutDiff) addCommon(a, b *ColumnSummary) {
 		d.Schema = append(d.Schema, SchemaChange{Column: a.Name, A: a.Type(), B: b.Type()})
 	}
 	causes := causeList{}
+	if a.IsKey() != b.IsKey() { // that explains all else
+		causes.add("stored as", a.place(), b.place())
+		change := ColumnChange{Column: a.Name, BytesA: a.Compressed, BytesB: b.Compressed, Causes: causes}
+		d.Columns = append(d.Columns, change)
+		return
+	}
 	causes.addSettings(a, b)
 	sameWriter := slices.Equal(d.A.Writers, d.B.Writers)
 	causes.addContent(a, b, sameWriter)
@@ -165,6 +171,13 @@ func (d *LayoutDiff) addCommon(a, b *ColumnSummary) {
 		change := ColumnChange{Column: a.Name, BytesA: a.Compressed, BytesB: b.Compressed, Causes: causes}
 		d.Columns = append(d.Columns, change)
 	}
+}
+
+func (c *ColumnSummary) place() string {
+	if c.IsKey() {
+		return asKey
+	}
+	return "column"
 }
 
 type causeList []Cause

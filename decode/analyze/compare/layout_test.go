@@ -14,7 +14,7 @@ import (
 func summaryOf(files ...[]byte) *Summary {
 	s := &Summary{}
 	for _, data := range files {
-		Must(0, s.Add(Open(data)))
+		Must(0, s.Add(Part{File: Open(data)}))
 	}
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"pqfs/decode/analyze/layout"
 	"pqfs/decode/base/parallel"
 	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
@@ -12,7 +13,7 @@ import (
 	"pqfs/decode/value"
 )
 
-// Summary adds up the footers of a table's files. It keeps nothing of a file, so its size depends only on
+// Summary adds up the footers of a table's files. It keeps only the last schema, so its size depends only on
 // the number of columns. The zero Summary has no files. It is for one goroutine.
 type Summary struct {
 	Files, RowGroups         int
@@ -22,7 +23,10 @@ type Summary struct {
 	Columns                  []*ColumnSummary // in the order in which they first appeared
 
 	byName map[string]*ColumnSummary
-	digest uint64 // of all the footers, in order
+	digest uint64 // of all the footers and partition keys, in order
+
+	last    lastSchema
+	current []*ColumnSummary // for each column of that schema
 }
 
 // ColumnSummary is one column across all row groups of all files.
@@ -61,7 +65,8 @@ func (s *Spellings) add(text string) {
 var digestSeed = maphash.MakeSeed()
 
 // Add counts a file. Files are added in the order of their rows, since that decides a column's Order.
-func (s *Summary) Add(f *file.File) error {
+func (s *Summary) Add(p Part) error {
+	f := p.File
 	s.Files++
 	s.RowGroups += len(f.RowGroups)
 	s.Rows += f.Rows()
@@ -72,15 +77,12 @@ func (s *Summary) Add(f *file.File) error {
 	for _, entry := range f.KeyValues {
 		s.Keys.add(shortened(string(entry.Key)))
 	}
-	columns := make([]*ColumnSummary, len(f.Schema.Columns))
-	for i, l := range leavesOf(f.Schema) {
-		c := s.column(l.name)
+	columns := s.columnsOf(f.Schema)
+	for _, c := range columns {
 		c.Files++
 		c.rows += f.Rows()
-		c.Types.add(l.declaration())
-		c.Physical.add(physicalForm(l.Type))
-		columns[i] = c
 	}
+	s.addKeys(p)
 	const width = 64 // a job takes neighbouring columns, whose chunks are neighbours in the footer
 	return parallel.Each((len(columns)+width-1)/width, parallel.Processors(), func(job int) error {
 		first := job * width
@@ -88,6 +90,46 @@ func (s *Summary) Add(f *file.File) error {
 		return nil
 	})
 }
+
+// columnsOf returns the summary of each column, which then has its type.
+func (s *Summary) columnsOf(stored *schema.Schema) []*ColumnSummary {
+	if !s.last.replace(stored) {
+		return s.current
+	}
+	s.current = make([]*ColumnSummary, len(stored.Columns))
+	for i, l := range leavesOf(stored) {
+		c := s.column(l.name)
+		c.Types.add(l.declaration())
+		c.Physical.add(physicalForm(l.Type))
+		s.current[i] = c
+	}
+	return s.current
+}
+
+// asKey is the physical form of a column that takes no bytes.
+const asKey = "partition key"
+
+func (s *Summary) addKeys(p Part) {
+	type link struct {
+		before    uint64
+		name, raw string
+		isNull    bool
+	}
+	for _, key := range p.Keys {
+		next := link{before: s.digest, name: key.Name, raw: string(key.Raw), isNull: key.Raw == nil}
+		s.digest = maphash.Comparable(digestSeed, next)
+	}
+	for _, key := range p.UnstoredKeys() {
+		c := s.column(key.Name)
+		c.Files++
+		c.rows += p.Rows()
+		c.Types.add(typeName(key.Type))
+		c.Physical.add(asKey)
+	}
+}
+
+// IsKey reports whether the column is a partition key that no file stores.
+func (c *ColumnSummary) IsKey() bool { return c.Chunks == 0 && slices.Contains(c.Physical.List, asKey) }
 
 func (s *Summary) column(name string) *ColumnSummary {
 	if c := s.byName[name]; c != nil {
@@ -122,7 +164,7 @@ func addChunks(f *file.File, first int, columns []*ColumnSummary) {
 func (c *ColumnSummary) add(chunk *file.Chunk, rules *trust.Rules) {
 	c.Add(chunk)
 	c.Chunks++
-	encodings := dataEncodings(chunk)
+	encodings := layout.DataEncodings(chunk)
 	c.Encodings |= encodings
 	if encodings.Has(meta.RLEDictionary) && encodings.Without(meta.RLEDictionary) != 0 {
 		c.FellBack++
@@ -147,30 +189,6 @@ func (c *ColumnSummary) add(chunk *file.Chunk, rules *trust.Rules) {
 	if chunk.NumValues > statistics.NullCount.Value && c.trend.mayHold() {
 		c.trend.add(rules.Order, rules.Of(statistics))
 	}
-}
-
-// dataEncodings returns the encodings of a chunk's values. Without encoding_stats there is only a list in
-// which they are mixed with those of the levels and of the dictionary, so a fallback to PLAIN does not show.
-func dataEncodings(chunk *file.Chunk) meta.EncodingSet {
-	listed, counted := chunk.EncodingSets()
-	if counted != 0 {
-		return oneDictionarySpelling(counted)
-	}
-	listed = oneDictionarySpelling(listed).Without(meta.BitPacked)
-	if listed.Has(meta.RLEDictionary) {
-		listed = listed.Without(meta.Plain)
-	}
-	if others := listed.Without(meta.RLE); others != 0 {
-		return others
-	}
-	return listed
-}
-
-func oneDictionarySpelling(set meta.EncodingSet) meta.EncodingSet {
-	if set.Has(meta.PlainDictionary) {
-		return set.Without(meta.PlainDictionary).With(meta.RLEDictionary)
-	}
-	return set
 }
 
 // The orders of a column's row groups.
@@ -210,6 +228,9 @@ func (t *trend) mayHold() bool { return !t.unknown && (!t.rises || !t.falls) }
 
 // setType gives up if a file's bounds cannot be compared with those of the one before.
 func (t *trend) setType(next schema.Type) {
+	if next == t.valueType {
+		return
+	}
 	if t.ranges > 0 && (next.Physical != t.valueType.Physical || typeName(next) != typeName(t.valueType)) {
 		t.unknown = true
 	}

@@ -24,6 +24,8 @@ type Finding struct {
 	Rule      string `json:"rule"`
 	Severity  string `json:"severity"`
 	Column    string `json:"column,omitempty"`
+	File      string `json:"file,omitempty"`  // in a dataset: the one that the words and RowGroups are about
+	Files     int    `json:"files,omitempty"` // in a dataset: how many it is about
 	RowGroups []int  `json:"row_groups,omitempty"`
 	Bytes     int64  `json:"bytes"` // at stake
 	Evidence  string `json:"evidence"`
@@ -35,6 +37,8 @@ type Finding struct {
 	Settings map[string]string `json:"settings,omitempty"`
 	// NeedsMeasuring is set if only trying encodings can tell what to do.
 	NeedsMeasuring bool `json:"-"`
+
+	index int // of Column in its file
 }
 
 func (f Finding) String() string {
@@ -107,6 +111,7 @@ func (r rule) apply(s *layout.Survey, subjects []subject) []Finding {
 		for _, c := range subjects {
 			if f := r.column(c); f != nil {
 				f.Column = c.Label()
+				f.index = c.Index
 				found = append(found, *f)
 				o.all = append(o.all, c.Column)
 			}

@@ -15,6 +15,9 @@ func Names() []string {
 	for _, r := range rules {
 		names = append(names, r.name)
 	}
+	for _, r := range datasetRules {
+		names = append(names, r.name)
+	}
 	return names
 }
 
@@ -31,4 +34,14 @@ func (s Selection) Validate() error {
 // Has reports whether a finding is among those selected.
 func (s Selection) Has(f Finding) bool {
 	return slices.Contains(s, f.Rule) || slices.Contains(s, f.Severity)
+}
+
+// HasDatasetRule reports whether a finding on how files go together may be among those selected.
+func (s Selection) HasDatasetRule() bool {
+	for _, r := range datasetRules {
+		if s.Has(Finding{Rule: r.name, Severity: Warning}) {
+			return true
+		}
+	}
+	return false
 }

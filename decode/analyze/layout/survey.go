@@ -172,14 +172,6 @@ func (c *Column) measure(stored *file.Chunk, pages []*file.Page) Chunk {
 	return chunk
 }
 
-// Total is all the bytes that the column takes.
-func (c *Column) Total() (total int64) {
-	for _, bytes := range c.Bytes {
-		total += bytes
-	}
-	return total
-}
-
 // Count is the number of chunks for which has says yes.
 func (c *Column) Count(has func(*Chunk) bool) int { return len(c.Groups(has)) }
 
@@ -236,3 +228,6 @@ func (c *Column) FalsePositives(ctx context.Context, f *file.File) ([]float64, e
 	}
 	return rates, nil
 }
+
+// Total is all the bytes that the column takes.
+func (c *Column) Total() int64 { return sum(&c.Bytes) }

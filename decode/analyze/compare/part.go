@@ -1,0 +1,82 @@
+package compare
+
+import (
+	"slices"
+
+	"pqfs/decode/dataset"
+	"pqfs/decode/file"
+	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/text"
+)
+
+// Part is one of a table's files, with what its place in the table adds to it. A file by itself has only File.
+type Part struct {
+	*file.File
+	Path string
+	Keys []Key
+}
+
+// Key is a partition key's value in one file. It counts as a column.
+type Key struct {
+	Name string // as a column's
+	Type schema.Type
+	Raw  []byte // nil for null
+}
+
+// NewPart places a member's file in its dataset.
+func NewPart(d *dataset.Dataset, m dataset.Member, f *file.File) Part {
+	p := Part{File: f, Path: m.Path}
+	for i, v := range m.Partition {
+		if !v.Known {
+			continue
+		}
+		key := d.Keys[i]
+		c := Key{Name: quoted(key.Name), Type: key.Type, Raw: v.Raw}
+		if key.Verbatim {
+			c.Type = schema.NewType(meta.ByteArray, meta.Logical{Kind: meta.String})
+		}
+		if key.Verbatim && v.Raw != nil {
+			c.Raw = []byte(v.Text)
+		}
+		p.Keys = append(p.Keys, c)
+	}
+	return p
+}
+
+// Release frees what has been cached or fetched for the file.
+func (p Part) Release() {
+	p.Space.Clear()
+	p.Source.Release()
+}
+
+// UnstoredKeys returns the keys that the file has no column for.
+func (p Part) UnstoredKeys() (keys []Key) {
+	for _, key := range p.Keys {
+		isKey := func(n *schema.Node) bool { return quoted(n.Name) == key.Name }
+		if !slices.ContainsFunc(p.Schema.Root.Children, isKey) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (c Key) text() string { return text.Bare(c.Type, c.Raw) }
+
+// Coverage is what a report on a dataset leaves out, or counts though it is gone. It is zero for a file.
+type Coverage struct {
+	LeftOut  int // files that cannot be read
+	First    string
+	FirstErr error
+
+	HasDeletes bool // the table has deleted rows that its files still hold
+}
+
+// Leave counts a file as left out.
+func (c *Coverage) Leave(path string, err error) {
+	if c.LeftOut == 0 {
+		c.First = path
+		c.FirstErr = err
+	}
+	c.LeftOut++
+}
