@@ -29,6 +29,9 @@ func (t *Tree) newDatasetView(place dataset.Place, found *dataset.Dataset) *data
 var datasetTable = vfs.Table[*datasetView]{
 	{Name: "files.csv", Make: (*datasetView).filesCSV},
 	{Name: "reports", Make: (*datasetView).reports},
+	{Name: "rows", Make: func(v *datasetView) vfs.Node { return datasetQuery{datasetView: v}.rows() }},
+	{Name: "where", Make: func(v *datasetView) vfs.Node { return datasetQuery{datasetView: v}.where() }},
+	{Name: "select", Make: (*datasetView).selections},
 }
 
 // heavy is a file that is made only for a reader who asks for it.

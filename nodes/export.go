@@ -8,6 +8,7 @@ import (
 
 	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
+	"pqfs/decode/file"
 	"pqfs/decode/query"
 	"pqfs/decode/record"
 	"pqfs/decode/text"
@@ -26,27 +27,41 @@ const (
 	usualColumn = 2 << 20
 )
 
-// export is a file of rows, or one part of it. It is only an address: what a filter leaves is in the cache.
+// rowSource is what the rows of one file are written from.
+type rowSource struct {
+	*file.File
+	writer  *record.Writer
+	expr    query.Expr  // nil if all rows are wanted
+	left    query.Spans // by statistics
+	deleted []int64     // by the file's table, in ascending order
+}
+
+// export is a file of rows, or one part of it. It is only an address: what it reads from is in the cache.
 type export struct {
-	*parquet
-	writer *record.Writer
-	rows   query.Span    // in the file
-	filter *filterFolder // nil if all these rows are wanted
-	pace   record.Pace
+	open func(context.Context, *cache.Hold) (*rowSource, error)
+	rows query.Span // in the file
+	pace record.Pace
 }
 
 // rowsFile is the file of some rows, or of those among them that match a filter.
 func (s *selection) rowsFile(style text.Style, rows query.Span, filter *filterFolder) *vfs.File {
+	open := func(ctx context.Context, hold *cache.Hold) (_ *rowSource, err error) {
+		source := &rowSource{File: s.File, writer: s.writers[style]()}
+		if filter != nil {
+			source.expr = filter.expr
+		}
+		source.left, err = filter.rowsLeft(ctx, hold)
+		return source, err
+	}
 	return s.heavy(func(ctx context.Context, r *vfs.Reading) vfs.Parts {
 		if s.noRows != nil {
 			return vfs.Failed(s.noRows)
 		}
-		e := export{parquet: s.parquet, writer: s.writers[style](), rows: rows, filter: filter}
-		left, err := filter.rowsLeft(ctx, &r.Hold)
+		source, err := open(ctx, &r.Hold)
 		if err != nil {
 			return vfs.Failed(err)
 		}
-		return vfs.Headed(e.writer.Header(), e.parts(left))
+		return vfs.Headed(source.writer.Header(), export{open: open, rows: rows}.parts(source, record.Parallel))
 	})
 }
 
@@ -56,13 +71,13 @@ type rowRun struct {
 	group      int
 }
 
-// runs yields the rows that are left from a row on, each run within one row group.
-func (e export) runs(left query.Spans, from int64) iter.Seq[rowRun] {
+// runs yields those of some rows that are left, each run within one row group.
+func (s *rowSource) runs(rows query.Span) iter.Seq[rowRun] {
 	return func(yield func(rowRun) bool) {
-		for span := range left.Within(query.Span{From: from, To: e.rows.To}) {
+		for span := range s.left.Within(rows) {
 			for span.From < span.To {
-				group := e.GroupOf(span.From)
-				end := min(span.To, e.FirstRow(group+1))
+				group := s.GroupOf(span.From)
+				end := min(span.To, s.FirstRow(group+1))
 				if !yield(rowRun{query.Span{From: span.From, To: end}, group}) {
 					return
 				}
@@ -73,25 +88,36 @@ func (e export) runs(left query.Spans, from int64) iter.Seq[rowRun] {
 }
 
 // pieceRows is how many of a row group's rows are written at once.
-func (e export) pieceRows(group int) int64 {
-	rowSize := e.writer.RowSize(group)
+func (s *rowSource) pieceRows(group int) int64 {
+	rowSize := s.writer.RowSize(group)
 	// Where a page of each column is too much to hold, some are decoded again for each piece.
-	pagesInUse := min(e.writer.StoredSize(group), int64(e.writer.NumColumns())*usualColumn)
-	if pagesInUse > e.Space.Budget()+cache.WorkRoom {
+	pagesInUse := min(s.writer.StoredSize(group), int64(s.writer.NumColumns())*usualColumn)
+	if pagesInUse > s.Space.Budget()+cache.WorkRoom {
 		return max(largestText/rowSize, 1)
 	}
 	return max(pieceText/rowSize, min(fewestRows, largestText/rowSize), 1)
 }
 
-// parts cuts the rows into parts of about equal work.
-func (e export) parts(left query.Spans) vfs.Parts {
+// wanted returns the wanted ones of a piece of a run, from a row of the file on.
+func (s *rowSource) wanted(ctx context.Context, run rowRun, from int64, hold *cache.Hold) (column.Rows, error) {
+	first := s.FirstRow(run.group)
+	rows := column.Rows{From: from - first, To: min(from+s.pieceRows(run.group), run.To) - first}
+	rows = rows.Without(s.deleted, first)
+	if s.expr == nil || rows.Len() == 0 {
+		return rows, nil
+	}
+	return query.Matcher{File: s.File, Expr: s.expr}.Match(ctx, run.group, rows, hold)
+}
+
+// parts cuts the rows into parts of about equal work. If there is only one, it has the given pace.
+func (e export) parts(source *rowSource, alone record.Pace) vfs.Parts {
 	return func(yield func(vfs.Part, error) bool) {
 		part := e
 		var size int64 // of the part's text
 		count := 0
-		for run := range e.runs(left, e.rows.From) {
-			rowSize := e.writer.RowSize(run.group)
-			pieceRows := e.pieceRows(run.group)
+		for run := range source.runs(e.rows) {
+			rowSize := source.writer.RowSize(run.group)
+			pieceRows := source.pieceRows(run.group)
 			partRows := max(partText/rowSize/pieceRows, 1) * pieceRows
 			for from := run.From; from < run.To; from += partRows {
 				if size >= partText/2 {
@@ -104,11 +130,11 @@ func (e export) parts(left query.Spans) vfs.Parts {
 					part.pace = record.Pace(count % 2)
 				}
 				part.rows.To = min(from+partRows, run.To)
-				size += (part.rows.To-from)*rowSize + chunkText*int64(e.writer.NumColumns())
+				size += (part.rows.To-from)*rowSize + chunkText*int64(source.writer.NumColumns())
 			}
 		}
-		if count == 0 { // nothing runs beside it
-			part.pace = record.Parallel
+		if count == 0 {
+			part.pace = alone
 		}
 		if size > 0 {
 			yield(part.write, nil)
@@ -120,13 +146,20 @@ func (e export) parts(left query.Spans) vfs.Parts {
 func (e export) write(
 	ctx context.Context, r *vfs.Reading, dst []byte, from vfs.Position,
 ) ([]byte, vfs.Position, error) {
-	left, err := e.filter.rowsLeft(ctx, &r.Hold)
+	source, err := e.open(ctx, &r.Hold)
 	if err != nil {
 		return nil, vfs.End, err
 	}
-	s := rowsSegment{export: e, reading: r, out: dst, row: e.rows.From + from.Entry, piece: from.Piece}
+	s := rowsSegment{
+		rowSource: source,
+		pace:      e.pace,
+		reading:   r,
+		out:       dst,
+		row:       e.rows.From + from.Entry,
+		piece:     from.Piece,
+	}
 	full := len(dst) + pieceText/2 // so one whole piece ends a segment, even if it came out smaller than estimated
-	for run := range e.runs(left, s.row) {
+	for run := range s.runs(query.Span{From: s.row, To: e.rows.To}) {
 		s.row = run.From
 		for s.row < run.To {
 			if len(s.out) >= full {
@@ -142,7 +175,8 @@ func (e export) write(
 
 // rowsSegment is a segment of an export being written.
 type rowsSegment struct {
-	export
+	*rowSource
+	pace    record.Pace
 	reading *vfs.Reading
 	out     []byte
 	row     int64 // the next, in the file
@@ -155,13 +189,9 @@ func (s *rowsSegment) writeNext(ctx context.Context, run rowRun) (err error) {
 	if s.piece > 0 {
 		return s.writeLong(ctx, run.group)
 	}
-	rows := column.Rows{From: s.row - first, To: min(s.row+s.pieceRows(run.group), run.To) - first}
-	if s.filter != nil {
-		matcher := query.Matcher{File: s.File, Expr: s.filter.expr}
-		rows, err = matcher.Match(ctx, run.group, rows, &s.reading.Hold)
-		if err != nil {
-			return err
-		}
+	rows, err := s.wanted(ctx, run, s.row, &s.reading.Hold)
+	if err != nil {
+		return err
 	}
 	written := 0
 	if rows.Len() > 0 {

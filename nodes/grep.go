@@ -40,7 +40,7 @@ type Grep struct {
 
 // Grep writes what the search finds, and reports whether that is anything.
 func (t *Tree) Grep(ctx context.Context, g *Grep, w io.Writer) (matched bool, err error) {
-	members, err := t.members(ctx)
+	members, err := t.membersFor(ctx, g.Rows)
 	if err != nil {
 		return false, err
 	}

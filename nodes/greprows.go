@@ -48,6 +48,7 @@ type grepRecords struct {
 	row     int64          // the next, in the group
 	piece   int            // how many pieces of that row are done, if it is a long one
 	count   int64
+	deleted []int64 // by the file's table
 }
 
 // write is a vfs.Part. Each call takes one step, and changes nothing unless that succeeds.
@@ -81,6 +82,9 @@ func (g *grepRecords) write(
 
 func (g *grepRecords) searchGroup(ctx context.Context, r *vfs.Reading) error {
 	matches, err := g.query.Rows(ctx, g.group, &r.Hold)
+	if err == nil && g.Deleted != nil && g.deleted == nil {
+		g.deleted, err = g.Deleted(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -98,9 +102,12 @@ func (g *grepRecords) searchGroup(ctx context.Context, r *vfs.Reading) error {
 // nextRows returns the next few rows that are wanted. There are none only at the group's end.
 func (g *grepRecords) nextRows() column.Rows {
 	end := g.file.RowsIn(g.group)
-	rows := g.matches.Pick(g.row, end, g.Invert)
+	rows := column.Rows{From: g.row, To: g.row}
 	for rows.Len() == 0 && rows.To < end {
-		rows = g.matches.Pick(rows.To, end, g.Invert)
+		rows = g.matches.Pick(rows.To, end, g.Invert).Without(g.deleted, g.file.FirstRow(g.group))
+	}
+	if rows.Len() == 0 {
+		return rows
 	}
 	rows, _ = rows.Split(int(min(int64(rows.Len()), g.MostLines-g.count)))
 	return rows

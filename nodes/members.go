@@ -19,6 +19,11 @@ var errNoFiles = errors.New("the folder holds no Parquet files")
 
 // members lists the files of all sources. Each Path is that of the file's folder in the tree.
 func (t *Tree) members(ctx context.Context) ([]dataset.Member, error) {
+	return t.membersFor(ctx, false)
+}
+
+// membersFor has an error in the place of a table whose records are wanted, and cannot be read rightly.
+func (t *Tree) membersFor(ctx context.Context, records bool) ([]dataset.Member, error) {
 	var members []dataset.Member
 	used := map[string]int{statusName: -1}
 	for i, location := range t.locations {
@@ -29,6 +34,9 @@ func (t *Tree) members(ctx context.Context) ([]dataset.Member, error) {
 		below := d.Members
 		if len(below) == 0 { // it must not pass for sound, or for searched
 			below = []dataset.Member{{Location: location, Err: errNoFiles}}
+		}
+		if records && d.NoRows != nil {
+			below = []dataset.Member{{Location: location, Err: d.NoRows}}
 		}
 		name := freeName(location.Name(), used)
 		used[name] = i

@@ -52,29 +52,42 @@ func (p *parquet) selections() vfs.Node {
 	return &vfs.Open{Dir: selectTable.Of(p), Other: p.lookupSelection}
 }
 
-var unescapeComma = strings.NewReplacer("%2C", ",", "%2c", ",")
-
 func (p *parquet) lookupSelection(_ context.Context, list string) (vfs.Node, error) {
-	// Tools look for .git and the like everywhere, and no NAME starts with a dot.
-	if strings.HasPrefix(list, ".") {
+	if isProbe(list) {
 		return nil, vfs.ErrNotFound
 	}
-	names := p.fieldNames()
-	var fields []record.Field
+	isGroup := func(i int) bool { return p.Schema.Root.Children[i].Column == nil }
+	chosen, err := parseSelection(list, p.fieldNames(), isGroup)
+	if err != nil {
+		return nil, err
+	}
+	fields := make([]record.Field, len(chosen))
+	for n, i := range chosen {
+		fields[n] = p.all.fields()[i]
+	}
+	return selectionTable.Of(p.newSelection(func() []record.Field { return fields })), nil
+}
+
+// isProbe is true for .git and the like, which tools look for everywhere. No NAME starts with a dot.
+func isProbe(name string) bool { return strings.HasPrefix(name, ".") }
+
+var unescapeComma = strings.NewReplacer("%2C", ",", "%2c", ",")
+
+// parseSelection returns the numbers of the names in a list.
+func parseSelection(list string, names *schema.Names, isGroup func(i int) bool) (chosen []int, err error) {
 	// A comma at the end lets a column be called README.txt.
 	for typed := range strings.SplitSeq(strings.TrimSuffix(list, ","), ",") {
 		name := unescapeComma.Replace(typed)
 		i, found := names.Index[name]
 		if !found {
-			return nil, p.noSuchField(name, list)
+			return nil, noSuchField(name, list, names.List, isGroup)
 		}
-		field := p.all.fields()[i]
-		if slices.Contains(fields, field) {
+		if slices.Contains(chosen, i) {
 			return nil, fault.Invalid.New("bad selection: the column %q is named twice", name)
 		}
-		fields = append(fields, field)
+		chosen = append(chosen, i)
 	}
-	return selectionTable.Of(p.newSelection(func() []record.Field { return fields })), nil
+	return chosen, nil
 }
 
 // nameFields spells each top-level column as NAME is. One that is no group has its very NAME.
@@ -104,14 +117,13 @@ func (p *parquet) nameFields() *schema.Names {
 }
 
 // noSuchField explains a name in a list that is no top-level column's.
-func (p *parquet) noSuchField(name, list string) error {
-	names := p.fieldNames().List
+func noSuchField(name, list string, names []string, isGroup func(i int) bool) error {
 	escaped := func(name string) string { return strings.ReplaceAll(name, ",", "%2C") }
 	for i, known := range names {
 		if strings.Contains(known, ",") && strings.Contains(","+list+",", ","+known+",") {
 			return fault.Invalid.New("bad selection: a comma parts names, so write %q as %q", known, escaped(known))
 		}
-		if p.Schema.Root.Children[i].Column == nil && strings.HasPrefix(name, known+".") {
+		if isGroup(i) && strings.HasPrefix(name, known+".") {
 			return fault.Invalid.New("bad selection: %q is not a top-level column; select all of %q",
 				name, escaped(known))
 		}

@@ -27,12 +27,15 @@ func (s *selection) where() vfs.Node {
 	return &vfs.Open{Dir: whereTable.Of(s.parquet), Other: s.lookupFilter}
 }
 
-func (s *selection) lookupFilter(_ context.Context, name string) (vfs.Node, error) {
-	// Tools look for .git and the like everywhere, and should not be told of a bad filter.
-	if strings.HasPrefix(name, ".") && !strings.ContainsAny(name, " =<>") {
+func parseFilter(name string) (*query.Filter, error) {
+	if isProbe(name) && !strings.ContainsAny(name, " =<>") { // the tool should not be told of a bad filter
 		return nil, vfs.ErrNotFound
 	}
-	parsed, err := query.Parse(name)
+	return query.Parse(name)
+}
+
+func (s *selection) lookupFilter(_ context.Context, name string) (vfs.Node, error) {
+	parsed, err := parseFilter(name)
 	if err != nil {
 		return nil, err
 	}

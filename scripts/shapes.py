@@ -144,6 +144,15 @@ def in_batches(rng: Rng, path: Path, batches: int) -> None:
             writer.write_table(table.set_column(0, "id", pc.add(table["id"], batch * GROUP_ROWS)))
 
 
+def lake(rng: Rng, folder: Path) -> None:
+    """2,000 parts in 100 Hive partitions."""
+    table = trips(rng, 4_000_000)
+    for n in range(2000):
+        partition = folder / f"day={n // 20}"
+        partition.mkdir(parents=True, exist_ok=True)
+        pq.write_table(table.slice(n * 2000, 2000), partition / f"part-{n:04}.parquet")
+
+
 def bucket(rng: Rng, folder: Path) -> None:
     (folder / "parts").mkdir(parents=True, exist_ok=True)
     SHAPES["events"](rng, folder / "events.parquet")
@@ -179,6 +188,7 @@ SHAPES: dict[str, Callable[[Rng, Path], object]] = {
     "spark-int96": lambda r, p: with_spark(events(r, 2_000_000), p),
     "tiny": lambda r, p: pq.write_table(trips(r, 100), p),
     "gigabyte": lambda r, p: in_batches(r, p, 17),
+    "lake": lake,
     "s3": bucket,
 }
 

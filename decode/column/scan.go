@@ -2,6 +2,7 @@ package column
 
 import (
 	"context"
+	"slices"
 	"sort"
 
 	"pqfs/decode/base/buffer"
@@ -191,4 +192,24 @@ func mayContinue(ctx context.Context, c *file.Chunk, k int) (bool, error) {
 	d := encoding.NewDecoder(&arena, body)
 	levels := d.LevelsV2(p.RepetitionSize, min(p.NumValues, 1), c.Column.MaxRepetition, 0)
 	return d.Err() != nil || p.NumValues == 0 || len(levels) > 0 && levels[0] > 0, nil
+}
+
+// Without returns the rows that are not among some of the file's, which ascend. The row group starts at first.
+func (r Rows) Without(others []int64, first int64) Rows {
+	start, _ := slices.BinarySearch(others, first+r.From)
+	others = others[start:]
+	if len(others) == 0 || others[0] >= first+r.To {
+		return r
+	}
+	left := Rows{From: r.From, To: r.To, Picked: make([]int32, 0, r.Len())}
+	for n := range r.Len() {
+		row := r.At(n)
+		for len(others) > 0 && others[0] < first+row {
+			others = others[1:]
+		}
+		if len(others) == 0 || others[0] != first+row {
+			left.Picked = append(left.Picked, int32(row-r.From))
+		}
+	}
+	return left
 }

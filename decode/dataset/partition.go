@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"bytes"
+	"fmt"
 	"net/url"
 	"path"
 	"slices"
@@ -149,4 +151,22 @@ func storeAll(t schema.Type, values []*Value) (stored [][]byte, fits bool) {
 		stored = append(stored, raw)
 	}
 	return stored, true
+}
+
+// SharesPartition reports whether two members have the same values of all keys.
+func (m Member) SharesPartition(other Member) bool {
+	return slices.EqualFunc(m.Partition, other.Partition, func(a, b Value) bool {
+		return a.Known == b.Known && (a.Raw == nil) == (b.Raw == nil) && bytes.Equal(a.Raw, b.Raw)
+	})
+}
+
+// CountPartitions returns how many different values of the keys some members have.
+func CountPartitions(members []Member) int {
+	seen := map[string]bool{}
+	for _, m := range members {
+		if len(m.Partition) > 0 {
+			seen[fmt.Sprint(m.Partition)] = true
+		}
+	}
+	return len(seen)
 }

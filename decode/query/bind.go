@@ -11,7 +11,11 @@ import (
 // Bind looks the filter's columns up in a schema, and reads each value as its column's type.
 // Its errors are fault.Invalid.
 func (f *Filter) Bind(s *schema.Schema) (Expr, error) {
-	b := &binder{source: f.source, schema: s, columns: columnsByName(s)}
+	return f.bind(&binder{scope: schemaScope{s, ColumnsByName(s)}})
+}
+
+func (f *Filter) bind(b *binder) (Expr, error) {
+	b.source = f.source
 	expr := f.root.bind(b)
 	if b.err != nil {
 		return nil, b.err
@@ -21,11 +25,13 @@ func (f *Filter) Bind(s *schema.Schema) (Expr, error) {
 
 // binder turns syntax into an Expr. Its first error sticks.
 type binder struct {
-	source  string
-	schema  *schema.Schema
-	columns map[string]*schema.Column
-	err     error
+	source    string
+	scope     Scope
+	isPartial bool // the scope has only some of the columns
+	err       error
 }
+
+func (b *binder) isColumn(name string) bool { return b.scope.Find(name).Column != nil }
 
 func (b *binder) fail(w word, format string, args ...any) {
 	if b.err == nil {
@@ -33,9 +39,9 @@ func (b *binder) fail(w word, format string, args ...any) {
 	}
 }
 
-// columnsByName has every way to name a column. If two clash, the earlier of these wins: its
+// ColumnsByName has every way to name a column. If two clash, the earlier of these wins: its
 // NAME, its true path, and the path of a group that has no other column.
-func columnsByName(s *schema.Schema) map[string]*schema.Column {
+func ColumnsByName(s *schema.Schema) map[string]*schema.Column {
 	columns := make(map[string]*schema.Column, len(s.Columns))
 	add := func(name string, c *schema.Column) {
 		if columns[name] == nil {
@@ -81,24 +87,28 @@ func (c *comparison) bind(b *binder) Expr {
 	if b.err != nil {
 		return And{}
 	}
-	column := b.columns[c.column.text]
-	if column == nil {
-		nearest := schema.Nearest(c.column.text, b.schema.Names().List)
+	operand := b.scope.Find(c.column.text)
+	if operand.Column == nil && b.isPartial {
+		return undecided{}
+	}
+	if operand.Column == nil {
+		nearest := schema.Nearest(c.column.text, b.scope.Names())
 		b.fail(c.column, "there is no column %q; the nearest is %q", c.column.text, nearest)
 		return And{}
 	}
 	switch c.operator {
 	case NotEqual, NotIn, NotBetween, IsNotNull, NotLike, NotILike:
-		return b.test(c, column, c.operator.opposite()).opposite()
+		return b.test(c, operand, c.operator.opposite()).opposite()
 	default:
-		return b.test(c, column, c.operator)
+		return b.test(c, operand, c.operator)
 	}
 }
 
 // test takes an operator that has no "not" in it.
-func (b *binder) test(c *comparison, column *schema.Column, operator Operator) *Test {
+func (b *binder) test(c *comparison, operand Operand, operator Operator) *Test {
+	column := operand.Column
 	none := Set{order: value.OrderOf(column.Type)}
-	t := &Test{Column: column, Text: abridged(c.text), Operator: operator, kind: cache.NewKind()}
+	t := &Test{Column: column, Text: abridged(c.text), Operator: operator, operand: operand, kind: cache.NewKind()}
 	switch operator {
 	case IsNull:
 		t.True = none
@@ -190,7 +200,7 @@ func (b *binder) refuseColumn(literal word) {
 	if literal.quote == "'" {
 		return
 	}
-	if b.columns[literal.text] != nil && !isSQLConstant(literal.text) {
+	if b.isColumn(literal.text) && !isSQLConstant(literal.text) {
 		b.fail(literal, "%s is a column, and a filter compares only with values; write %s for the text",
 			literal.text, singleQuoted(literal.text))
 	}
@@ -200,7 +210,7 @@ func (b *binder) refuseColumn(literal word) {
 	// In a=1&b=2, the value 1&b=2 hides a second test.
 	parts := strings.FieldsFunc(literal.text, func(r rune) bool { return r == '&' || r == '|' })
 	for i, part := range parts {
-		if end := strings.IndexAny(part, "=!<>"); i > 0 && end > 0 && b.columns[part[:end]] != nil {
+		if end := strings.IndexAny(part, "=!<>"); i > 0 && end > 0 && b.isColumn(part[:end]) {
 			b.fail(literal, "%s", holdsOperator(literal.text))
 		}
 	}

@@ -67,6 +67,7 @@ type Test struct {
 	// IsAlternative is set on a part of an OR. Some readers are less exact there.
 	IsAlternative bool
 
+	operand Operand
 	pattern *pattern   // for like and ilike
 	kind    cache.Kind // under which its outcomes for dictionaries are cached
 }

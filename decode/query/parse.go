@@ -11,8 +11,9 @@ import (
 
 // Filter is a parsed filter. It needs no file: Bind gives its names and values their meaning.
 type Filter struct {
-	source string
-	root   syntax
+	source  string
+	root    syntax
+	columns []string
 }
 
 // syntax is a part of a filter as it was typed.
@@ -57,7 +58,7 @@ func Parse(text string) (*Filter, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	return &Filter{source: p.source, root: root}, nil
+	return &Filter{source: p.source, root: root, columns: p.columns}, nil
 }
 
 // badFilter is the error for what stands at a byte offset of the source.
@@ -71,6 +72,7 @@ func badFilter(source string, at int, format string, args ...any) error {
 type parser struct {
 	source  string
 	escapes map[int]string // by place in source: how a character was typed, if it was as %XX
+	columns []string
 	pos     int
 	depth   int
 	err     error
@@ -180,6 +182,7 @@ func (p *parser) unary() syntax {
 		return inner
 	}
 	c := &comparison{column: p.column()}
+	p.columns = append(p.columns, c.column.text)
 	c.operator = p.operator()
 	c.values = p.operands(c.operator)
 	c.text = strings.TrimSpace(p.source[c.column.at:p.pos])

@@ -17,7 +17,8 @@ type Amount struct {
 	Bytes     int64 `json:"bytes"`
 }
 
-func (a *Amount) add(b Amount) {
+// Add adds another amount.
+func (a *Amount) Add(b Amount) {
 	a.RowGroups += b.RowGroups
 	a.Pages += b.Pages
 	a.Rows += b.Rows
@@ -86,9 +87,9 @@ func columnsRead(s *schema.Schema, e Expr, wanted []*schema.Column) (columns []C
 // add counts something whole before each stage that its row group has reached, and what is left after the last.
 func (p *Plan) add(v *Verdict, whole, left Amount) {
 	for stage := Statistics; stage <= min(v.SkippedBy, PageIndex); stage++ {
-		p.Funnel[stage].add(whole)
+		p.Funnel[stage].Add(whole)
 	}
-	p.Funnel[Kept].add(v.ifKept(left))
+	p.Funnel[Kept].Add(v.ifKept(left))
 }
 
 func (v *Verdict) ifKept(amount Amount) Amount {
@@ -123,8 +124,8 @@ func (p *Plan) addChunk(ctx context.Context, c *file.Chunk, share *ColumnPlan, m
 	mu.Lock()
 	defer mu.Unlock()
 	p.add(v, whole, left)
-	share.Whole.add(whole)
-	share.Left.add(left)
+	share.Whole.Add(whole)
+	share.Left.Add(left)
 	for i, r := range p.Readings {
 		r.Bytes += read[i].Bytes
 	}

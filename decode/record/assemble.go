@@ -125,7 +125,7 @@ func (a *assembler) write(s *shape, repetition uint8) {
 			a.write(child, repetition)
 		}
 		a.out = append(a.out, '}')
-	case constant:
+	case constant, given:
 		a.out = append(a.out, s.text...)
 	case variant:
 		a.writeVariant(s.variant, repetition)

@@ -93,7 +93,7 @@ func (l *longRow) field(ctx context.Context, index int) error {
 		stops = append(stops, stop)
 		l.columns[i].refill = func() bool { return l.load(i, next) }
 	}
-	if l.style == text.CSV && field.kind != leaf {
+	if l.style == text.CSV && field.kind != leaf && field.kind != given {
 		l.writeCSVField(field)
 	} else {
 		l.write(field, 0)
@@ -115,12 +115,20 @@ var errStopped = errors.New("no more batches are wanted")
 func (l *longRow) batches(ctx context.Context, index int) iter.Seq[*column.Batch] {
 	return func(yield func(*column.Batch) bool) {
 		rows := column.Rows{From: l.row, To: l.row + 1}
-		err := column.ScanColumn(ctx, l.file, l.group, l.stored[index].Index, rows, l.hold, func(b *column.Batch) error {
-			if b.Len > 0 && !yield(b) {
-				return errStopped
-			}
-			return nil
-		})
+		err := column.ScanColumn(
+			ctx,
+			l.file,
+			l.group,
+			l.stored[index].Index,
+			rows,
+			l.hold,
+			func(b *column.Batch) error {
+				if b.Len > 0 && !yield(b) {
+					return errStopped
+				}
+				return nil
+			},
+		)
 		if !errors.Is(err, errStopped) {
 			l.readErr = cmp.Or(l.readErr, err)
 		}

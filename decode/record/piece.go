@@ -100,10 +100,13 @@ func (p *piece) allFields(ctx context.Context, rows column.Rows, pace Pace) erro
 		return p.gather(ctx, i, rows)
 	})
 	for i := 0; i < len(p.fields) && err == nil; i++ {
-		if field := p.fields[i]; field.kind == leaf {
+		p.cells[i] = &p.nested[i]
+		switch field := p.fields[i]; field.kind {
+		case leaf:
 			p.cells[i] = &p.columns[field.first].Cells
-		} else {
-			p.cells[i] = &p.nested[i]
+		case given:
+			p.cells[i].Repeat(field.text, rows.Len())
+		default:
 			err = p.assemble(i, rows)
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	list                 // an array of its one child
 	object               // its children, each after its prefix
 	constant             // text that no column stores
+	given                // a top-level field's Constant, in the style of the rows
 	variant              // a VARIANT group, shredded or not
 )
 
@@ -33,7 +34,7 @@ type shape struct {
 	repetition uint8 // that a list's later elements have
 	children   []*shape
 	prefix     []byte // what precedes it in its object
-	text       string // a constant's
+	text       string // a constant's, or what is given
 	variant    *variantShape
 }
 

@@ -27,6 +27,7 @@ type Writer struct {
 	styles     []text.Style     // for each column
 	flat       []bool           // for each column: it is a field by itself
 	entryCost  []int64          // for each column: the text round an entry, at most
+	givenSize  int64            // of a row's constants
 	joiner     joiner
 	pieces     buffer.Pool[piece]
 }
@@ -42,7 +43,13 @@ func NewFieldWriter(f *file.File, style text.Style, fields []Field) *Writer {
 	w.flat = make([]bool, len(w.stored))
 	p := planner{styles: make([]text.Style, len(w.stored))}
 	for _, field := range fields {
-		planned := p.field(field.Node)
+		var planned *shape
+		if field.Node == nil {
+			planned = &shape{kind: given, text: field.Constant.spell(style)}
+			w.givenSize += int64(len(planned.text) + 1)
+		} else {
+			planned = p.field(field.Node)
+		}
 		w.fields = append(w.fields, planned)
 		w.fieldNames = append(w.fieldNames, field.Name)
 		if planned.kind == leaf {
@@ -61,6 +68,9 @@ func NewFieldWriter(f *file.File, style text.Style, fields []Field) *Writer {
 	return w
 }
 
+// Columns are those that it reads.
+func (w *Writer) Columns() []*schema.Column { return w.stored }
+
 // NumColumns is how many columns it reads.
 func (w *Writer) NumColumns() int { return len(w.stored) }
 
@@ -77,11 +87,14 @@ func (w *Writer) StoredSize(group int) (size int64) {
 }
 
 // Header is what precedes the rows.
-func (w *Writer) Header() (header []byte) {
-	if w.style == text.JSON {
+func (w *Writer) Header() []byte { return Header(w.fieldNames, w.style) }
+
+// Header is what precedes rows with fields of these names.
+func Header(names []string, style text.Style) (header []byte) {
+	if style == text.JSON {
 		return nil
 	}
-	for i, name := range w.fieldNames {
+	for i, name := range names {
 		if i > 0 {
 			header = append(header, ',')
 		}
@@ -97,7 +110,7 @@ func (w *Writer) RowSize(group int) int64 {
 		perColumn  = 6       // a guess at what spelling adds to a value's stored bytes
 	)
 	stored := w.StoredSize(group) / max(w.file.RowsIn(group), 1)
-	return min(stored, mostStored) + int64(perColumn*len(w.styles)+w.joiner.fixed) + 1
+	return min(stored, mostStored) + int64(perColumn*len(w.styles)+w.joiner.fixed) + w.givenSize + 1
 }
 
 // Pace says how Append goes through the columns.

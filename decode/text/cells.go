@@ -256,3 +256,15 @@ func controls(text []byte) (count int) {
 	}
 	return count
 }
+
+// Repeat replaces all cells with so many of one text.
+func (c *Cells) Repeat(cell string, count int) {
+	c.Reset(c.Data[:0])
+	bounds := c.reserve(count, count*(len(cell)+1))
+	data := c.Data
+	for i := range bounds {
+		data = append(append(data, cell...), '\n')
+		bounds[i] = uint32(len(data))
+	}
+	c.Data = data
+}

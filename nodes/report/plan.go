@@ -123,17 +123,25 @@ func (p *Plan) addReaders(readings []*query.Reading) {
 
 func (p *Plan) addObstacles(evidence []query.Evidence) {
 	for _, e := range evidence {
-		if e.Obstacle == "" {
-			continue
+		if e.Obstacle != "" {
+			p.Obstacles = addObstacle(
+				p.Obstacles,
+				obstacle{Test: e.Test, Stage: e.Stage, Why: e.Obstacle, RowGroups: 1},
+			)
 		}
-		same := func(o obstacle) bool { return o.Test == e.Test && o.Stage == e.Stage && o.Why == e.Obstacle }
-		i := slices.IndexFunc(p.Obstacles, same)
-		if i < 0 {
-			i = len(p.Obstacles)
-			p.Obstacles = append(p.Obstacles, obstacle{Test: e.Test, Stage: e.Stage, Why: e.Obstacle})
-		}
-		p.Obstacles[i].RowGroups++
 	}
+}
+
+func addObstacle(known []obstacle, o obstacle) []obstacle {
+	i := slices.IndexFunc(
+		known,
+		func(k obstacle) bool { return k.Test == o.Test && k.Stage == o.Stage && k.Why == o.Why },
+	)
+	if i < 0 {
+		return append(known, o)
+	}
+	known[i].RowGroups += o.RowGroups
+	return known
 }
 
 // Text is plan.txt.
@@ -145,7 +153,7 @@ func (p *Plan) Text() []byte {
 			number(len(p.Columns)), number(p.fileColumns))
 	}
 	p.writeReaders(&out)
-	p.writeFunnel(&out)
+	p.writeFunnel(&out, "in the file")
 	p.writeObstacles(&out)
 	p.writeColumns(&out)
 	p.writeVerdicts(&out)
@@ -160,12 +168,12 @@ func (p *Plan) Text() []byte {
 func (p *Plan) whole() query.Amount { return p.Funnel[0].Amount }
 func (p *Plan) left() query.Amount  { return p.Funnel[len(p.Funnel)-1].Amount }
 
-func (p *Plan) writeFunnel(out *textReport) {
+func (p *Plan) writeFunnel(out *textReport, whole string) {
 	rows := [][]string{{"LEFT FOR PQFS", "ROW GROUPS", "PAGES", "ROWS", "BYTES", "SHARE"}}
 	for i, s := range p.Funnel {
 		name := "after " + s.After
 		if i == 0 {
-			name = "in the file"
+			name = whole
 		}
 		share := percent(s.Bytes, p.whole().Bytes)
 		cells := []string{name, number(s.RowGroups), number(s.Pages), number(s.Rows), number(s.Bytes), share}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
 )
 
@@ -137,38 +136,4 @@ func SparkName(name string) string {
 
 // Path returns the dotted path that pyarrow and Spark give a column when they write it again. They
 // spell every list and map in the standard way, whatever the file has.
-func Path(c *schema.Column) string {
-	var path []string
-	for n := c.Node; n.Parent != nil; n = n.Parent {
-		path = append(standardNames(n), path...)
-	}
-	return strings.Join(path, ".")
-}
-
-// standardNames returns what stands for one node in such a path.
-func standardNames(n *schema.Node) []string {
-	parent := n.Parent
-	switch {
-	case isEntries(n):
-		return []string{"key_value"}
-	case isEntries(parent) && parent.Children[0] == n:
-		return []string{"key"}
-	case isEntries(parent):
-		return []string{"value"}
-	case parent.IsList() && parent.ListElement() == n:
-		return []string{"list", "element"}
-	case parent.IsList():
-		return []string{"list"}
-	case parent.Parent != nil && parent.Parent.IsList() && parent.Parent.ListElement() == n:
-		return []string{"element"}
-	case n.Repetition == meta.Repeated:
-		return []string{n.Name, "list", "element"}
-	default:
-		return []string{n.Name}
-	}
-}
-
-// isEntries reports whether a node is the repeated group of a map's keys and values.
-func isEntries(n *schema.Node) bool {
-	return n.Parent != nil && n.Parent.Logical.Kind == meta.Map && n.Repetition == meta.Repeated && len(n.Children) == 2
-}
+func Path(c *schema.Column) string { return strings.Join(c.StandardPath(), ".") }
