@@ -52,6 +52,9 @@ func (v *datasetView) findAll(ctx context.Context) (*findings.Dataset, error) {
 			continue
 		}
 		all.Add(e.part, e.found)
+		if e.unmeasured != nil {
+			all.Incomplete.Leave(e.part.Path, e.unmeasured)
+		}
 	}
 	return all, nil
 }
@@ -61,6 +64,8 @@ type examined struct {
 	part  compare.Part
 	found []findings.Finding
 	err   error
+
+	unmeasured error // why some chunk could not be looked at
 }
 
 func (v *datasetView) examine(ctx context.Context, m dataset.Member) (e examined) {
@@ -75,6 +80,7 @@ func (v *datasetView) examine(ctx context.Context, m dataset.Member) (e examined
 	if err != nil {
 		return examined{err: err}
 	}
+	e.unmeasured = survey.Unmeasured()
 	e.found, e.err = findings.Find(ctx, survey)
 	return e
 }

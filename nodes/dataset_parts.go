@@ -12,22 +12,26 @@ import (
 	"pqfs/decode/source"
 )
 
-// eachPart passes the dataset's files to add in order, and frees each afterwards. One that cannot be opened,
-// or on which add fails, is left out.
+// eachPart passes the dataset's files to add in order, and frees each afterwards.
 func (v *datasetView) eachPart(ctx context.Context, add func(compare.Part) error) (compare.Coverage, error) {
+	return v.handOutParts(ctx, func(_ int, p compare.Part) error {
+		defer p.Release()
+		return add(p)
+	})
+}
+
+// handOutParts gives take each file that can be opened, with its number among the parts, and leaves the
+// others out. It is for take to release them.
+func (v *datasetView) handOutParts(ctx context.Context, take func(int, compare.Part) error) (compare.Coverage, error) {
 	coverage := v.coverage()
-	for _, o := range v.tree.openAll(ctx, v.Parts()) {
-		err := o.err
-		if err == nil {
-			part := compare.NewPart(v.Dataset, o.Member, o.file)
-			err = add(part)
-			part.Release()
-		}
-		if err := endsPass(ctx, err); err != nil {
+	for i, o := range v.tree.openAll(ctx, v.Parts()) {
+		if o.err != nil {
+			coverage.Leave(v.pathOf(o.Member), o.err)
+		} else if err := take(i, compare.NewPart(v.Dataset, o.Member, o.file)); err != nil {
 			return coverage, err
 		}
-		if err != nil {
-			coverage.Leave(v.pathOf(o.Member), err)
+		if err := endsPass(ctx, o.err); err != nil {
+			return coverage, err
 		}
 	}
 	return coverage, nil

@@ -16,6 +16,9 @@ var datasetReportsTable = vfs.Table[*datasetView]{
 	{Name: "chunks.csv", Make: (*datasetView).chunksCSV},
 	{Name: "findings.txt", Make: ofDataset((*datasetView).findingsText)},
 	{Name: "findings.json", Make: ofDataset((*datasetView).findingsJSON)},
+	{Name: "tuning.txt", Unlisted: true, Make: ofDataset((*datasetView).tuningText)},
+	{Name: "tuning.json", Unlisted: true, Make: ofDataset((*datasetView).tuningJSON)},
+	{Name: "profile.txt", Unlisted: true, Make: ofDataset((*datasetView).profileText)},
 }
 
 func (v *datasetView) reports() vfs.Node { return datasetReportsTable.Of(v) }

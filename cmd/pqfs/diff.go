@@ -20,16 +20,19 @@ const (
 func newDiff() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff [--data] [--json] [flags] A B",
-		Short: "Say why two files differ in size, or which records differ",
+		Short: "Say why two files or datasets differ in size, or which records differ",
 		Long: `Diff says in one screen how B differs from A: the schema, the writer, and the size of each column,
 largest change first, with its visible cause. It reads only the footers.
 
 With --data it compares the records instead, whatever their layout: rows by position, and columns by
 name. It says how many rows differ, and shows the first few. NaN equals NaN, and null differs from empty.
 
+A folder stands for its files in the order of their paths, and its partition keys are columns.
+
 Exit status: 0 the same; 1 different; 2 trouble.`,
 		Example: `  pqfs diff old.parquet new.parquet
   pqfs diff --data old.parquet new.parquet
+  pqfs diff --data lake/ compacted/
   pqfs diff --json old.parquet new.parquet | jq '.columns[0]'`,
 		Args: arguments(2, 2),
 	}

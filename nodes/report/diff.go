@@ -21,6 +21,7 @@ const (
 // LayoutDiff is what `pqfs diff` prints.
 func LayoutDiff(d *compare.LayoutDiff) []byte {
 	var p textReport
+	p.coverage(compare.Coverage{HasDeletes: d.HasDeletes})
 	if d.Same() {
 		p.line("same layout: %s, %s, %s; --data compares the values",
 			counted(d.A.Rows, "row"), counted(d.A.Columns, "column"), size(d.A.Bytes))

@@ -8,6 +8,7 @@ import (
 
 	"pqfs/decode/analyze/findings"
 	"pqfs/decode/analyze/layout"
+	"pqfs/nodes/describe"
 )
 
 // withPaths gives advice that knows the tree's paths.
@@ -65,6 +66,10 @@ func Findings(ctx context.Context, s *layout.Survey) ([]byte, error) {
 func DatasetFindings(_ context.Context, d *findings.Dataset) ([]byte, error) {
 	var p textReport
 	p.findings(d.Find(), d.Schemas.All.Bytes, 0)
+	if some := d.Incomplete; some.LeftOut > 0 {
+		p.paragraph("Incomplete for some chunks of %s; the first is %s: %s",
+			counted(some.LeftOut, "file"), some.First, describe.Error(some.FirstErr))
+	}
 	return p.out, nil
 }
 

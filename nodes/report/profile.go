@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"pqfs/decode/analyze/compare"
 	"pqfs/decode/analyze/facts"
 	"pqfs/decode/analyze/profile"
 	"pqfs/decode/format/meta"
@@ -15,14 +16,29 @@ import (
 	"pqfs/nodes/describe"
 )
 
-// Profiles is profile.txt.
+// Profiles is a file's profile.txt.
 func Profiles(profiles []*profile.Profile) []byte {
+	return profileTable(profiles, "columns/NAME/profile.json has more.")
+}
+
+// DatasetProfiles is a dataset's.
+func DatasetProfiles(profiles []*profile.Profile, coverage compare.Coverage) []byte {
+	var p textReport
+	p.coverage(coverage)
+	if len(p.out) > 0 {
+		p.line("")
+	}
+	const note = "ORDER follows the files in their order. A file that lacks a column has nulls in it."
+	return append(p.out, profileTable(profiles, note)...)
+}
+
+func profileTable(profiles []*profile.Profile, note string) []byte {
 	rows := [][]string{{"COLUMN", "VALUES", "NULLS", "DISTINCT", "MIN", "MAX", "ORDER", "HISTOGRAM OR MOST FREQUENT"}}
 	var failures textReport
 	for _, c := range profiles {
 		if c.Err != nil {
-			rows = append(rows, []string{c.Column.Label(), "?"})
-			failures.paragraph("%s cannot be read: %s", c.Column.Label(), describe.Error(c.Err))
+			rows = append(rows, []string{c.Name, "?"})
+			failures.paragraph("%s cannot be read: %s", c.Name, describe.Error(c.Err))
 			continue
 		}
 		rows = append(rows, profileRow(c))
@@ -30,7 +46,7 @@ func Profiles(profiles []*profile.Profile) []byte {
 	var p textReport
 	p.table("lrrrllll", rows)
 	p.paragraph("VALUES includes NULLS. A number after ~ is within 2%%. A histogram has equal steps from MIN to MAX.")
-	p.line("columns/NAME/profile.json has more.")
+	p.line("%s", note)
 	return append(p.out, failures.out...)
 }
 
@@ -40,12 +56,12 @@ func profileRow(c *profile.Profile) []string {
 		distinct = "~" + distinct
 	}
 	return []string{
-		c.Column.Label(),
+		c.Name,
 		number(c.Entries),
 		number(c.Nulls),
 		distinct,
-		short(c.Column.Type, c.Least),
-		short(c.Column.Type, c.Greatest),
+		short(c.Type, c.Least),
+		short(c.Type, c.Greatest),
 		cmp.Or(string(c.Order), "-"),
 		distribution(c),
 	}
@@ -74,7 +90,7 @@ func distribution(c *profile.Profile) string {
 		return sparkline(c.Histogram)
 	case len(c.Frequent) > 0 && c.Frequent[0].Count > 1:
 		first := c.Frequent[0]
-		return short(c.Column.Type, first.Value) + " " + percent(first.Count, c.Entries)
+		return short(c.Type, first.Value) + " " + percent(first.Count, c.Entries)
 	default:
 		return ""
 	}
@@ -123,9 +139,9 @@ func ProfileJSON(c *profile.Profile) ([]byte, error) {
 	if c.Err != nil {
 		return nil, c.Err
 	}
-	t := c.Column.Type
+	t := c.Type
 	document := profileJSON{
-		Column:        c.Column.Label(),
+		Column:        c.Name,
 		Values:        c.Entries,
 		Nulls:         c.Nulls,
 		Distinct:      c.Distinct,

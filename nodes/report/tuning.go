@@ -82,8 +82,13 @@ func Tuning(_ context.Context, t *tuning.Tuning) ([]byte, error) {
 	best := slices.MinFunc(all, func(a, b rewrite) int { return cmp.Compare(a.Bytes, b.Bytes) })
 	var p textReport
 	if !saves(t.Bytes, best.Bytes) {
-		p.line("This file is already good: it has %s, and no setting that was tried saves 1%%.", size(t.Bytes))
+		subject := "file"
+		if t.Sampled != nil {
+			subject = "dataset"
+		}
+		p.line("This %s is already good: it has %s, and no setting that was tried saves 1%%.", subject, size(t.Bytes))
 		p.compressions(t)
+		p.sampledFiles(t)
 		return p.out, nil
 	}
 	first := leadingRewrite(t, all, best)
@@ -102,7 +107,18 @@ func Tuning(_ context.Context, t *tuning.Tuning) ([]byte, error) {
 		}
 	}
 	p.paragraph("The sizes are forecasts from a sample, for the same rows in the same order.")
+	p.sampledFiles(t)
 	return p.out, nil
+}
+
+func (p *textReport) sampledFiles(t *tuning.Tuning) {
+	const mostNamed = 3
+	if t.Sampled == nil {
+		return
+	}
+	p.paragraph("Measured in %s of %s: %s.", number(len(t.Sampled)), counted(t.Files, "file"), some(t.Sampled, mostNamed))
+	p.line("The sizes are scaled up to all, each written again by itself. Merging small files saves more.")
+	p.coverage(t.Coverage)
 }
 
 // leadingRewrite prefers the file's own writer, and then pyarrow, if they can make it smaller.
@@ -219,7 +235,17 @@ func TuningJSON(_ context.Context, t *tuning.Tuning) ([]byte, error) {
 		Predicted int64               `json:"predicted_bytes"`
 		Columns   []column            `json:"columns"`
 		Writers   map[string]forecast `json:"writers"`
+
+		Files        int      `json:"files,omitempty"`
+		Sampled      []string `json:"sampled,omitempty"`
+		LeftOut      int      `json:"left_out,omitempty"`
+		FirstLeftOut string   `json:"first_left_out,omitempty"`
 	}{
+		Files:        t.Files,
+		Sampled:      t.Sampled,
+		LeftOut:      t.Coverage.LeftOut,
+		FirstLeftOut: t.Coverage.First,
+
 		Bytes:     t.Bytes,
 		Predicted: t.Pyarrow.Bytes,
 		Columns:   []column{},

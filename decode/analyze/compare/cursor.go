@@ -29,15 +29,23 @@ type cursor struct {
 	dictionaryCost int64
 
 	page     *column.Page
-	from, to int // its entries that are left
+	from, to int // its entries that are left, up to the next deleted row
+	pageEnd  int // the end of its wanted entries
+
+	deleted   []int64 // those still ahead
+	nextRow   int64   // the first that starts at or after to, while any are
+	inDeleted bool    // the entries at to may be the rest of a deleted row
 }
 
-func (c *cursor) start(f *file.File, column int, first, rows int64, r *room) {
-	c.file = f
+func (c *cursor) start(rows stretch, column int, r *room) {
+	c.file = rows.File
 	c.column = column
 	c.room = r
-	c.row = first
-	c.end = first + rows
+	c.row = rows.first
+	c.end = rows.end
+	c.deleted = rows.deleted
+	c.nextRow = rows.first
+	c.inDeleted = false
 }
 
 // close frees the page and the dictionary. The cursor can be started again.
@@ -47,6 +55,7 @@ func (c *cursor) close() {
 	c.page = nil
 	c.from = 0
 	c.to = 0
+	c.pageEnd = 0
 }
 
 func (c *cursor) hasEntries() bool { return c.from < c.to }
@@ -80,7 +89,9 @@ func (c *cursor) openChunk(ctx context.Context) error {
 }
 
 // wantsWholeChunk reports, after openChunk, whether all of the chunk's rows are to be read.
-func (c *cursor) wantsWholeChunk() bool { return c.chunkEnd-c.row == c.chunk.Rows() }
+func (c *cursor) wantsWholeChunk() bool {
+	return c.chunkEnd-c.row == c.chunk.Rows() && len(c.deleted) == 0
+}
 
 // passChunk leaves the open chunk unread.
 func (c *cursor) passChunk() {
@@ -100,7 +111,11 @@ func (c *cursor) cost(p *file.Page) int64 {
 
 // fill reads pages until there are entries, or the chunk has no more that are wanted.
 func (c *cursor) fill(ctx context.Context) error {
-	for c.inChunk && !c.hasEntries() {
+	for !c.hasEntries() && (c.inChunk || c.to < c.pageEnd) {
+		if c.to < c.pageEnd {
+			c.nextRun()
+			continue
+		}
 		// The last row of a repeated column may go on in a page that starts no other.
 		if c.row == c.chunkEnd && c.chunk.Column.MaxRepetition == 0 {
 			c.inChunk = false
@@ -160,16 +175,48 @@ func (c *cursor) keepWanted() {
 	first := c.chunkRow
 	c.chunkRow += int64(entries.Rows())
 	c.from = 0
-	c.to = entries.Len
+	c.pageEnd = entries.Len
 	if c.seeking {
 		c.from = rowStart(entries, c.row-first)
 		c.seeking = c.chunkRow <= c.row
 	}
 	if c.chunkRow > c.chunkEnd {
-		c.to = rowStart(entries, c.chunkEnd-first)
+		c.pageEnd = rowStart(entries, c.chunkEnd-first)
 		c.inChunk = false
 	}
 	c.row = max(c.row, min(c.chunkRow, c.chunkEnd))
+	c.to = c.from // nextRun gives them out
+}
+
+// nextRun passes the entries of deleted rows, and takes those that follow, up to the next such row.
+func (c *cursor) nextRun() {
+	startsRow := func(entry int) bool { return c.page.Repetition == nil || c.page.Repetition[entry] == 0 }
+	isNextDeleted := func() bool { return len(c.deleted) > 0 && c.deleted[0] == c.nextRow }
+	for c.from = c.to; c.from < c.pageEnd; c.from++ {
+		if startsRow(c.from) {
+			c.inDeleted = isNextDeleted()
+		}
+		if !c.inDeleted {
+			break
+		}
+		if startsRow(c.from) {
+			c.deleted = c.deleted[1:]
+			c.nextRow++
+		}
+	}
+	if len(c.deleted) == 0 {
+		c.to = c.pageEnd
+		return
+	}
+	for c.to = c.from; c.to < c.pageEnd; c.to++ {
+		if !startsRow(c.to) {
+			continue
+		}
+		if isNextDeleted() {
+			return
+		}
+		c.nextRow++
+	}
 }
 
 // rowStart is the entry at which the nth row of some entries starts, or their number if there is none.

@@ -33,9 +33,9 @@ const (
 // describe walks a row that is known to differ, up to the first entries that do.
 func (at cell) describe(ctx context.Context) (Example, error) {
 	w := at.window
-	oneRow := &window{a: w.a, b: w.b, firstA: w.firstA + at.row, firstB: w.firstB + at.row, rows: 1}
+	oneRow := &window{a: w.a.only(at.row), b: w.b.only(at.row), rows: 1}
 	example := Example{Row: w.first + at.row, Column: at.pair.a.name, Path: at.pair.a.name}
-	if at.pair.isWhole() {
+	if at.pair.isWhole() && !at.pair.hasConstant() {
 		err := at.pair.explainWhole(ctx, &example, oneRow)
 		return example, err
 	}
@@ -43,6 +43,10 @@ func (at cell) describe(ctx context.Context) (Example, error) {
 	defer comparers.Put(c)
 	c.start(oneRow, at.pair)
 	defer c.close()
+	if c.hasConstant() {
+		err := c.explainConstant(ctx, &example)
+		return example, err
+	}
 	positions := make([]int, c.a.MaxRepetition) // in each list, of the last entry that was the same
 	for {
 		if err := c.fill(ctx); err != nil {

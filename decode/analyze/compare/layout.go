@@ -21,6 +21,8 @@ type LayoutDiff struct {
 
 	// MetadataDiffers is set if the footers differ at all, even where nothing above does.
 	MetadataDiffers bool `json:"metadata_differs"`
+	// HasDeletes is set if a table has deleted rows, which the footers do not show.
+	HasDeletes bool `json:"counts_deleted_rows,omitempty"`
 }
 
 // Totals describe one side.

@@ -26,6 +26,11 @@ type leaf struct {
 
 	// whole is set if the leaf stands for all of a top-level field that has a variant.
 	whole bool
+
+	// key is set, and neither Column nor last, if all the file's rows have one value.
+	key *Key
+	// lacksField is set for the null that stands for a column whose whole top-level field the file lacks.
+	lacksField bool
 }
 
 // step is a field, a list or a list's element on the way down to a leaf. An entry that is no value stops
@@ -131,6 +136,9 @@ func (l *leafList) item(n *schema.Node, at *step) {
 
 // declaration is the leaf's type, and which fields on the way to it cannot be null.
 func (l leaf) declaration() string {
+	if l.key != nil {
+		return typeName(l.key.Type)
+	}
 	if l.whole {
 		return "variant"
 	}

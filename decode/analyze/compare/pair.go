@@ -15,7 +15,8 @@ import (
 
 // pair is the two leaves of one name. It never changes.
 type pair struct {
-	a, b leaf
+	a, b  leaf
+	order int // among a window's pairs
 	equality
 
 	// For each definition level of a side, the steps that such an entry has passed.
@@ -24,6 +25,9 @@ type pair struct {
 }
 
 func newPair(a, b leaf) *pair {
+	if a.key != nil || b.key != nil {
+		return &pair{a: a, b: b}
+	}
 	p := &pair{a: a, b: b, equality: equalityOf(a.Type, b.Type), passedA: a.stepsPassed(), passedB: b.stepsPassed()}
 	p.sameLevels = slices.Equal(p.passedA, p.passedB)
 	return p
@@ -64,8 +68,12 @@ var comparers buffer.Pool[comparer]
 func (c *comparer) start(w *window, p *pair) {
 	c.pair = p
 	c.room.space = w.a.Space
-	c.cursorA.start(w.a, p.a.Index, w.firstA, w.rows, &c.room)
-	c.cursorB.start(w.b, p.b.Index, w.firstB, w.rows, &c.room)
+	if p.a.key == nil {
+		c.cursorA.start(w.a, p.a.Index, &c.room)
+	}
+	if p.b.key == nil {
+		c.cursorB.start(w.b, p.b.Index, &c.room)
+	}
 	c.marks = marks{window: w, last: -1}
 	c.row = -1
 	c.storedBytes = 0
@@ -80,6 +88,9 @@ func (c *comparer) close() {
 
 // run marks the rows that differ.
 func (c *comparer) run(ctx context.Context) error {
+	if c.hasConstant() {
+		return c.compareConstant(ctx)
+	}
 	if c.isWhole() {
 		return c.compareWhole(ctx, &c.marks)
 	}

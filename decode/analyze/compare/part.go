@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"slices"
-
 	"pqfs/decode/dataset"
 	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
@@ -15,13 +13,16 @@ type Part struct {
 	*file.File
 	Path string
 	Keys []Key
+
+	Deleted []int64 // rows, ascending; only Records goes by them
 }
 
 // Key is a partition key's value in one file. It counts as a column.
 type Key struct {
-	Name string // as a column's
-	Type schema.Type
-	Raw  []byte // nil for null
+	Name  string // as a column's
+	Field string // as the table has it
+	Type  schema.Type
+	Raw   []byte // nil for null
 }
 
 // NewPart places a member's file in its dataset.
@@ -32,7 +33,7 @@ func NewPart(d *dataset.Dataset, m dataset.Member, f *file.File) Part {
 			continue
 		}
 		key := d.Keys[i]
-		c := Key{Name: quoted(key.Name), Type: key.Type, Raw: v.Raw}
+		c := Key{Name: quoted(key.Name), Field: key.Name, Type: key.Type, Raw: v.Raw}
 		if key.Verbatim {
 			c.Type = schema.NewType(meta.ByteArray, meta.Logical{Kind: meta.String})
 		}
@@ -53,8 +54,7 @@ func (p Part) Release() {
 // UnstoredKeys returns the keys that the file has no column for.
 func (p Part) UnstoredKeys() (keys []Key) {
 	for _, key := range p.Keys {
-		isKey := func(n *schema.Node) bool { return quoted(n.Name) == key.Name }
-		if !slices.ContainsFunc(p.Schema.Root.Children, isKey) {
+		if p.Schema.Root.Child(key.Field) == nil {
 			keys = append(keys, key)
 		}
 	}

@@ -22,6 +22,7 @@ const (
 // SideError is an error in reading one of the tables.
 type SideError struct {
 	Side Side
+	Path string // of the file in its table, if that is known
 	Err  error
 }
 
@@ -29,10 +30,6 @@ func (e *SideError) Error() string { return e.Err.Error() }
 func (e *SideError) Unwrap() error { return e.Err }
 
 func inSide(s Side, err error) error { return &SideError{Side: s, Err: err} }
-
-// Files returns a table's next file, in the order of their rows, or nil after the last. Records releases
-// each file when it has done with it, and has only a few at a time.
-type Files func(context.Context) (*file.File, error)
 
 // RecordDiff says how the records of two tables differ. Rows are matched by position, and columns by name.
 type RecordDiff struct {
@@ -61,10 +58,10 @@ func (d *RecordDiff) Same() bool {
 const mostExamples = 8
 
 // Records compares two tables' records. It tells progress the stored size of what it has read.
-func Records(ctx context.Context, a, b Files, progress func(bytes int64)) (*RecordDiff, error) {
+func Records(ctx context.Context, a, b Table, progress func(bytes int64)) (*RecordDiff, error) {
 	r := &recordWalk{
-		a:        side{which: SideA, next: a},
-		b:        side{which: SideB, next: b},
+		a:        side{which: SideA, Table: a},
+		b:        side{which: SideB, Table: b},
 		progress: progress,
 		counts:   map[string]int64{},
 		changes:  map[string]bool{},
@@ -85,85 +82,6 @@ func Records(ctx context.Context, a, b Files, progress func(bytes int64)) (*Reco
 		more = len(windows) > 0
 	}
 	return r.finish(ctx)
-}
-
-// side is how far one table has been handed out in windows.
-type side struct {
-	which  Side
-	next   Files
-	ended  bool
-	file   *file.File
-	leaves []leaf
-	row    int64 // in the file
-	rows   int64 // of all files so far
-
-	done       []*file.File // earlier files, which windows may still refer to
-	doneWeight int64
-}
-
-func (s *side) left() int64 {
-	if s.file == nil {
-		return 0
-	}
-	return s.file.Rows() - s.row
-}
-
-// advance opens files until one has rows left. After the last file it stays there, so that a table with no
-// rows still has a schema.
-func (s *side) advance(ctx context.Context) error {
-	for s.left() == 0 && !s.ended {
-		f, err := s.next(ctx)
-		if err != nil {
-			return inSide(s.which, err)
-		}
-		if f == nil {
-			s.ended = true
-			break
-		}
-		if s.file != nil && s.file.Rows() == 0 {
-			release(s.file)
-		} else if s.file != nil {
-			s.done = append(s.done, s.file)
-			s.doneWeight += s.file.Weight()
-		}
-		s.file = f
-		s.leaves = recordLeaves(f.Schema)
-		s.row = 0
-		s.rows += f.Rows()
-	}
-	return nil
-}
-
-func release(f *file.File) {
-	f.Space.Clear()
-	f.Source.Release()
-}
-
-func (s *side) releaseDone() {
-	for _, f := range s.done {
-		release(f)
-	}
-	s.done = nil
-	s.doneWeight = 0
-}
-
-// countRest reads the footers of the files that the other side has no rows for.
-func (s *side) countRest(ctx context.Context) error {
-	for !s.ended {
-		s.row += s.left()
-		if err := s.advance(ctx); err != nil {
-			return err
-		}
-		s.releaseDone()
-	}
-	return nil
-}
-
-func (s *side) close() {
-	s.releaseDone()
-	if s.file != nil {
-		release(s.file)
-	}
 }
 
 // recordWalk is the state of one call of Records.
@@ -198,32 +116,32 @@ func (r *recordWalk) nextWindows(ctx context.Context) (windows []*window, err er
 		if err := r.b.advance(ctx); err != nil {
 			return nil, err
 		}
-		r.pairColumns()
-		rows := min(r.a.left(), r.b.left())
+		if err := r.pairColumns(ctx); err != nil {
+			return nil, err
+		}
+		rows := min(r.a.left.rows(), r.b.left.rows())
 		if rows == 0 {
 			break
 		}
 		if len(r.pairs) > 0 { // otherwise nothing would test a false count of rows, however large
-			rows = windowRows(&r.a, &r.b)
+			rows = windowRows(r.a.left, r.b.left)
 		}
-		windows = append(windows, &window{
-			a: r.a.file, b: r.b.file, pairs: r.pairs,
-			first: r.row, firstA: r.a.row, firstB: r.b.row, rows: rows,
-		})
+		w := &window{pairs: r.pairs, first: r.row, rows: rows}
+		w.a = r.a.take(rows)
+		w.b = r.b.take(rows)
+		windows = append(windows, w)
 		r.row += rows
-		r.a.row += rows
-		r.b.row += rows
 	}
 	return windows, nil
 }
 
 // pairColumns matches the columns of the sides' current files, and notes how their schemas differ.
-func (r *recordWalk) pairColumns() {
-	if r.pairedA == r.a.file && r.pairedB == r.b.file {
-		return
+func (r *recordWalk) pairColumns(ctx context.Context) error {
+	if r.pairedA == r.a.left.File && r.pairedB == r.b.left.File {
+		return nil
 	}
-	r.pairedA = r.a.file
-	r.pairedB = r.b.file
+	r.pairedA = r.a.left.File
+	r.pairedB = r.b.left.File
 	r.pairs = nil
 	unpaired := make(map[string]leaf, len(r.b.leaves))
 	for _, b := range r.b.leaves {
@@ -231,19 +149,49 @@ func (r *recordWalk) pairColumns() {
 	}
 	for _, a := range r.a.leaves {
 		b, found := unpaired[a.name]
-		if !found {
-			r.note(SchemaChange{Column: a.name, A: a.declaration()})
-			continue
-		}
 		delete(unpaired, a.name)
-		r.note(SchemaChange{Column: a.name, A: a.declaration(), B: b.declaration()})
-		r.pairs = append(r.pairs, newPair(a, b))
+		if found {
+			r.addPair(a, b)
+		} else if err := r.pairWithNull(ctx, a, &r.b); err != nil {
+			return err
+		}
 	}
 	for _, b := range r.b.leaves {
-		if _, found := unpaired[b.name]; found {
-			r.note(SchemaChange{Column: b.name, B: b.declaration()})
+		if _, found := unpaired[b.name]; !found {
+			continue
+		}
+		if err := r.pairWithNull(ctx, b, &r.a); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (r *recordWalk) addPair(a, b leaf) {
+	p := newPair(a, b)
+	p.order = len(r.pairs)
+	r.pairs = append(r.pairs, p)
+	if !p.hasConstant() { // a key's type is mostly a guess, and a null has none
+		r.note(SchemaChange{Column: a.name, A: a.declaration(), B: b.declaration()})
+	}
+}
+
+// pairWithNull is for a column that the other side's current file lacks.
+func (r *recordWalk) pairWithNull(ctx context.Context, l leaf, other *side) error {
+	null, found, err := other.nullFor(ctx, l)
+	switch {
+	case err != nil:
+		return err
+	case found && other.which == SideB:
+		r.addPair(l, null)
+	case found:
+		r.addPair(null, l)
+	case other.which == SideB:
+		r.note(SchemaChange{Column: l.name, A: l.declaration()})
+	default:
+		r.note(SchemaChange{Column: l.name, B: l.declaration()})
+	}
+	return nil
 }
 
 // note records a change, once for a column's type and once for its absence.
@@ -287,7 +235,7 @@ func (r *recordWalk) compareColumn(ctx context.Context, w *window, p *pair) erro
 	c.start(w, p)
 	defer c.close()
 	if err := c.run(ctx); err != nil {
-		return err
+		return w.naming(err)
 	}
 	r.progress(c.storedBytes)
 	if c.marks.count > 0 {
@@ -311,7 +259,7 @@ func (r *recordWalk) record(p *pair, m *marks) {
 		r.cells = append(r.cells, cell{window: m.window, pair: p, row: row})
 	}
 	slices.SortFunc(r.cells, func(x, y cell) int {
-		return cmp.Or(cmp.Compare(x.window.first+x.row, y.window.first+y.row), x.pair.a.Index-y.pair.a.Index)
+		return cmp.Or(cmp.Compare(x.window.first+x.row, y.window.first+y.row), x.pair.order-y.pair.order)
 	})
 	r.cells = r.cells[:min(len(r.cells), mostExamples-len(r.diff.Examples))]
 }

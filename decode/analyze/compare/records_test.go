@@ -13,20 +13,26 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 )
 
-func sequence(files ...[]byte) Files {
-	return func(context.Context) (*file.File, error) {
-		if len(files) == 0 {
-			return nil, nil
-		}
-		data := files[0]
-		files = files[1:]
-		return TryOpen(data)
+func sequence(files ...[]byte) Table {
+	parts := make([]Part, len(files))
+	for i, data := range files {
+		parts[i].File = Open(data)
 	}
+	return tableOf(parts...)
+}
+
+func tableOf(parts ...Part) Table {
+	return Table{Next: func(context.Context) (next Part, _ error) {
+		if len(parts) > 0 {
+			next = parts[0]
+			parts = parts[1:]
+		}
+		return next, nil
+	}}
 }
 
 func diffOf(a, b []byte) *RecordDiff {
@@ -111,6 +117,34 @@ func randomFiles[T any](rng *rand.Rand, rows []T) (files [][]byte) {
 	return files
 }
 
+// withDeadRows puts other rows among some, and says where.
+func withDeadRows(rng *rand.Rand, live []narrow) (all []narrow, deleted []int64) {
+	rate := []float64{0, 0, 0.002, 0.3, 0.8}[rng.IntN(5)]
+	for i := 0; i <= len(live); i++ {
+		for rng.Float64() < rate {
+			deleted = append(deleted, int64(len(all)))
+			all = append(all, randomRow(rng))
+		}
+		all = append(all, live[i:min(i+1, len(live))]...)
+	}
+	return all, deleted
+}
+
+// deleting is a table without some rows, which are numbered through all its files.
+func deleting(files [][]byte, deleted []int64) Table {
+	var parts []Part
+	var first int64
+	for _, data := range files {
+		p := Part{File: Open(data)}
+		for ; len(deleted) > 0 && deleted[0] < first+p.Rows(); deleted = deleted[1:] {
+			p.Deleted = append(p.Deleted, deleted[0]-first)
+		}
+		first += p.Rows()
+		parts = append(parts, p)
+	}
+	return tableOf(parts...)
+}
+
 func TestRecordsAgainstTheRowsThatWereWritten(t *testing.T) {
 	for seed := range uint64(120) {
 		rng := rand.New(rand.NewPCG(seed, 15))
@@ -137,6 +171,8 @@ func TestRecordsAgainstTheRowsThatWereWritten(t *testing.T) {
 			}
 			differing += int64(min(len(cells)-before, 1))
 		}
+		live := len(b)
+		b, deleted := withDeadRows(rng, b)
 		filesB := randomFiles(rng, b)
 		if seed%2 == 0 {
 			wide := make([]broad, len(b))
@@ -145,11 +181,11 @@ func TestRecordsAgainstTheRowsThatWereWritten(t *testing.T) {
 			}
 			filesB = randomFiles(rng, wide)
 		}
-		d := Must(Records(t.Context(), sequence(randomFiles(rng, a)...), sequence(filesB...), func(int64) {}))
-		if d.RowsA != int64(len(a)) || d.RowsB != int64(len(b)) || d.Differing != differing {
-			t.Fatalf("seed %d: got %+v, want %d and %d rows, of which %d differ", seed, d, len(a), len(b), differing)
+		d := Must(Records(t.Context(), sequence(randomFiles(rng, a)...), deleting(filesB, deleted), func(int64) {}))
+		if d.RowsA != int64(len(a)) || d.RowsB != int64(live) || d.Differing != differing {
+			t.Fatalf("seed %d: got %+v, want %d and %d rows, of which %d differ", seed, d, len(a), live, differing)
 		}
-		if want := differing == 0 && len(a) == len(b); d.Same() != want {
+		if want := differing == 0 && len(a) == live; d.Same() != want {
 			t.Errorf("seed %d: Same is not %t: %+v", seed, want, d)
 		}
 		gotCounts := map[string]int64{}

@@ -121,7 +121,7 @@ func (s *Schemas) shapeOf(p Part) shape {
 		found.add(s.column(l.name, l.field().Name), kind)
 	}
 	for _, key := range p.UnstoredKeys() {
-		c := s.column(key.Name, key.Name)
+		c := s.column(key.Name, key.Field)
 		c.IsKey = true
 		found.add(c, typeName(key.Type))
 	}

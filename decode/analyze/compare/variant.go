@@ -63,18 +63,31 @@ type jsonRows struct {
 	file     *file.File
 	writer   *record.Writer
 	hold     cache.Hold
-	row, end int64 // of the file: those that are still to be written
+	row, end int64   // of the file: those that are still to be written
+	taken    int64   // the row that lines starts with
+	deleted  []int64 // those still ahead
 	buffer   []byte
 	lines    []byte // the part of buffer that has not been taken
 }
 
-func newJSONRows(s Side, f *file.File, l leaf, first, rows int64) *jsonRows {
-	writer := record.NewFieldWriter(f, text.JSON, []record.Field{{Name: "v", Node: l.field()}})
-	return &jsonRows{side: s, file: f, writer: writer, row: first, end: first + rows}
+func newJSONRows(s Side, rows stretch, l leaf) *jsonRows {
+	writer := record.NewFieldWriter(rows.File, text.JSON, []record.Field{{Name: "v", Node: l.field()}})
+	return &jsonRows{side: s, file: rows.File, writer: writer, row: rows.first, end: rows.end, taken: rows.first, deleted: rows.deleted}
 }
 
 // next returns a row's value, which is valid until the next call.
 func (j *jsonRows) next(ctx context.Context) ([]byte, error) {
+	for len(j.deleted) > 0 && j.deleted[0] == j.taken {
+		j.deleted = j.deleted[1:]
+		if _, err := j.take(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return j.take(ctx)
+}
+
+func (j *jsonRows) take(ctx context.Context) ([]byte, error) {
+	j.taken++
 	if len(j.lines) == 0 {
 		if err := j.write(ctx); err != nil {
 			return nil, inSide(j.side, err)
@@ -109,9 +122,9 @@ func (j *jsonRows) write(ctx context.Context) error {
 
 // eachJSON passes on a pair's values in each row of a window.
 func (p *pair) eachJSON(ctx context.Context, w *window, visit func(row int64, a, b []byte)) error {
-	rowsA := newJSONRows(SideA, w.a, p.a, w.firstA, w.rows)
+	rowsA := newJSONRows(SideA, w.a, p.a)
 	defer rowsA.hold.Close()
-	rowsB := newJSONRows(SideB, w.b, p.b, w.firstB, w.rows)
+	rowsB := newJSONRows(SideB, w.b, p.b)
 	defer rowsB.hold.Close()
 	for row := range w.rows {
 		a, err := rowsA.next(ctx)

@@ -1,11 +1,10 @@
 package compare
 
 import (
+	"errors"
 	"math/bits"
 	"sync"
 	"sync/atomic"
-
-	"pqfs/decode/file"
 )
 
 const (
@@ -17,10 +16,10 @@ const (
 
 // window is a run of rows that lies in one file of each side. Its columns are compared side by side.
 type window struct {
-	a, b                  *file.File
-	pairs                 []*pair
-	first, firstA, firstB int64 // in the table, and in each file
-	rows                  int64
+	a, b  stretch
+	pairs []*pair
+	first int64 // in the table
+	rows  int64
 
 	allocate sync.Once
 	differs  []atomic.Uint64 // a bit for each row; nil if none differs
@@ -28,14 +27,22 @@ type window struct {
 
 // windowRows chooses where a window ends. A chunk that a window cuts has its dictionary and a page decoded
 // twice, so it ends with a row group of the side that has the larger ones.
-func windowRows(a, b *side) int64 {
-	left := min(a.left(), b.left(), mostRows)
-	lastA := a.file.GroupOf(a.row + min(left, fewestRows) - 1)
-	lastB := b.file.GroupOf(b.row + min(left, fewestRows) - 1)
-	if a.file.RowsIn(lastA) >= b.file.RowsIn(lastB) {
-		return min(left, a.file.FirstRow(lastA+1)-a.row)
+func windowRows(a, b stretch) int64 {
+	left := min(a.rows(), b.rows(), mostRows)
+	lastA := a.GroupOf(a.first + min(left, fewestRows) - 1)
+	lastB := b.GroupOf(b.first + min(left, fewestRows) - 1)
+	if a.RowsIn(lastA) >= b.RowsIn(lastB) {
+		return min(left, a.FirstRow(lastA+1)-a.first)
 	}
-	return min(left, b.file.FirstRow(lastB+1)-b.row)
+	return min(left, b.FirstRow(lastB+1)-b.first)
+}
+
+// naming gives a side's error the path of that side's file.
+func (w *window) naming(err error) error {
+	if inSide, ok := errors.AsType[*SideError](err); ok {
+		inSide.Path = [...]string{SideA: w.a.Path, SideB: w.b.Path}[inSide.Side]
+	}
+	return err
 }
 
 // differing counts the rows that have been marked.

@@ -11,6 +11,8 @@ import (
 // worst file, and the bytes of all. The zero Dataset has no files. It is safe to share once all are added.
 type Dataset struct {
 	Census
+	// Incomplete is the files with chunks that could not be looked at, as LeftOut and so on.
+	Incomplete compare.Coverage
 
 	namer  compare.Namer
 	merged []*merged

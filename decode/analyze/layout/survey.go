@@ -63,6 +63,18 @@ func (s *Survey) Weight() int64 {
 	return int64(tileBytes*len(s.Tiles) + len(s.Columns)*(columnBytes+chunkBytes*len(s.File.RowGroups)))
 }
 
+// Unmeasured returns why some chunk could not be measured, or nil if all were.
+func (s *Survey) Unmeasured() error {
+	for i := range s.Columns {
+		for group := range s.Columns[i].Chunks {
+			if err := s.Columns[i].Chunks[group].Err; err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // New walks all of a file's page headers.
 func New(ctx context.Context, f *file.File) (*Survey, error) {
 	s := &Survey{File: f, Columns: make([]Column, len(f.Schema.Columns))}

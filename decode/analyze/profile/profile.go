@@ -1,18 +1,15 @@
 // Package profile describes each column from its data: bounds, nulls, distinct and frequent values, order.
 //
 // It is one pass, in memory that does not grow with the column. A column is cut into parts that are
-// tallied side by side and then merged in order. The cuts depend only on the file, so the same bytes
+// tallied side by side and then merged in order. The cuts depend only on the files, so the same bytes
 // give the same profile on any machine.
 package profile
 
 import (
-	"cmp"
 	"context"
-	"sync/atomic"
 
+	"pqfs/decode/analyze/compare"
 	"pqfs/decode/analyze/facts"
-	"pqfs/decode/base/fault"
-	"pqfs/decode/base/parallel"
 	"pqfs/decode/file"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/value"
@@ -20,8 +17,9 @@ import (
 
 // Profile describes one column.
 type Profile struct {
-	Column *schema.Column
-	Err    error // why the column cannot be read; nothing else is set then
+	Name string
+	Type schema.Type
+	Err  error // why the column cannot be read; nothing below is set then
 
 	facts.Facts
 	Distinct int64
@@ -54,103 +52,53 @@ const (
 	sampleSize   = 4096
 
 	hasHistogram = schema.Integers | schema.Floats | schema.Halves | schema.Decimals | schema.Temporal
-
-	// A part has about so many rows, as each starts by counting exactly, which is slow.
-	partRows  = 1 << 20
-	mostParts = 8
 )
 
 // Columns profiles some of a file's columns. Damage is in the profile of the column that has it.
 func Columns(ctx context.Context, f *file.File, columns []*schema.Column) ([]*Profile, error) {
-	parts := max(min(int(f.Rows()/partRows), len(f.RowGroups), mostParts), 1)
-	passes := make([]pass, len(columns))
-	profiles := make([]*Profile, len(columns))
+	passes := make([]*pass, len(columns))
 	for i, c := range columns {
-		passes[i] = pass{column: c, tallies: make([]*tally, parts), errs: make([]error, parts)}
+		step := sampleStep(entriesOf(f, c))
+		passes[i] = &pass{name: c.Label(), kind: c.Type, step: step, origins: []origin{{column: c}}}
 	}
-	err := parallel.Each(len(columns)*parts, parallel.Decoders(f.Source.Remote()), func(job int) error {
-		p := &passes[job/parts]
-		part := job % parts
-		p.tallies[part], p.errs[part] = tallyPart(ctx, f, p.column, part, parts)
-		if fault.Passing(p.errs[part]) {
-			return p.errs[part]
-		}
-		if int(p.done.Add(1)) == parts {
-			profiles[job/parts] = p.finish()
-		}
-		return nil
-	})
-	if err != nil {
+	only := newBatch([]compare.Part{{File: f}})
+	only.isLast = true
+	if err := only.addTo(ctx, passes); err != nil {
 		return nil, err
 	}
-	return profiles, f.Source.Confirm(ctx)
+	profiles := make([]*Profile, len(columns))
+	for i, p := range passes {
+		profiles[i] = p.profile
+	}
+	return profiles, nil
 }
 
-// pass is the work on one column. Whoever ends its last part finishes it.
-type pass struct {
-	column  *schema.Column
-	tallies []*tally
-	errs    []error
-	done    atomic.Int32
-}
-
-func tallyPart(ctx context.Context, f *file.File, column *schema.Column, part, parts int) (*tally, error) {
-	groups := len(f.RowGroups)
+// entriesOf goes by the footer.
+func entriesOf(f *file.File, column *schema.Column) int64 {
+	if column.MaxRepetition == 0 {
+		return f.Rows()
+	}
+	var totals file.Totals
 	var c file.Chunk
-	t := newTally(column, sampleStep(f, column))
-	for group := part * groups / parts; group < (part+1)*groups/parts; group++ {
-		if f.RowsIn(group) == 0 { // salvage gives a partial row group no rows
-			continue
-		}
+	for group := range f.RowGroups {
 		f.ParseChunk(&c, group, column.Index)
-		f.Source.Prefetch(c.Start(), c.CompressedSize)
-		if err := t.addChunk(ctx, &c); err != nil {
-			return t, err
-		}
+		totals.Add(&c)
 	}
-	return t, nil
+	return max(f.Rows(), totals.Values)
 }
 
-// sampleStep is odd, so that it does not keep step with the most usual patterns.
-func sampleStep(f *file.File, column *schema.Column) int {
-	entries := f.Rows()
-	if column.MaxRepetition > 0 {
-		var totals file.Totals
-		var c file.Chunk
-		for group := range f.RowGroups {
-			f.ParseChunk(&c, group, column.Index)
-			totals.Add(&c)
-		}
-		entries = max(entries, totals.Values)
-	}
-	return int(entries/sampleSize) | 1
-}
-
-func (p *pass) finish() *Profile {
-	tallies := p.tallies
-	p.tallies = nil
-	defer func() {
-		for _, t := range tallies {
-			t.counter.index.Recycle()
-		}
-	}()
-	if err := cmp.Or(p.errs...); err != nil {
-		return &Profile{Column: p.column, Err: err}
-	}
-	t := tallies[0]
-	for _, later := range tallies[1:] {
-		t.merge(later)
-	}
-	result := &Profile{Column: p.column, Facts: t.Facts, Shortest: min(t.shortest, t.longest), Longest: t.longest}
-	differByChance := result.takeCounts(&t.counter, t.order)
+func (p *Profile) take(t *tally) {
+	p.Facts = t.Facts
+	p.Shortest = min(t.shortest, t.longest)
+	p.Longest = t.longest
+	differByChance := p.takeCounts(&t.counter, t.order)
 	if !t.order.Defined() {
-		result.Least = nil
-		result.Greatest = nil
+		p.Least = nil
+		p.Greatest = nil
 	} else if t.Entries > t.Nulls {
-		result.Order = t.trend.order(differByChance)
+		p.Order = t.trend.order(differByChance)
 	}
-	result.Histogram = t.histogram()
-	return result
+	p.Histogram = t.histogram()
 }
 
 // takeCounts returns the chance that two of the values differ.

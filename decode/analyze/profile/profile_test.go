@@ -158,7 +158,6 @@ func TestPartsMergeAlikeOnAnyNumberOfCores(t *testing.T) {
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	alone := profiles(t, data)[0]
-	alone.Column = got.Column
 	if !reflect.DeepEqual(alone, got) {
 		t.Errorf("one core gives %+v, and all %+v", alone, got)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"pqfs/decode/analyze/compare"
 	"pqfs/decode/analyze/facts"
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/column"
@@ -27,11 +28,11 @@ type tally struct {
 	step, untilNext int
 }
 
-func newTally(c *schema.Column, sampleStep int) *tally {
+func newTally(kind schema.Type, sampleStep int) *tally {
 	return &tally{
-		order:    value.OrderOf(c.Type),
+		order:    value.OrderOf(kind),
 		shortest: math.MaxInt,
-		sample:   encoding.NewValues(c.Type),
+		sample:   encoding.NewValues(kind),
 		step:     sampleStep,
 	}
 }
@@ -64,6 +65,30 @@ func (t *tally) addChunk(ctx context.Context, c *file.Chunk) error {
 	}
 	t.addUses(&uses)
 	return nil
+}
+
+// addKey takes in some rows that all have a partition key's value.
+func (t *tally) addKey(key *compare.Key, rows int64) {
+	t.Entries += rows
+	t.Rows += rows
+	if key.Raw == nil {
+		t.Nulls += rows
+		return
+	}
+	values := encoding.NewValues(key.Type)
+	values.Append(key.Raw)
+	t.addValues(&values, []int64{rows})
+	t.trend.merge(&trend{equals: rows - 1, first: key.Raw, last: key.Raw}, t.order)
+	if hasHistogram.Has(key.Type) {
+		t.takeSample(int(rows), func(int) []byte { return key.Raw })
+	}
+}
+
+// weight is roughly the tally's memory.
+func (t *tally) weight() int64 {
+	const entryBytes, fixedBytes = 64, 200 << 10 // with its place in the index; the sketch and the sample
+	kept := len(t.Least) + len(t.Greatest) + len(t.trend.first) + len(t.trend.last)
+	return int64(fixedBytes + kept + entryBytes*cap(t.counter.entries) + cap(t.counter.values))
 }
 
 type dictionaryUses struct {
@@ -127,13 +152,16 @@ func (t *tally) addValues(v *encoding.Values, counts []int64) {
 }
 
 func (t *tally) addToSample(page *column.Page) {
-	if !hasHistogram.Has(page.Column.Type) {
-		return
+	if hasHistogram.Has(page.Column.Type) {
+		t.takeSample(page.Present(), page.Value)
 	}
-	for ; t.untilNext < page.Present() && t.sample.Len < 2*sampleSize; t.untilNext += t.step {
-		t.sample.Append(page.Value(t.untilNext))
+}
+
+func (t *tally) takeSample(count int, at func(int) []byte) {
+	for ; t.untilNext < count && t.sample.Len < 2*sampleSize; t.untilNext += t.step {
+		t.sample.Append(at(t.untilNext))
 	}
-	t.untilNext = max(t.untilNext-page.Present(), 0)
+	t.untilNext = max(t.untilNext-count, 0)
 }
 
 func (t *tally) merge(later *tally) {

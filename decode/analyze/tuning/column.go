@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"pqfs/decode/analyze/layout"
-	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
 )
 
@@ -57,13 +56,11 @@ func (t *trials) try(f form, e meta.Encoding, c Compression, rough bool) float64
 	return size
 }
 
-func measureColumn(ctx context.Context, f *file.File, c *layout.Column, groupRows int64) (measurement, error) {
+func measureColumn(ctx context.Context, s *sampler, c *layout.Column, groupRows int64) (measurement, error) {
 	m := measurement{Column: c}
-	s := &sampler{file: f, column: c.Column}
-	defer s.hold.Close()
-
 	large, err := s.sample(
 		ctx,
+		c.Column,
 		shape{groupRows: groupRows, pageRows: pageRows, pageBytes: pageBytes, pagesInAStretch: 3},
 	)
 	if err != nil {
@@ -80,10 +77,10 @@ func measureColumn(ctx context.Context, f *file.File, c *layout.Column, groupRow
 	}
 
 	whole := shape{groupRows: smallGroupRows, pageRows: smallGroupRows, pageBytes: 2 * pageBytes, pagesInAStretch: 1}
-	if t.sample, err = s.sample(ctx, whole); err != nil {
+	if t.sample, err = s.sample(ctx, c.Column, whole); err != nil {
 		return m, err
 	}
-	m.duckDB = t.forDuckDB(f.Rows())
+	m.duckDB = t.forDuckDB(s.typical.Rows())
 	m.polars = t.forPolars()
 	return m, t.err
 }

@@ -3,9 +3,11 @@ package tuning
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 
+	"pqfs/decode/analyze/compare"
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
@@ -54,35 +56,59 @@ type page struct {
 	cutBytes               int     // what was left out of values that are too long to keep
 }
 
-// sampler reads one column.
+// sampler takes a column's stretches from some files, and scales them to one of those.
 type sampler struct {
+	typical *file.File
+	files   []compare.Part
+}
+
+func (s *sampler) sample(ctx context.Context, c *schema.Column, cut shape) (*sample, error) {
+	result := &sample{column: c, sizes: map[trial]float64{}}
+	var sampledBytes float64
+	for _, f := range s.files {
+		from := &fileSampler{file: f.File, column: f.Schema.Columns[c.Index]}
+		bytes, err := from.addTo(ctx, result, cut, max(stretches/len(s.files), 1))
+		if err != nil && f.Path != "" {
+			err = fmt.Errorf("%s: %w", f.Path, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		sampledBytes += bytes
+	}
+	whole := &fileSampler{file: s.typical, column: c}
+	result.scale = whole.storedBytes(query.Span{To: s.typical.Rows()}) / max(sampledBytes, 1)
+	return result, nil
+}
+
+// fileSampler reads one column of one file.
+type fileSampler struct {
 	file   *file.File
 	column *schema.Column
 	hold   cache.Hold
 }
 
-func (s *sampler) sample(ctx context.Context, cut shape) (*sample, error) {
-	result := &sample{column: s.column, sizes: map[trial]float64{}}
+// addTo adds up to most stretches to a sample, and returns their stored bytes.
+func (s *fileSampler) addTo(ctx context.Context, result *sample, cut shape, most int) (bytes float64, _ error) {
+	defer s.hold.Close()
 	rows := s.file.Rows()
 	groups := (rows + cut.groupRows - 1) / cut.groupRows
-	if groups > stretches {
+	if groups > int64(most) {
 		groups = rows / cut.groupRows // a short last one would not be typical
 	}
 	// With fewer whole row groups than that, each gives more of the pages.
-	cut.pagesInAStretch *= stretches / int(min(max(rows/cut.groupRows, 1), stretches))
-	var sampledBytes float64
-	for _, group := range spread(groups, stretches) {
+	cut.pagesInAStretch *= most / int(min(max(rows/cut.groupRows, 1), int64(most)))
+	for _, group := range spread(groups, most) {
 		from := group * cut.groupRows
 		span := query.Span{From: from, To: min(from+cut.groupRows, rows)}
 		stretch, err := s.stretch(ctx, span, cut)
 		if err != nil {
-			return nil, err
+			return 0, err
 		}
 		result.stretches = append(result.stretches, stretch)
-		sampledBytes += s.storedBytes(span)
+		bytes += s.storedBytes(span)
 	}
-	result.scale = s.storedBytes(query.Span{To: rows}) / max(sampledBytes, 1)
-	return result, nil
+	return bytes, nil
 }
 
 // spread picks up to most of the numbers below count, each from the middle of its share.
@@ -95,7 +121,7 @@ func spread(count int64, most int) []int64 {
 }
 
 // eachGroup yields the row groups that some rows of the file are in, each with its share of them.
-func (s *sampler) eachGroup(span query.Span) iter.Seq2[int, column.Rows] {
+func (s *fileSampler) eachGroup(span query.Span) iter.Seq2[int, column.Rows] {
 	return func(yield func(int, column.Rows) bool) {
 		f := s.file
 		for group := f.GroupOf(span.From); group < len(f.RowGroups) && f.FirstRow(group) < span.To; group++ {
@@ -108,7 +134,7 @@ func (s *sampler) eachGroup(span query.Span) iter.Seq2[int, column.Rows] {
 	}
 }
 
-func (s *sampler) storedBytes(span query.Span) (bytes float64) {
+func (s *fileSampler) storedBytes(span query.Span) (bytes float64) {
 	var c file.Chunk
 	for group, rows := range s.eachGroup(span) {
 		s.file.ParseChunk(&c, group, s.column.Index)
@@ -120,7 +146,7 @@ func (s *sampler) storedBytes(span query.Span) (bytes float64) {
 var errEnough = errors.New("the sample is large enough")
 
 // scan passes on the entries of some rows, until visit returns false.
-func (s *sampler) scan(ctx context.Context, span query.Span, visit func(group int, b *column.Batch) bool) error {
+func (s *fileSampler) scan(ctx context.Context, span query.Span, visit func(group int, b *column.Batch) bool) error {
 	for group, rows := range s.eachGroup(span) {
 		err := column.ScanColumn(ctx, s.file, group, s.column.Index, rows, &s.hold, func(b *column.Batch) error {
 			if !visit(group, b) {
@@ -138,7 +164,7 @@ func (s *sampler) scan(ctx context.Context, span query.Span, visit func(group in
 	return nil
 }
 
-func (s *sampler) stretch(ctx context.Context, span query.Span, cut shape) (*stretch, error) {
+func (s *fileSampler) stretch(ctx context.Context, span query.Span, cut shape) (*stretch, error) {
 	result := &stretch{rows: span.To - span.From}
 	// A short last page is left to the others, unless all can be had.
 	pages := (result.rows + cut.pageRows - 1) / cut.pageRows

@@ -11,6 +11,7 @@ import (
 	"context"
 	"math"
 
+	"pqfs/decode/analyze/compare"
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/analyze/setting"
 	"pqfs/decode/base/cache"
@@ -19,7 +20,7 @@ import (
 	"pqfs/decode/format/meta"
 )
 
-// Tuning is the advice for one file.
+// Tuning is the advice for one file, or for each of a dataset's.
 type Tuning struct {
 	Bytes  int64
 	Writer file.Family
@@ -30,6 +31,11 @@ type Tuning struct {
 	Alternatives []Alternative
 
 	Pyarrow, Polars, DuckDB, Spark Forecast
+
+	// Only for a dataset: how many files the sizes are for, and the paths of those that were measured.
+	Files    int
+	Sampled  []string
+	Coverage compare.Coverage
 }
 
 // Forecast is a writer's best settings, and the size of the file that they give.
@@ -76,6 +82,11 @@ const (
 
 // Tune measures a file.
 func Tune(ctx context.Context, s *layout.Survey) (*Tuning, error) {
+	return tuneLike(ctx, s, []compare.Part{{File: s.File}})
+}
+
+// tuneLike forecasts a file as if its values were like those of some files with its schema, among which it is.
+func tuneLike(ctx context.Context, s *layout.Survey, sampled []compare.Part) (*Tuning, error) {
 	f := s.File
 	r := rewrite{Survey: s, groupRows: groupRows(s), columns: make([]measurement, len(s.Columns))}
 	// A sample cannot wait for room while it holds pages, so the number of workers is what bounds them.
@@ -83,7 +94,7 @@ func Tune(ctx context.Context, s *layout.Survey) (*Tuning, error) {
 	err := parallel.Each(len(r.columns), workers, func(i int) (err error) {
 		charge := f.Space.Charge(columnCost / 2)
 		defer charge.Release()
-		r.columns[i], err = measureColumn(ctx, f, &s.Columns[i], r.groupRows)
+		r.columns[i], err = measureColumn(ctx, &sampler{typical: f, files: sampled}, &s.Columns[i], r.groupRows)
 		return err
 	})
 	if err != nil {
