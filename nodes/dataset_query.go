@@ -18,6 +18,7 @@ type datasetQuery struct {
 	selected   string        // as it was typed; empty for all fields
 	filter     *query.Filter // nil for all rows
 	filterName string
+	explains   bool // the files that statistics rule out are wanted too
 }
 
 func (v *datasetView) selections() vfs.Node {
@@ -78,6 +79,7 @@ func (q datasetQuery) planJSON() vfs.Node {
 }
 
 func (q datasetQuery) plan(render func(*report.DatasetPlan) ([]byte, error)) vfs.Node {
+	q.explains = true
 	return q.heavy(vfs.Large(func(ctx context.Context) ([]byte, error) {
 		s, err := q.newScan(ctx, text.CSV, q.Parts())
 		if err != nil {

@@ -25,6 +25,7 @@ type datasetScan struct {
 	style    text.Style
 	members  []dataset.Member
 	versions []uint64
+	left     []int // the members that their own statistics have not ruled out
 	union    *dataset.Union
 	fields   []string
 
@@ -89,10 +90,10 @@ func (c cachedFooter) Weight() int64 {
 	return itself + c.File.Weight() + min(c.Source.Size(), mostKept)
 }
 
-// footer opens member i, or finds it open.
-func (s *datasetScan) footer(ctx context.Context, i int) (*file.File, error) {
+// footer finds member i in the cache, or puts there what open returns.
+func (s *datasetScan) footer(ctx context.Context, i int, open func() (*file.File, error)) (*file.File, error) {
 	opened, pin, err := cache.Get(ctx, s.space, s.footers.Key(i), func() (cachedFooter, error) {
-		f, err := s.tree.openOrSalvage(ctx, s.members[i])
+		f, err := open()
 		return cachedFooter{f}, err
 	})
 	pin.Release() // a file is not recycled, and so stays valid
@@ -106,8 +107,8 @@ func (s *datasetScan) wrap(i int, err error) error {
 	return fmt.Errorf("%s: %w", cmp.Or(s.members[i].Path, "."), err)
 }
 
-// inOrder runs a job for each of the scan's files, a few at a time, until use returns false.
-func inOrder[T any](s *datasetScan, job func(i int) (T, error), use func(i int, result T) bool) error {
+// inOrder runs a job for so many of the scan's files, a few at a time, until use returns false.
+func inOrder[T any](s *datasetScan, count int, job func(i int) (T, error), use func(i int, result T) bool) error {
 	type outcome struct {
 		result T
 		err    error
@@ -117,9 +118,9 @@ func inOrder[T any](s *datasetScan, job func(i int) (T, error), use func(i int, 
 		o.result, o.err = job(i)
 		return o
 	}
-	for i, o := range parallel.Ahead(len(s.members), 2*source.Workers(s.place.Location), guarded) {
+	for i, o := range parallel.Ahead(count, source.Workers(s.place.Location), guarded) {
 		if o.err != nil || !use(i, o.result) {
-			return s.wrap(i, o.err)
+			return o.err
 		}
 	}
 	return nil
@@ -127,12 +128,42 @@ func inOrder[T any](s *datasetScan, job func(i int) (T, error), use func(i int, 
 
 func (s *datasetScan) readFooters(ctx context.Context) error {
 	s.versions = make([]uint64, len(s.members))
-	open := func(i int) (*file.File, error) { return s.footer(ctx, i) }
-	return inOrder(s, open, func(i int, f *file.File) bool {
+	ruledOut := make([]bool, len(s.members))
+	open := func(i int) (*file.File, error) {
+		f, err := s.tree.openOrSalvage(ctx, s.members[i])
+		if err != nil {
+			return nil, s.wrap(i, err)
+		}
+		ruledOut[i] = s.rulesOut(ctx, i, f)
+		if ruledOut[i] {
+			f.Source.Release()
+			f.Space.Clear()
+			return f, nil
+		}
+		return s.footer(ctx, i, func() (*file.File, error) { return f, nil })
+	}
+	return inOrder(s, len(s.members), open, func(i int, f *file.File) bool {
+		if !ruledOut[i] {
+			s.left = append(s.left, i)
+		}
 		s.versions[i] = f.Source.ID()
 		s.union.Add(s.members[i].Path, f.Schema)
 		return true
 	})
+}
+
+// rulesOut tries the filter on a file as soon as it is open, so that a lookup keeps none of the footers
+// that it passes over. Whatever stands in the way is left for the scan to meet.
+func (s *datasetScan) rulesOut(ctx context.Context, i int, f *file.File) bool {
+	if s.filter == nil || s.explains {
+		return false
+	}
+	expr, err := s.filter.BindIn(s.union.Alone(s.members[i], f.Schema))
+	if err != nil || expr == nil {
+		return err == nil
+	}
+	left, err := query.RowsLeft(ctx, f, expr)
+	return err == nil && len(left) == 0
 }
 
 // bindNames checks the query's names. One that the scan's own files lack may yet be a column of the
@@ -200,7 +231,7 @@ func (s *datasetScan) part(ctx context.Context, i int, hold *cache.Hold) (*scann
 }
 
 func (s *datasetScan) loadPart(ctx context.Context, i int) (*scannedPart, error) {
-	f, err := s.footer(ctx, i)
+	f, err := s.footer(ctx, i, func() (*file.File, error) { return s.tree.openOrSalvage(ctx, s.members[i]) })
 	if err != nil {
 		return nil, err
 	}
@@ -236,16 +267,16 @@ func (p *scannedPart) applyFilter(ctx context.Context, filter *query.Filter, sco
 	return err
 }
 
-// eachPart is inOrder for a job that needs the file ready.
+// eachPart is inOrder for the files that are left, once they are ready.
 func eachPart[T any](
 	ctx context.Context, s *datasetScan, job func(*scannedPart) (T, error), use func(i int, result T) bool,
 ) error {
-	withPart := func(i int) (result T, err error) {
-		p, err := s.part(ctx, i, nil)
-		if err != nil {
-			return result, err
+	withPart := func(n int) (result T, err error) {
+		p, err := s.part(ctx, s.left[n], nil)
+		if err == nil {
+			result, err = job(p)
 		}
-		return job(p)
+		return result, s.wrap(s.left[n], err)
 	}
-	return inOrder(s, withPart, use)
+	return inOrder(s, len(s.left), withPart, func(n int, result T) bool { return use(s.left[n], result) })
 }

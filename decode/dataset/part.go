@@ -120,3 +120,25 @@ func (u *Union) Anywhere() *Part { return &Part{union: u, fields: map[string]rec
 func (u *Union) IsGroup(field string) bool {
 	return u.nodes[field] != nil && u.nodes[field].column == nil
 }
+
+// Alone is a scope of a member's keys and of those of its columns whose names cannot mean another in any
+// file. It can be used while files are still being added.
+func (u *Union) Alone(m Member, s *schema.Schema) query.Scope { return alone{u.Part(m, nil), s} }
+
+type alone struct {
+	keys   *Part
+	schema *schema.Schema
+}
+
+func (a alone) Names() []string { return nil }
+
+func (a alone) Find(name string) query.Operand {
+	if a.keys.knownKey(name) >= 0 {
+		return a.keys.Find(name)
+	}
+	n := a.schema.Root.Child(name)
+	if n == nil || n.Column == nil || n.Column.Type.Kind == meta.AlwaysNull || strings.ContainsAny(name, ".~%") {
+		return query.Operand{}
+	}
+	return query.Operand{Column: n.Column}
+}

@@ -17,7 +17,8 @@ import (
 type Union struct {
 	dataset *Dataset
 	keys    []*schema.Column
-	stored  []string // the top-level fields, in the order in which they first appeared
+	last    *schema.Schema // most files have that of the one before
+	stored  []string       // the top-level fields, in the order in which they first appeared
 
 	conflicts map[string]error     // for each of those; nil if it has none
 	nodes     map[string]*sighting // by standard path
@@ -101,6 +102,10 @@ func eachLeaf(field record.Field, visit func(path []string, c *schema.Column)) {
 
 // Add takes in the schema of the file at a path.
 func (u *Union) Add(file string, s *schema.Schema) {
+	if u.last != nil && u.last.IsStoredAs(s) {
+		return
+	}
+	u.last = s
 	var added map[*schema.Column]*sighting
 	for _, field := range record.Fields(s) {
 		if u.dataset.Fields != nil && !slices.Contains(u.dataset.Fields, field.Name) { // the table has dropped it

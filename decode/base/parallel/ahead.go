@@ -1,26 +1,40 @@
 package parallel
 
-import "iter"
+import (
+	"iter"
+	"sync"
+)
 
-// Ahead yields the results of jobs 0 to count-1 in order, while up to so many later ones run. When the
-// loop ends, so have all jobs. A job must not panic.
-func Ahead[T any](count, ahead int, job func(i int) T) iter.Seq2[int, T] {
+// Ahead yields the results of jobs 0 to count-1 in order, while so many workers run the next ones. When
+// the loop ends, so have all jobs. A job must not panic.
+func Ahead[T any](count, workers int, job func(i int) T) iter.Seq2[int, T] {
+	const spare = 8 // results that may wait, so that short jobs need not wake the loop one by one
 	return func(yield func(int, T) bool) {
-		var running []chan T
+		results := make([]chan T, min(workers+spare, count)) // a ring
+		for i := range results {
+			results[i] = make(chan T, 1)
+		}
+		jobs := make(chan int, len(results))
+		var running sync.WaitGroup
+		for range min(workers, count) {
+			running.Go(func() {
+				for i := range jobs {
+					results[i%len(results)] <- job(i)
+				}
+			})
+		}
 		defer func() {
-			for _, result := range running {
-				<-result
+			close(jobs)
+			for range jobs { // those that have not been started are dropped
 			}
+			running.Wait()
 		}()
+		next := 0
 		for i := range count {
-			for next := i + len(running); next < min(i+ahead+1, count); next++ {
-				result := make(chan T, 1)
-				running = append(running, result)
-				go func() { result <- job(next) }()
+			for ; next < min(i+len(results), count); next++ {
+				jobs <- next
 			}
-			oldest := running[0]
-			running = running[1:]
-			if !yield(i, <-oldest) {
+			if !yield(i, <-results[i%len(results)]) {
 				return
 			}
 		}

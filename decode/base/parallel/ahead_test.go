@@ -7,9 +7,10 @@ import (
 )
 
 func TestAheadYieldsInOrderAndEndsItsJobs(t *testing.T) {
-	var ended atomic.Int32
+	var started, ended atomic.Int32
 	var got []int
 	for i, square := range Ahead(100, 3, func(i int) int {
+		started.Add(1)
 		defer ended.Add(1)
 		return i * i
 	}) {
@@ -18,7 +19,7 @@ func TestAheadYieldsInOrderAndEndsItsJobs(t *testing.T) {
 			break
 		}
 	}
-	if !slices.Equal(got, []int{0, 1, 4, 9, 16}) || ended.Load() != 8 {
+	if !slices.Equal(got, []int{0, 1, 4, 9, 16}) || ended.Load() != started.Load() || started.Load() > 20 {
 		t.Errorf("got %v, from %d jobs", got, ended.Load())
 	}
 }

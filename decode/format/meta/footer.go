@@ -2,6 +2,7 @@ package meta
 
 import (
 	"fmt"
+	"slices"
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/format/thrift"
@@ -123,6 +124,8 @@ const (
 )
 
 func (f *Footer) parseSchema(r *thrift.Reader) error {
+	const usualElements = 16 // they are large, so growing to here would be much of a small footer's time
+	f.Schema = slices.Grow(f.Schema, usualElements)
 	for i := range r.Elements() {
 		e := parseSchemaElement(r)
 		if len(e.Raw) < smallestSchemaElement && r.Err() == nil {

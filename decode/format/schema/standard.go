@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"bytes"
+	"slices"
 	"sync"
 
 	"pqfs/decode/format/meta"
@@ -55,4 +57,12 @@ func Lone(name string, t Type) *Column {
 	s.Root.Children = []*Node{n}
 	s.Columns = []*Column{n.Column}
 	return n.Column
+}
+
+// IsStoredAs reports whether two schemas are the same in every byte and name.
+func (s *Schema) IsStoredAs(other *Schema) bool { return s.Root.isStoredAs(other.Root) }
+
+func (n *Node) isStoredAs(other *Node) bool {
+	return n.Name == other.Name && bytes.Equal(n.Raw, other.Raw) &&
+		slices.EqualFunc(n.Children, other.Children, (*Node).isStoredAs)
 }
