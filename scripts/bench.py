@@ -95,16 +95,37 @@ def scans(path: Path, cat: str, searchers: list[str]) -> Iterator[Job]:
     yield against("check", f"pqfs check {path} >/dev/null", peers, 1)
 
 
+def columns_of(path: Path, test: str) -> list[str]:
+    query = f"select '\"' || column_name || '\"' from (describe from '{path}') where {test}"
+    return subprocess.check_output(["duckdb", "-list", "-noheader", "-c", query], text=True).split()
+
+
 def searches(path: Path) -> Iterator[Job]:
     # The exports' lines are rows, and pqfs's are values, so it is only whether any is found that must agree.
     for name, pattern, target in (("a word", "needle", 5), ("digits", "12345", 2 if path.stem == "wide" else 3)):
         peers = both(path, "from FILE", "", f" | grep {pattern}{ANY}")
         yield against(f"pqfs grep, {name}", f"pqfs grep {pattern} {path}{ANY}", peers, target)
-    described = subprocess.check_output(duckdb(f"select column_name from (describe from '{path}') where column_type = 'VARCHAR'"), shell=True, text=True)
-    if strings := described.split():
+    if strings := columns_of(path, "column_type = 'VARCHAR'"):
         test = " or ".join(f"contains({name}, 'needle')" for name in strings)
         search = duckdb(f"select count(*) from '{path}' where {test}")
         yield against("pqfs grep (SQL)", f"pqfs grep needle {path}{LINES}", {"DuckDB": search}, 2 if path.stem == "trips" else 1.2)
+
+
+def comparisons(path: Path, work: Path) -> Iterator[Job]:
+    other = work / "other" / path.name  # from another writer, as chunks of the same bytes are not decoded
+    other.parent.mkdir(exist_ok=True)
+    if not other.exists():
+        subprocess.run(duckdb(f"copy (from '{path}') to '{other}' (row_group_size 200000)"), shell=True, check=True)
+    footers = " ".join("<(" + copy(f"from parquet_metadata('{side}')") + ")" for side in (path, other))
+    ours = {
+        "summary diff": f"diff <(pqfs cat {path} reports/summary.txt) <(pqfs cat {other} reports/summary.txt){ANY}",
+        "pqfs diff": f"pqfs diff {path} {other}{ANY}",
+    }
+    yield Job(ours, {"": {"DuckDB": f"diff {footers}{ANY}"}}, dict.fromkeys(ours, 2))
+    differs = " or ".join(f"a.{name} is distinct from b.{name}" for name in columns_of(path, "true"))
+    script = other.with_suffix(".sql")  # too long for a command line
+    script.write_text(f"set max_expression_depth=20000; select count(*) from '{path}' a positional join '{other}' b where {differs}")
+    yield against("diff --data", f"pqfs diff --data {path} {other} >/dev/null; echo $?", {"DuckDB": f"duckdb -csv -noheader <{script}"})
 
 
 def analyses(path: Path, cat: str, work: Path) -> Iterator[Job]:
@@ -130,8 +151,9 @@ def peeks(path: Path, cat: str) -> Iterator[Job]:
     peers = both(path, f"from FILE where {key} = {value}", f".filter(pl.col('{key}') == {value})", FIRST_FIELDS)
     yield against("lookup", f"{cat} where/{key}={value}/rows.csv{FIRST_FIELDS}", peers)
     yield against("chunk table", f"{cat} reports/chunks.csv{LINES}", {"DuckDB": copy(f"from parquet_metadata('{path}')") + LINES})
-    layout, export = f"<({cat} reports/layout.txt)", "<(" + copy(f"from parquet_metadata('{path}')") + ")"
-    yield against("layout diff", f"diff {layout} {layout}", {"DuckDB": f"diff {export} {export}"})
+    chosen = subprocess.check_output(["pqfs", "cat", path, "rows/head.csv"], text=True).split("\n")[0].split(",")[:3]
+    peers = both(path, f"select {', '.join(map(json.dumps, chosen))} from FILE", f".select({chosen})", LINES)
+    yield against("select", f"{cat} select/{','.join(chosen)}/rows/all.csv{LINES}", peers)
 
 
 def walks(path: Path, work: Path) -> Iterator[Job]:
@@ -172,10 +194,24 @@ def local(name: str, path: Path, work: Path) -> Iterator[Job]:
     yield from scans(path, cat, ["grep -r"] if tiny_chunks else ["grep -r", "rg"])
     yield from searches(path)
     yield from analyses(path, cat, work)
+    yield from comparisons(path, work)
     yield from peeks(path, cat)
     yield from particular(name, path, cat, work)
     if name != "gigabyte" and not tiny_chunks:
         yield from walks(path, work)
+
+
+def lake(path: Path) -> Iterator[Job]:
+    parts = f"{path}/*/*.parquet"
+    peers = {
+        "DuckDB": copy(f"from '{parts}' where id = 1234567") + FIRST_FIELDS,
+        "Polars": sink(f"{path}/", ".filter(pl.col('id') == 1234567)") + FIRST_FIELDS,
+    }
+    yield against("lookup", f"pqfs cat {path} where/id=1234567/rows.csv{FIRST_FIELDS}", peers)
+    sizes = duckdb(f"select path_in_schema, sum(total_compressed_size) from parquet_metadata('{parts}') group by 1")
+    yield against("columns.txt", f"pqfs cat {path} reports/columns.txt{ANY}", {"DuckDB": sizes + ANY})
+    peers = {"DuckDB": copy(f"from '{parts}'") + LINES, "Polars": sink(f"{path}/") + LINES}
+    yield against("CSV", f"pqfs cat {path} rows/all.csv{LINES}", peers)
 
 
 @contextmanager
@@ -209,6 +245,10 @@ def remote() -> Iterator[Job]:
     yield against("files.csv", f"pqfs cat {parts} files.csv | awk -F, '{{n += $2}} END {{print n}}'", peers)
     peers = {"pyarrow": python(f"{arrow} csv.write_csv(pq.read_table('{url}'), sys.stdout.buffer)") + LINES, "Polars": sink(url) + LINES}
     yield against("CSV", f"pqfs cat {url} rows/all.csv{LINES}", peers, 1)
+    folder = "s3://bucket/lake/"
+    lookup = sink(folder, ".filter(pl.col('id') == 1234567)") + FIRST_FIELDS
+    yield against("lake lookup", f"pqfs cat {folder} where/id=1234567/rows.csv{FIRST_FIELDS}", {"Polars": lookup})
+    yield against("lake CSV", f"pqfs cat {folder} rows/all.csv{LINES}", {"Polars": sink(folder) + LINES}, 1.5)
 
 
 def measure(name: str, job: Job, rounds: int) -> Iterator[list[str]]:
@@ -264,7 +304,7 @@ def main() -> None:
 
     print("| Shape | Job | pqfs, s | Best peer | Its s | Ratio | Target | pqfs, MiB | Its MiB |\n" + "|---" * 9 + "|")
     for name, path in paths.items():
-        list(report(name, local(name, path, work)))
+        list(report(name, lake(path) if path.is_dir() else local(name, path, work)))
     if bucket:
         with slow_store(bucket) as endpoint:
             for job in list(report("s3", remote())):

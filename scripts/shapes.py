@@ -156,6 +156,7 @@ def lake(rng: Rng, folder: Path) -> None:
 def bucket(rng: Rng, folder: Path) -> None:
     (folder / "parts").mkdir(parents=True, exist_ok=True)
     SHAPES["events"](rng, folder / "events.parquet")
+    lake(rng, folder / "lake")
     for n in range(1000):
         pq.write_table(events(rng, 100), folder / f"parts/{n}.parquet")
 
