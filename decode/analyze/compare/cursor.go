@@ -29,15 +29,19 @@ type cursor struct {
 	dictionaryCost int64
 
 	page     *column.Page
-	from, to int // its entries that are left, up to the next deleted row
-	pageEnd  int // the end of its wanted entries
+	from, to int   // its entries that are left, up to the next deleted row
+	pageRow  int64 // the first that starts in it or after it
+	pageEnd  int   // the end of its wanted entries
 
 	deleted   []int64 // those still ahead
 	nextRow   int64   // the first that starts at or after to, while any are
 	inDeleted bool    // the entries at to may be the rest of a deleted row
 }
 
+// start keeps the open chunk and its page, if the rows go on in it.
 func (c *cursor) start(rows stretch, column int, r *room) {
+	goesOn := c.page != nil && c.file == rows.File && c.column == column &&
+		rows.first >= c.pageRow && rows.first < rows.FirstRow(c.chunk.Group+1)
 	c.file = rows.File
 	c.column = column
 	c.room = r
@@ -46,6 +50,20 @@ func (c *cursor) start(rows stretch, column int, r *room) {
 	c.deleted = rows.deleted
 	c.nextRow = rows.first
 	c.inDeleted = false
+	if !goesOn {
+		c.close()
+		return
+	}
+	c.seek(c.pageRow)
+	c.keepWanted()
+}
+
+// seek begins the search for the first wanted row of the open chunk, at a page that starts with some row.
+func (c *cursor) seek(pageRow int64) {
+	c.inChunk = true
+	c.seeking = true
+	c.chunkRow = pageRow
+	c.chunkEnd = min(c.file.FirstRow(c.chunk.Group+1), c.end)
 }
 
 // close frees the page and the dictionary. The cursor can be started again.
@@ -71,11 +89,8 @@ func (c *cursor) openChunk(ctx context.Context) error {
 	if c.chunk.Err != nil {
 		return c.chunk.Err
 	}
-	c.inChunk = true
-	c.seeking = true
 	c.nextPage = 0
-	c.chunkRow = c.file.FirstRow(group)
-	c.chunkEnd = min(c.file.FirstRow(group+1), c.end)
+	c.seek(c.file.FirstRow(group))
 	c.chunk.PrefetchWithDictionary(ctx, 0)
 	dictionary, err := c.chunk.Dictionary(ctx)
 	if err != nil {
@@ -173,6 +188,7 @@ func (c *cursor) checkEnd() error {
 func (c *cursor) keepWanted() {
 	entries := &c.page.Batch
 	first := c.chunkRow
+	c.pageRow = first
 	c.chunkRow += int64(entries.Rows())
 	c.from = 0
 	c.pageEnd = entries.Len

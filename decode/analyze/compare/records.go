@@ -203,22 +203,22 @@ func (r *recordWalk) note(change SchemaChange) {
 	}
 }
 
-// compare runs a job for each column of each window.
+// compare runs a job for each column of each series of windows.
 func (r *recordWalk) compare(ctx context.Context, windows []*window) error {
 	if len(windows) == 0 {
 		return nil
 	}
-	ends := make([]int, len(windows)) // of each window's jobs
+	isRemote := windows[0].a.Source.Remote() || windows[0].b.Source.Remote()
+	all := inSeries(windows)
+	starts := make([]int, len(all)) // of each series' jobs
 	jobs := 0
-	for i, w := range windows {
-		jobs += len(w.pairs)
-		ends[i] = jobs
+	for i, series := range all {
+		starts[i] = jobs
+		jobs += len(series[0].pairs)
 	}
-	workers := parallel.Decoders(windows[0].a.Source.Remote() || windows[0].b.Source.Remote())
-	err := parallel.Each(jobs, workers, func(job int) error {
-		i, _ := slices.BinarySearch(ends, job+1)
-		w := windows[i]
-		return r.compareColumn(ctx, w, w.pairs[job-ends[i]+len(w.pairs)])
+	err := parallel.Each(jobs, parallel.Decoders(isRemote), func(job int) error {
+		after, _ := slices.BinarySearch(starts, job+1)
+		return r.compareColumn(ctx, all[after-1], job-starts[after-1])
 	})
 	if err != nil {
 		return err
@@ -229,17 +229,20 @@ func (r *recordWalk) compare(ctx context.Context, windows []*window) error {
 	return r.describeCells(ctx)
 }
 
-func (r *recordWalk) compareColumn(ctx context.Context, w *window, p *pair) error {
+// compareColumn compares the nth pair of each window.
+func (r *recordWalk) compareColumn(ctx context.Context, series []*window, n int) error {
 	c := comparers.Get()
 	defer comparers.Put(c)
-	c.start(w, p)
 	defer c.close()
-	if err := c.run(ctx); err != nil {
-		return w.naming(err)
-	}
-	r.progress(c.storedBytes)
-	if c.marks.count > 0 {
-		r.record(p, &c.marks)
+	for _, w := range series {
+		c.start(w, w.pairs[n])
+		if err := c.run(ctx); err != nil {
+			return w.naming(err)
+		}
+		r.progress(c.storedBytes)
+		if c.marks.count > 0 {
+			r.record(c.pair, &c.marks)
+		}
 	}
 	return nil
 }

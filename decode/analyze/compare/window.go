@@ -37,6 +37,23 @@ func windowRows(a, b stretch) int64 {
 	return min(left, b.FirstRow(lastB+1)-b.first)
 }
 
+// inSeries joins short windows that share a file, as when small files are held against one that has merged them.
+// One job goes through a series, and so decodes the large file's dictionary and page once, not for each window.
+func inSeries(windows []*window) (all [][]*window) {
+	first := 0
+	for i := 1; i <= len(windows); i++ {
+		if i == len(windows) || !windows[i].continues(windows[i-1]) || windows[i].first-windows[first].first >= fewestRows {
+			all = append(all, windows[first:i])
+			first = i
+		}
+	}
+	return all
+}
+
+func (w *window) continues(before *window) bool {
+	return len(w.pairs) == len(before.pairs) && (w.a.File == before.a.File || w.b.File == before.b.File)
+}
+
 // naming gives a side's error the path of that side's file.
 func (w *window) naming(err error) error {
 	if inSide, ok := errors.AsType[*SideError](err); ok {
