@@ -46,6 +46,12 @@ func (s *settings) pasted() string {
 	if s.Anonymous {
 		flags += " --no-sign-request"
 	}
+	if s.Snapshot != "" {
+		flags += " --snapshot " + shellWord(string(s.Snapshot))
+	}
+	if s.AllFiles {
+		flags += " --all-files"
+	}
 	return flags
 }
 

@@ -26,6 +26,8 @@ type settings struct {
 	Salvage         bool
 	Like            string
 	Anonymous       bool
+	Snapshot        identifier
+	AllFiles        bool
 }
 
 type byteSize uint64
@@ -43,6 +45,17 @@ func (b *byteSize) Set(typed string) error {
 	return nil
 }
 
+// identifier is a string that the help calls ID.
+type identifier string
+
+func (i *identifier) String() string { return string(*i) }
+func (i *identifier) Type() string   { return "ID" }
+
+func (i *identifier) Set(typed string) error {
+	*i = identifier(typed)
+	return nil
+}
+
 func addSettings(cmd *cobra.Command) *settings {
 	s := &settings{Cache: 256 << 20}
 	flags := cmd.Flags()
@@ -52,6 +65,8 @@ func addSettings(cmd *cobra.Command) *settings {
 	flags.BoolVar(&s.Salvage, "salvage", false, "ignore the footer, and find the pages by their headers")
 	flags.StringVar(&s.Like, "like", "", "salvage with the schema of this sound `FILE`")
 	flags.BoolVar(&s.Anonymous, "no-sign-request", false, "read a public S3 bucket without credentials")
+	flags.Var(&s.Snapshot, "snapshot", "read this version of a Delta Lake table or snapshot of an Iceberg table")
+	flags.BoolVar(&s.AllFiles, "all-files", false, "list a table's dead files too")
 	return s
 }
 
@@ -79,6 +94,8 @@ func (s *settings) open(ctx context.Context, sources []string, mountPoint string
 		IgnoreChecksums: s.IgnoreChecksums,
 		Salvage:         s.Salvage,
 		Like:            s.Like,
+		Snapshot:        string(s.Snapshot),
+		AllFiles:        s.AllFiles,
 	}
 	err := s.readKeys()
 	if err != nil {
