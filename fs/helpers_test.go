@@ -54,7 +54,9 @@ func failingFolder(err error) vfs.Dir {
 type fakeSource struct {
 	show             func(version uint64) vfs.Dir
 	weight           int64
+	trustedFor       time.Duration
 	changes, retired atomic.Uint64
+	questions        atomic.Int64
 }
 
 func unchanging(dir vfs.Dir) *fakeSource {
@@ -74,12 +76,18 @@ type fakeSnapshot struct {
 	version uint64
 }
 
-func (s *fakeSnapshot) Stale() bool                { return s.version != s.source.version() }
-func (s *fakeSnapshot) ModTime() time.Time         { return time.Unix(int64(s.version), 0) }
-func (s *fakeSnapshot) Open(context.Context) error { return nil }
-func (s *fakeSnapshot) Version() vfs.Version       { return vfs.Version{ID: s.version} }
-func (s *fakeSnapshot) Weight() int64              { return s.source.weight }
-func (s *fakeSnapshot) Retire()                    { s.source.retired.Add(1) }
+func (s *fakeSnapshot) Stale() bool {
+	s.source.questions.Add(1)
+	return s.version != s.source.version()
+}
+
+func (s *fakeSnapshot) Recheck(context.Context) bool { return s.Stale() }
+func (s *fakeSnapshot) TrustedFor() time.Duration    { return s.source.trustedFor }
+func (s *fakeSnapshot) ModTime() time.Time           { return time.Unix(int64(s.version), 0) }
+func (s *fakeSnapshot) Open(context.Context) error   { return nil }
+func (s *fakeSnapshot) Version() vfs.Version         { return vfs.Version{ID: s.version} }
+func (s *fakeSnapshot) Weight() int64                { return s.source.weight }
+func (s *fakeSnapshot) Retire()                      { s.source.retired.Add(1) }
 
 // failureLog has the paths that a tree has been told about.
 type failureLog struct {

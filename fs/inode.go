@@ -125,9 +125,9 @@ func (s *server) enter(
 	s.describe(in, &out.Attr)
 	if lasting && in.isVersionsTop() {
 		// The source is not watched once its snapshot is let go, so a path must be asked for again.
-		out.SetEntryTimeout(time.Second)
+		out.SetEntryTimeout(min(time.Second, within.entryLife()))
 	} else if lasting {
-		out.SetEntryTimeout(forever)
+		out.SetEntryTimeout(within.entryLife())
 	}
 	if lasting || isFile {
 		out.SetAttrTimeout(forever)
@@ -169,7 +169,7 @@ func (s *server) bind(in *inode, node vfs.Node, within *scope) {
 		within.add(in)
 	}
 	if snapshot, ok := node.(vfs.Snapshot); ok {
-		in.own = &scope{snapshot: snapshot, root: in}
+		in.own = &scope{snapshot: snapshot, root: in, trustedFor: snapshot.TrustedFor()}
 	}
 }
 
@@ -250,7 +250,8 @@ func (s *server) open(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
 		return nil, within, err
 	}
 	// It may have been opened long before, with nobody watching it since.
-	if unwatched := s.watch(within); unwatched != nil && unwatched.Stale() {
+	unwatched := s.watch(within)
+	if unwatched != nil && unwatched.Stale() || s.recheck(ctx, within) {
 		s.expire(within)
 		dir, within, err = s.resolve(ctx, in)
 		if err == nil {

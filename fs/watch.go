@@ -29,6 +29,10 @@ type scope struct {
 	first    *inode // the head of the list of its members
 	used     uint64 // the server's clock at its last use; 0 if it has never been watched
 	expired  bool
+
+	trustedFor     time.Duration // 0 if it is polled; this never changes
+	checked        time.Time     // when a use last had it asked
+	listingDropped bool          // the kernel has been told to drop its root's listing since
 }
 
 func (sc *scope) add(in *inode) {
@@ -182,7 +186,7 @@ func (s *server) maintain(done <-chan struct{}) {
 	}
 }
 
-// review expires the snapshots that are stale, and the least recently used past the limits.
+// review expires the polled snapshots that are stale, and the least recently used past the limits.
 func (s *server) review(checkStale bool) {
 	s.mu.Lock()
 	scopes := slices.SortedFunc(maps.Keys(s.watched), func(a, b *scope) int { return cmp.Compare(b.used, a.used) })
@@ -195,7 +199,11 @@ func (s *server) review(checkStale bool) {
 	var weight int64
 	for i, snapshot := range snapshots {
 		weight += snapshot.Weight()
-		if checkStale && snapshot.Stale() {
+		isPolled := scopes[i].trustedFor == 0
+		if !isPolled {
+			s.dropOldListing(scopes[i])
+		}
+		if checkStale && isPolled && snapshot.Stale() {
 			s.expire(scopes[i])
 		} else if i >= mostWatched || i >= alwaysKept && weight > mostWeight {
 			s.letGo(scopes[i])

@@ -33,7 +33,8 @@ type Location interface {
 // Watched is something that may change.
 type Watched interface {
 	ModTime() time.Time
-	// Stale reports whether the location has changed. It does not wait for the network.
+	// Stale reports whether the location has changed. It does not wait for the network, but may start a
+	// request, whose answer a later call gives.
 	Stale() bool
 }
 
@@ -93,7 +94,7 @@ type Options struct {
 	Anonymous  bool          // send S3 requests unsigned
 	MountPoint string        // a local directory never to look into
 	Stall      time.Duration // how long a server may send nothing; 0 is 20 seconds
-	Recheck    time.Duration // how often a remote source is checked for change; 0 is 30 seconds
+	Recheck    time.Duration // how long a remote source is taken to be unchanged; 0 is 30 seconds
 }
 
 // System opens sources, and counts what is read from them. It owns what they share: open files, fetched
@@ -106,6 +107,7 @@ type System struct {
 	descriptors descriptors
 	extents     extents
 	clients     clients
+	questions   questions
 	streams     sync.Map // the descriptors that have been located
 }
 

@@ -46,6 +46,11 @@ type Snapshot interface {
 	Dir
 	// Stale reports whether a new Snapshot would show something else.
 	Stale() bool
+	// TrustedFor is 0 if Stale is cheap enough to poll. Otherwise asking costs a request, and this is how
+	// long an answer holds.
+	TrustedFor() time.Duration
+	// Recheck is Stale, but waits a little for the answer to such a request.
+	Recheck(ctx context.Context) bool
 	ModTime() time.Time
 	// Open reads what a listing needs, unless that has been done.
 	Open(ctx context.Context) error

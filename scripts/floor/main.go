@@ -19,12 +19,14 @@ import (
 
 type snapshot struct{ vfs.Dir }
 
-func (snapshot) Open(context.Context) error { return nil }
-func (snapshot) Version() vfs.Version       { return vfs.Version{} }
-func (snapshot) Stale() bool                { return false }
-func (snapshot) ModTime() time.Time         { return time.Time{} }
-func (snapshot) Weight() int64              { return 0 }
-func (snapshot) Retire()                    {}
+func (snapshot) Open(context.Context) error   { return nil }
+func (snapshot) Version() vfs.Version         { return vfs.Version{} }
+func (snapshot) Stale() bool                  { return false }
+func (snapshot) TrustedFor() time.Duration    { return 0 }
+func (snapshot) Recheck(context.Context) bool { return false }
+func (snapshot) ModTime() time.Time           { return time.Time{} }
+func (snapshot) Weight() int64                { return 0 }
+func (snapshot) Retire()                      {}
 
 func load(listing string) vfs.Dir {
 	empty := &vfs.File{Content: vfs.Only(vfs.Bytes(nil)), Space: cache.New(0).NewSpace()}
