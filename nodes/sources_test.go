@@ -14,60 +14,26 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/johannesboyne/gofakes3"
-	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
 	"pqfs/decode/base/parallel"
 	"pqfs/decode/format/crypt"
 	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 	"pqfs/decode/source"
+	"pqfs/decode/source/storetest"
 )
 
 // bucket is in gofakes3, or in the real server that PQFS_TEST_S3 names.
 type bucket struct {
+	*storetest.Bucket
 	client *s3.Client
 	name   string
 }
 
 func newBucket(t *testing.T) bucket {
-	endpoint := os.Getenv("PQFS_TEST_S3")
-	if endpoint == "" {
-		server := httptest.NewServer(gofakes3.New(s3mem.New()).Server())
-		t.Cleanup(server.Close)
-		endpoint = server.URL
-	}
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
-			t.Setenv(name, "")
-		}
-	}
-	for name, value := range map[string]string{
-		"ENDPOINT_URL":            endpoint,
-		"ACCESS_KEY_ID":           "pqfs-test",
-		"SECRET_ACCESS_KEY":       "pqfs-test-secret",
-		"REGION":                  "us-east-1",
-		"EC2_METADATA_DISABLED":   "true",
-		"CONFIG_FILE":             os.DevNull,
-		"SHARED_CREDENTIALS_FILE": os.DevNull,
-	} {
-		t.Setenv("AWS_"+name, value)
-	}
-	b := bucket{s3.NewFromConfig(Must(config.LoadDefaultConfig(t.Context())), func(o *s3.Options) {
-		o.UsePathStyle = true
-		o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
-	}), fmt.Sprint("b", time.Now().UnixNano())}
-	Must(b.client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: &b.name}))
-	return b
-}
-
-func (b bucket) put(key string, data []byte) string {
-	input := &s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data)}
-	Must(b.client.PutObject(context.Background(), input))
-	return "s3://" + b.name + "/" + key
+	b := storetest.S3(t)
+	return bucket{Bucket: b, client: storetest.S3Client(t), name: strings.Split(b.URL, "/")[2]}
 }
 
 // serve puts a file behind HTTP. Before may answer a request itself, and says whether it has.
@@ -113,7 +79,7 @@ func checkRemote(t *testing.T, data []byte, pathsOf func(*view) []string) {
 	local := openBytes(t, data)
 	paths := pathsOf(local)
 	var remotes []*view
-	for _, url := range []string{newBucket(t).put("a b/c", data), serve(t, &data, nil)} {
+	for _, url := range []string{newBucket(t).Put("a b/c", data), serve(t, &data, nil)} {
 		v := openWith(t, url, Options{})
 		if !slices.Equal(pathsOf(v), paths) {
 			t.Fatal("the names differ")
@@ -153,7 +119,7 @@ func TestLargeRemoteChunksEqualTheLocalOnes(t *testing.T) {
 
 func TestAPresignedURLIsRead(t *testing.T) {
 	b := newBucket(t)
-	b.put("a b/c", large(true))
+	b.Put("a b/c", large(true))
 	openWith(t, b.presign("a b/c"), Options{}).wants("rows/16384.csv", "x\n1\n")
 }
 
@@ -206,7 +172,11 @@ func TestPassingFaultsAreRetriedAndNeverCached(t *testing.T) {
 				}
 				return bad
 			})
-			v := openWith(t, url, Options{Source: source.Options{Stall: 300 * time.Millisecond}})
+			v := openWith(
+				t,
+				url,
+				Options{Source: source.Options{Stall: 300 * time.Millisecond, Pause: time.Millisecond}},
+			)
 			f := v.file(page)
 			broken.Store(true)
 			if _, err := f.Size(t.Context()); err == nil || strings.Contains(err.Error(), "SECRET") {
@@ -225,10 +195,10 @@ func TestAReplacedObjectIsNeverMixedWithItsSuccessor(t *testing.T) {
 	b := newBucket(t)
 	data := large(true)
 	options := Options{Source: source.Options{Recheck: time.Millisecond}}
-	views := []*view{openWith(t, b.put("x", data), options), openWith(t, serve(t, &data, nil), options)}
+	views := []*view{openWith(t, b.Put("x", data), options), openWith(t, serve(t, &data, nil), options)}
 	watcher := openWith(t, "s3://"+b.name+"/x", options)
 	data = append(large(true)[:1000], large(true)[999:]...)
-	b.put("x", data)
+	b.Put("x", data)
 	for _, v := range views {
 		v.fails("rows/all.csv", "changed")
 	}
@@ -266,13 +236,13 @@ func TestAnS3PrefixIsADataset(t *testing.T) {
 	part := Column(meta.Int32, DataPage(1, meta.Plain, Ints(7)))
 	const parts = 1001 // one more than a reply can list
 	Must(0, parallel.Each(parts, 16, func(i int) error {
-		b.put(fmt.Sprintf("table/day=1/%04d.parquet", i), part)
+		b.Put(fmt.Sprintf("table/day=1/%04d.parquet", i), part)
 		return nil
 	}))
-	b.put("table/_SUCCESS", nil)
-	b.put("table/notes", []byte("plain text"))
-	b.put("table/day=2/000000_0", part)
-	b.put("table/day=2/bad.parquet", part[:30])
+	b.Put("table/_SUCCESS", nil)
+	b.Put("table/notes", []byte("plain text"))
+	b.Put("table/day=2/000000_0", part)
+	b.Put("table/day=2/bad.parquet", part[:30])
 	v := openWith(t, "s3://"+b.name+"/table", Options{})
 	lines := table(v.cat("files.csv"))
 	if last := lines[len(lines)-1]; len(lines) != parts+3 || lines[parts+1][0] != "day=2/000000_0" ||

@@ -46,6 +46,9 @@ func (s *settings) pasted() string {
 	if s.Anonymous {
 		flags += " --no-sign-request"
 	}
+	if s.RequesterPays {
+		flags += " --requester-pays"
+	}
 	if s.Snapshot != "" {
 		flags += " --snapshot " + shellWord(string(s.Snapshot))
 	}

@@ -15,8 +15,8 @@ const rootHelp = `pqfs shows a Parquet file as a tree of text files: row groups,
 and reports. Files are made when they are read, so only the pages touched are decompressed.
 "pqfs FILE" prints an overview, and "pqfs cat FILE README.txt" lists the tree's paths.
 
-A SOURCE is a file, a directory, an s3:// or http(s):// URL, or - for standard input. Only mount
-and run need FUSE.
+A SOURCE is a file, a directory, a quoted glob, an s3://, gs://, az://, abfss:// or http(s):// URL,
+or - for standard input. Only mount and run need FUSE.
 
 Exit status: 0 done; 1 failed, or check found a fault; 2 wrong usage; 3 check found no fault but
 could not test everything. grep and diff exit as their namesakes do: 1 for no match or for a

@@ -26,6 +26,7 @@ type settings struct {
 	Salvage         bool
 	Like            string
 	Anonymous       bool
+	RequesterPays   bool
 	Snapshot        identifier
 	AllFiles        bool
 }
@@ -64,7 +65,8 @@ func addSettings(cmd *cobra.Command) *settings {
 	flags.StringVar(&s.KeysFile, "keys", "", "JSON `FILE` with the hex keys of encrypted files")
 	flags.BoolVar(&s.Salvage, "salvage", false, "ignore the footer, and find the pages by their headers")
 	flags.StringVar(&s.Like, "like", "", "salvage with the schema of this sound `FILE`")
-	flags.BoolVar(&s.Anonymous, "no-sign-request", false, "read a public S3 bucket without credentials")
+	flags.BoolVar(&s.Anonymous, "no-sign-request", false, "read a public bucket, and send no credentials")
+	flags.BoolVar(&s.RequesterPays, "requester-pays", false, "agree to pay for reading a requester-pays bucket")
 	flags.Var(&s.Snapshot, "snapshot", "read this version of a Delta Lake table or snapshot of an Iceberg table")
 	flags.BoolVar(&s.AllFiles, "all-files", false, "list a table's dead files too")
 	return s
@@ -89,7 +91,7 @@ func (s *settings) readKeys() error {
 
 func (s *settings) open(ctx context.Context, sources []string, mountPoint string) (*nodes.Tree, error) {
 	options := nodes.Options{
-		Source:          source.Options{Anonymous: s.Anonymous, MountPoint: mountPoint},
+		Source:          source.Options{Anonymous: s.Anonymous, RequesterPays: s.RequesterPays, MountPoint: mountPoint},
 		CacheSize:       int64(s.Cache),
 		IgnoreChecksums: s.IgnoreChecksums,
 		Salvage:         s.Salvage,

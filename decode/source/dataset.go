@@ -26,10 +26,12 @@ func Workers(l Location) int {
 // magicSize is the length of the mark that a Parquet file starts with.
 const magicSize = 4
 
+func isMagic(mark []byte) bool { return string(mark) == "PAR1" || string(mark) == "PARE" }
+
 // candidate is a folder's member that may belong to the dataset.
 type candidate struct {
 	Entry
-	head func(ctx context.Context) ([]byte, error) // the first four bytes
+	mark func(ctx context.Context) ([]byte, error) // the first four bytes, or the last if those are Parquet's
 }
 
 // hidden reports whether readers pass over a name, by Hadoop's rule. A folder that starts with an
@@ -60,8 +62,8 @@ func members(ctx context.Context, watched Watched, candidates []candidate, worke
 		case c.IsFolder || namedParquet(c.Name()):
 			keep[i] = true
 		case c.Size >= magicSize && !namedOther(c.Name()):
-			head, err := c.head(ctx)
-			keep[i] = err != nil || string(head) == "PAR1" || string(head) == "PARE"
+			mark, err := c.mark(ctx)
+			keep[i] = err != nil || isMagic(mark)
 		}
 		return ctx.Err()
 	})
@@ -83,10 +85,10 @@ func members(ctx context.Context, watched Watched, candidates []candidate, worke
 
 func byName(a, b Entry) int { return strings.Compare(a.Name(), b.Name()) }
 
-// asVersion keeps a nil folder from becoming a Version that is not nil.
-func asVersion(folder *Folder, err error) (Version, error) {
+// asVersion keeps a nil pointer from becoming a Version that is not nil.
+func asVersion[V Version](version V, err error) (Version, error) {
 	if err != nil {
 		return nil, err
 	}
-	return folder, nil
+	return version, nil
 }

@@ -38,8 +38,10 @@ var errNotFound = errors.New("no such object or prefix")
 
 // IsNotFound reports whether Open failed because there is nothing at the location.
 func IsNotFound(err error) bool {
-	return errors.Is(err, errNotFound) || errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) ||
-		refusedWith(err, http.StatusNotFound, http.StatusGone)
+	if isRefusal(err) { // its cause may be a missing file of credentials
+		return refusedWith(err, http.StatusNotFound, http.StatusGone)
+	}
+	return errors.Is(err, errNotFound) || errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR)
 }
 
 // nowhere is a path below something that cannot be a folder.
@@ -77,35 +79,4 @@ func asPrefix(key string) string {
 func prefixAbove(key string) string {
 	above, _ := path.Split(strings.TrimSuffix(key, "/"))
 	return above
-}
-
-func (l *s3Location) child(relativePath string) Location {
-	return &s3Location{system: l.system, bucket: l.bucket, key: asPrefix(l.key) + relativePath}
-}
-
-func (l *s3Location) parent() (Location, bool) {
-	if l.key == "" {
-		return nil, false
-	}
-	return &s3Location{system: l.system, bucket: l.bucket, key: prefixAbove(l.key)}, true
-}
-
-// at keeps the query, as a signature may be good for a whole folder.
-func (l *httpLocation) at(path string) Location {
-	address := *l.address
-	address.Path = path
-	address.RawPath = ""
-	return &httpLocation{system: l.system, address: &address}
-}
-
-func (l *httpLocation) child(relativePath string) Location {
-	return l.at(asPrefix(l.address.Path) + relativePath)
-}
-
-func (l *httpLocation) parent() (Location, bool) {
-	above := prefixAbove(l.address.Path)
-	if above == "" {
-		return nil, false
-	}
-	return l.at(above), true
 }

@@ -1,22 +1,18 @@
 package source
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"path"
 	"strings"
-	"sync"
-
-	"pqfs/decode/base/parallel"
+	"sync/atomic"
 )
 
 type httpLocation struct {
 	system  *System
 	address *url.URL
+	token   bearerToken
 }
 
 func (l *httpLocation) Name() string {
@@ -31,82 +27,76 @@ func (l *httpLocation) String() string {
 	return l.address.Scheme + "://" + l.address.Host + l.address.EscapedPath()
 }
 
+// at keeps the query, as a signature may be good for a whole folder.
+func (l *httpLocation) at(path string) Location {
+	address := *l.address
+	address.Path = path
+	address.RawPath = ""
+	return &httpLocation{system: l.system, address: &address, token: l.token}
+}
+
+func (l *httpLocation) child(relativePath string) Location {
+	return l.at(asPrefix(l.address.Path) + relativePath)
+}
+
+func (l *httpLocation) parent() (Location, bool) {
+	above := prefixAbove(l.address.Path)
+	if above == "" {
+		return nil, false
+	}
+	return l.at(above), true
+}
+
 func (l *httpLocation) Open(ctx context.Context) (Version, error) {
-	return l.system.openRemote(ctx, l.get)
+	file := &httpFile{httpLocation: l}
+	o := l.system.newRemote(file.get)
+	return asVersion(o, o.open(ctx, suffixRange))
 }
 
-func tuneTransport(t *http.Transport) {
-	const connections = 2 * parallel.Requests
-	t.MaxIdleConnsPerHost = connections
-	t.MaxIdleConns = connections
-	t.MaxConnsPerHost = connections
-	t.DisableCompression = true
+// httpFile makes the requests of one opened version. It remembers where a redirect led, which is usually
+// a signed URL that is good for some minutes, and goes there until that fails.
+type httpFile struct {
+	*httpLocation
+	target atomic.Pointer[url.URL]
 }
 
-var httpClient = sync.OnceValue(func() *http.Client {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
-	tuneTransport(transport)
-	return &http.Client{Transport: transport, CheckRedirect: checkRedirect}
-})
-
-func checkRedirect(next *http.Request, via []*http.Request) error {
-	const mostRedirects = 10 // as net/http has by default
-	if len(via) >= mostRedirects {
-		return refusal{error: errors.New("the server redirects in a loop")}
+func (f *httpFile) get(ctx context.Context, w wanted) (*reply, error) {
+	// A target may serve an old version for ever, so a check for change starts at the beginning.
+	if target := f.target.Load(); target != nil && !w.isCheck {
+		response, err := f.request(ctx, target, w)
+		if err == nil {
+			return replyOf(response), nil
+		}
+		f.target.CompareAndSwap(target, nil)
+		if !isRefusal(err) {
+			return nil, err
+		}
 	}
-	next.Header.Del("Referer") // it would hand a signed query to the next host
-	return nil
-}
-
-func (l *httpLocation) get(ctx context.Context, byteRange, tag string) (*reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, l.address.String(), nil)
+	response, err := f.request(ctx, f.address, w)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, err
 	}
-	request.Header.Set("Range", byteRange)
-	request.Header.Set("User-Agent", "pqfs")
-	if strings.HasPrefix(tag, `"`) { // If-Match never matches a weak tag
-		request.Header.Set("If-Match", tag)
+	if wasRedirected := response.Request.Response != nil; wasRedirected {
+		f.target.Store(response.Request.URL)
 	}
-	response, err := httpClient().Do(request)
+	return replyOf(response), nil
+}
+
+func (f *httpFile) request(ctx context.Context, address *url.URL, w wanted) (*http.Response, error) {
+	header := http.Header{"Range": {w.byteRange}}
+	if strings.HasPrefix(w.tag, `"`) { // If-Match never matches a weak tag
+		header.Set("If-Match", w.tag)
+	}
+	token, err := f.token.read(address)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, err
 	}
-	header := response.Header
-	r := &reply{
-		body:   response.Body,
-		length: response.ContentLength,
-		tag:    cmp.Or(header.Get("ETag"), header.Get("Last-Modified")),
+	if token != "" {
+		header.Set("Authorization", "Bearer "+token)
 	}
-	r.modified, _ = http.ParseTime(header.Get("Last-Modified")) // it is optional
-	switch response.StatusCode {
-	case http.StatusPartialContent:
-		// An empty contentRange would mean the whole object, so a missing header must fail to parse.
-		r.contentRange = cmp.Or(header.Get("Content-Range"), "none")
-	case http.StatusOK:
-	default:
-		_ = response.Body.Close()
-		return nil, statusError(response.StatusCode, "")
+	request, err := newRequest(ctx, address.String(), header)
+	if err != nil {
+		return nil, err
 	}
-	return r, nil
-}
-
-// withoutURL drops the URL, query and all, that net/http puts in its errors.
-func withoutURL(err error) error {
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		err = e.Err
-	}
-	if strings.Contains(err.Error(), "?") { // it quotes a redirect's target
-		return errors.New("the server sent a malformed reply or redirect")
-	}
-	return err
-}
-
-// statusError returns a refusal, unless the status is one that another try may get past.
-func statusError(status int, detail string) error {
-	err := fmt.Errorf("the server answered %d %s%s", status, http.StatusText(status), detail)
-	if status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout {
-		return err
-	}
-	return refusal{err, status}
+	return send(request)
 }

@@ -27,11 +27,15 @@ func newLocal(system *System, typed string) (Location, error) {
 	return &local{system: system, path: path, shown: typed}, err
 }
 
-// LocalPath returns a location's absolute path, if it is local.
+// LocalPath returns a location's absolute path, if it is local. That of a glob is the folder above its pattern.
 func LocalPath(l Location) (string, bool) {
 	switch l := l.(type) {
 	case *local:
 		return l.path, true
+	case *glob:
+		return LocalPath(l.Location)
+	case *matching:
+		return LocalPath(l.Location)
 	case *stream:
 		return "/dev/fd/" + strconv.Itoa(l.descriptor), true
 	}
@@ -156,7 +160,7 @@ func (l *local) list(ctx context.Context, version localVersion) (*Folder, error)
 			head := make([]byte, magicSize)
 			return head, file.ReadAt(ctx, head, 0)
 		}
-		candidates = append(candidates, candidate{Entry: entry, head: readHead})
+		candidates = append(candidates, candidate{Entry: entry, mark: readHead})
 	}
 	return members(ctx, folder, candidates, Workers(l))
 }

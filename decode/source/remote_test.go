@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"pqfs/decode/base/fault"
 	. "pqfs/decode/pqtest"
 	"pqfs/decode/source"
+	"pqfs/decode/source/storetest"
 )
 
 // content is longer than the tail that opening a remote object brings along.
@@ -91,8 +91,8 @@ func TestOnlyAnswersThatMayPassAreRetried(t *testing.T) {
 func TestRetriesEnd(t *testing.T) {
 	t.Parallel()
 	s := serve(t, func(_ int, w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
-	_, err := open(t, source.Options{}, s.url)
-	if !fault.Passing(err) || len(s.sent("Range")) != 5 {
+	_, err := open(t, hasty, s.url)
+	if !fault.Passing(err) || len(s.sent("Range")) != 9 {
 		t.Errorf("got %v after %d requests", err, len(s.sent("Range")))
 	}
 }
@@ -165,23 +165,12 @@ func TestAURLIsShownWithoutItsSecrets(t *testing.T) {
 // serveS3 makes a server the only endpoint of S3, and shuts out the machine's own settings.
 func serveS3(t *testing.T, handle func(int, http.ResponseWriter, *http.Request)) *server {
 	s := serve(t, handle)
-	absent := filepath.Join(t.TempDir(), "absent")
-	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL":                    s.url,
-		"AWS_ENDPOINT_URL_S3":                 s.url,
-		"AWS_IGNORE_CONFIGURED_ENDPOINT_URLS": "false",
-		"AWS_EC2_METADATA_DISABLED":           "true",
-		"AWS_ACCESS_KEY_ID":                   "id",
-		"AWS_SECRET_ACCESS_KEY":               "secret",
-		"AWS_SESSION_TOKEN":                   "",
-		"AWS_REGION":                          "us-east-1",
-		"AWS_PROFILE":                         "",
-		"AWS_DEFAULT_PROFILE":                 "",
-		"AWS_CONFIG_FILE":                     absent,
-		"AWS_SHARED_CREDENTIALS_FILE":         absent,
-	} {
-		t.Setenv(name, value)
-	}
+	storetest.Isolate(t, map[string]string{
+		"AWS_ENDPOINT_URL":      s.url,
+		"AWS_ACCESS_KEY_ID":     "id",
+		"AWS_SECRET_ACCESS_KEY": "secret",
+		"AWS_REGION":            "us-east-1",
+	})
 	return s
 }
 

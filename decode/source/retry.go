@@ -14,7 +14,14 @@ import (
 )
 
 const (
-	attempts = 5
+	// A server that answers is there, and may only be busy: its nine tries take 13 to 26 seconds. Other
+	// failures, such as a wrong host name, get five within about a second.
+	busyAttempts = 9
+	attempts     = 5
+	defaultPause = 50 * time.Millisecond
+	// longestWait bounds what the Retry-After headers of one request may add up to.
+	longestWait = 2 * time.Minute
+
 	// Each stall costs a whole timeout, so fewer are borne than other failures.
 	mostStalls   = 2
 	defaultStall = 20 * time.Second
@@ -30,6 +37,18 @@ type refusal struct {
 
 func (r refusal) Unwrap() error { return r.error }
 
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[refusal](err)
+	return ok
+}
+
+// setback is an answer that says that the server cannot serve the request now.
+type setback struct {
+	error
+	status int
+	wait   time.Duration // that it asks for
+}
+
 // refusedWith reports whether err is a refusal with one of these HTTP statuses.
 func refusedWith(err error, statuses ...int) bool {
 	r, ok := errors.AsType[refusal](err)
@@ -41,6 +60,7 @@ func refusedWith(err error, statuses ...int) bool {
 func (s *System) retry(ctx context.Context, try func(ctx context.Context, alive func()) error) error {
 	stall := cmp.Or(s.Stall, defaultStall)
 	stalls := 0
+	var askedToWait time.Duration
 	for attempt := 1; ; attempt++ {
 		watched, cancel := context.WithCancelCause(ctx)
 		timer := time.AfterFunc(stall, func() { cancel(errStalled) })
@@ -51,20 +71,23 @@ func (s *System) retry(ctx context.Context, try func(ctx context.Context, alive 
 			stalls++
 		}
 		cancel(nil)
-		_, refused := errors.AsType[refusal](err)
+		busy, isBusy := errors.AsType[setback](err)
+		askedToWait += max(busy.wait, 0)
 		switch {
-		case err == nil || refused || fault.KindOf(err) != fault.Unavailable:
+		case err == nil || isRefusal(err) || fault.KindOf(err) != fault.Unavailable:
 			return err
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case attempt == attempts || stalls == mostStalls:
+		case askedToWait > longestWait:
+			return fmt.Errorf("%w, and asks for a wait of %s", err, busy.wait.Round(time.Second))
+		case attempt == busyAttempts || attempt >= attempts && !isBusy || stalls == mostStalls:
 			return fmt.Errorf("%w (tried %d times)", err, attempt)
 		}
 		// The pause doubles, and is partly random so that requests that failed together do not return
 		// together.
-		pause := 25 * time.Millisecond << attempt
+		pause := cmp.Or(s.Pause, defaultPause) << (attempt - 1)
 		select {
-		case <-time.After(pause + rand.N(pause)):
+		case <-time.After(max(pause, busy.wait) + rand.N(pause)):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

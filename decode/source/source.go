@@ -1,4 +1,4 @@
-// Package source finds and reads files: local ones, pipes, over HTTP and in S3.
+// Package source finds and reads files: local ones, pipes, over HTTP and in object stores.
 //
 // A Location is a place. Opening it gives a Version: the Object or Folder that is there now. A file may be
 // rewritten while it is being read, and bytes of two versions could decode to rows that neither has. So
@@ -10,8 +10,6 @@ package source
 
 import (
 	"context"
-	"net/url"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -64,7 +62,7 @@ type Object interface {
 	Confirm(ctx context.Context) error
 }
 
-// Folder is one version of a directory or an S3 prefix.
+// Folder is one version of a directory or a store's prefix.
 type Folder struct {
 	Watched
 	Entries []Entry // its subfolders and Parquet files, by name
@@ -91,10 +89,12 @@ type Entry struct {
 
 // Options apply to every source.
 type Options struct {
-	Anonymous  bool          // send S3 requests unsigned
-	MountPoint string        // a local directory never to look into
-	Stall      time.Duration // how long a server may send nothing; 0 is 20 seconds
-	Recheck    time.Duration // how long a remote source is taken to be unchanged; 0 is 30 seconds
+	Anonymous     bool          // send no credentials
+	RequesterPays bool          // agree to pay for requests to a bucket whose owner does not
+	MountPoint    string        // a local directory never to look into
+	Stall         time.Duration // how long a server may send nothing; 0 is 20 seconds
+	Pause         time.Duration // before a failed request is first tried again; 0 is 50 milliseconds
+	Recheck       time.Duration // how long a remote source is taken to be unchanged; 0 is 30 seconds
 }
 
 // System opens sources, and counts what is read from them. It owns what they share: open files, fetched
@@ -106,42 +106,10 @@ type System struct {
 
 	descriptors descriptors
 	extents     extents
-	clients     clients
+	sniffed     sniffed
 	questions   questions
+	buckets     sync.Map // of *bucket, by URL
 	streams     sync.Map // the descriptors that have been located
-}
-
-// Locate parses a path or URL as a user types it.
-func (s *System) Locate(typed string) (Location, error) {
-	if typed == "" {
-		return nil, fault.Invalid.New("the source is an empty string; the current folder is .")
-	}
-	if descriptor, isStream := Descriptor(typed); isStream {
-		return s.locateStream(typed, descriptor)
-	}
-	scheme, rest, isURL := strings.Cut(typed, "://")
-	if !isURL || strings.ContainsAny(scheme, "/.") {
-		return newLocal(s, typed)
-	}
-	switch strings.ToLower(scheme) {
-	case "s3", "s3a":
-		bucket, key, _ := strings.Cut(rest, "/")
-		if bucket == "" || strings.ContainsAny(bucket, ":@") {
-			return nil, fault.Invalid.New("an S3 source is s3://BUCKET/KEY; " +
-				"credentials come from the AWS environment or profile")
-		}
-		return &s3Location{system: s, bucket: bucket, key: key}, nil
-	case "http", "https":
-		address, err := url.Parse(typed)
-		if err != nil || address.Host == "" { // the parser's message would repeat the query
-			return nil, fault.Invalid.New("the %s:// source is not a valid URL", scheme)
-		}
-		return &httpLocation{s, address}, nil
-	case "file":
-		return newLocal(s, rest)
-	}
-	return nil, fault.Invalid.New("%s:// is not supported: a source is a path, or an s3://, http:// or https:// URL",
-		scheme)
 }
 
 // ErrChanged is returned for a read of a file that has been rewritten, replaced or removed.
