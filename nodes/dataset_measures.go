@@ -69,7 +69,11 @@ func (v *datasetView) tune(ctx context.Context) (*tuning.Tuning, error) {
 	return t, nil
 }
 
-func (v *datasetView) tuneBy(ctx context.Context, picker *tuning.Picker, picked []dataset.Member) (*tuning.Tuning, error) {
+func (v *datasetView) tuneBy(
+	ctx context.Context,
+	picker *tuning.Picker,
+	picked []dataset.Member,
+) (*tuning.Tuning, error) {
 	var files []compare.Part
 	defer func() {
 		for _, f := range files {

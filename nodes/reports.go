@@ -126,7 +126,11 @@ func fromShared[T cache.Item](
 }
 
 func renderShared[T cache.Item](
-	ctx context.Context, space *cache.Space, key cache.Key, analyze func(context.Context) (T, error), render renderer[T],
+	ctx context.Context,
+	space *cache.Space,
+	key cache.Key,
+	analyze func(context.Context) (T, error),
+	render renderer[T],
 ) ([]byte, error) {
 	shared, pin, err := cache.Get(ctx, space, key, func() (T, error) { return analyze(ctx) })
 	if err != nil {

@@ -51,6 +51,10 @@ func (o *overview) summary(ctx context.Context) {
 		o.failIn(summaryPath, err)
 		return
 	}
+	o.showSummary(lines)
+}
+
+func (o *overview) showSummary(lines []string) {
 	totals, rest := firstParagraph(lines)
 	o.section(o.tree.Locations()[0].String(), totals...)
 	columns := columnLines(rest)

@@ -72,7 +72,15 @@ type jsonRows struct {
 
 func newJSONRows(s Side, rows stretch, l leaf) *jsonRows {
 	writer := record.NewFieldWriter(rows.File, text.JSON, []record.Field{{Name: "v", Node: l.field()}})
-	return &jsonRows{side: s, file: rows.File, writer: writer, row: rows.first, end: rows.end, taken: rows.first, deleted: rows.deleted}
+	return &jsonRows{
+		side:    s,
+		file:    rows.File,
+		writer:  writer,
+		row:     rows.first,
+		end:     rows.end,
+		taken:   rows.first,
+		deleted: rows.deleted,
+	}
 }
 
 // next returns a row's value, which is valid until the next call.

@@ -42,7 +42,8 @@ func windowRows(a, b stretch) int64 {
 func inSeries(windows []*window) (all [][]*window) {
 	first := 0
 	for i := 1; i <= len(windows); i++ {
-		if i == len(windows) || !windows[i].continues(windows[i-1]) || windows[i].first-windows[first].first >= fewestRows {
+		if i == len(windows) || !windows[i].continues(windows[i-1]) ||
+			windows[i].first-windows[first].first >= fewestRows {
 			all = append(all, windows[first:i])
 			first = i
 		}

@@ -214,9 +214,9 @@ func TestEachRuleFiresOnlyWhereItShould(t *testing.T) {
 
 func TestTheManualHasARowForEachRule(t *testing.T) {
 	manual := string(Read("../docs/findings.md"))
-	for _, r := range rules {
-		if !strings.Contains(manual, "\n| `"+r.name+"` |") {
-			t.Errorf("it lacks %s", r.name)
+	for _, name := range Names() {
+		if name != Warning && !strings.Contains(manual, "\n| `"+name+"` |") {
+			t.Errorf("it lacks %s", name)
 		}
 	}
 }

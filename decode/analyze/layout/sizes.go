@@ -1,8 +1,6 @@
 package layout
 
 import (
-	"slices"
-
 	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
 )
@@ -103,9 +101,11 @@ func (s *Sizes) AddFooter(f *file.File, names []string) {
 		columns[i] = s.column(name)
 	}
 	claims := footerClaims{sizes: s, left: f.Source.Size()}
-	first, last := frame(f)
-	for _, r := range slices.Concat(first, last) {
-		claims.take(r.Kind, r.Length)
+	claims.take(Magic, file.MagicSize)
+	if !f.Trailer.Rebuilt {
+		claims.take(Footer, int64(len(f.Trailer.Stored)))
+		claims.take(FooterLength, file.TailSize-file.MagicSize)
+		claims.take(Magic, file.MagicSize)
 	}
 	var chunk file.Chunk
 	for group := range f.RowGroups {

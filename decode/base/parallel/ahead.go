@@ -5,38 +5,40 @@ import (
 	"sync"
 )
 
-// Ahead yields the results of jobs 0 to count-1 in order, while so many workers run the next ones. When
-// the loop ends, so have all jobs. A job must not panic.
-func Ahead[T any](count, workers int, job func(i int) T) iter.Seq2[int, T] {
-	const spare = 8 // results that may wait, so that short jobs need not wake the loop one by one
+// Ahead yields the results of jobs 0 to count-1 in order, while up to so many later ones run. When the
+// loop ends, so have all jobs. A job must not panic.
+func Ahead[T any](count, ahead int, job func(i int) T) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
-		results := make([]chan T, min(workers+spare, count)) // a ring
-		for i := range results {
-			results[i] = make(chan T, 1)
-		}
-		jobs := make(chan int, len(results))
+		// A goroutine for each job would grow its stack anew, which is a tenth of reading a small footer.
+		lanes := make([]lane[T], min(ahead+1, count))
 		var running sync.WaitGroup
-		for range min(workers, count) {
-			running.Go(func() {
-				for i := range jobs {
-					results[i%len(results)] <- job(i)
-				}
-			})
+		defer running.Wait()
+		for i := range lanes {
+			lanes[i] = lane[T]{jobs: make(chan int, 1), results: make(chan T, 1)}
+			defer close(lanes[i].jobs)
+			lanes[i].jobs <- i
+			running.Go(func() { lanes[i].run(job) })
 		}
-		defer func() {
-			close(jobs)
-			for range jobs { // those that have not been started are dropped
-			}
-			running.Wait()
-		}()
-		next := 0
 		for i := range count {
-			for ; next < min(i+len(results), count); next++ {
-				jobs <- next
-			}
-			if !yield(i, <-results[i%len(results)]) {
+			current := lanes[i%len(lanes)]
+			if !yield(i, <-current.results) {
 				return
 			}
+			if next := i + len(lanes); next < count {
+				current.jobs <- next
+			}
 		}
+	}
+}
+
+// lane runs every so many'th job. It is given the next only once its result has been used.
+type lane[T any] struct {
+	jobs    chan int
+	results chan T
+}
+
+func (l lane[T]) run(job func(int) T) {
+	for i := range l.jobs {
+		l.results <- job(i)
 	}
 }
