@@ -83,7 +83,7 @@ type azureName struct {
 }
 
 func (n azureName) String() string {
-	if decoded, err := url.PathUnescape(n.Text); n.Encoded && err == nil {
+	if decoded, err := url.QueryUnescape(n.Text); n.Encoded && err == nil {
 		return decoded
 	}
 	return n.Text

@@ -85,7 +85,7 @@ func (m *memory) listAsAzure(w http.ResponseWriter, r *http.Request) {
 	for _, o := range page {
 		name := "<Name>" + html.EscapeString(o.key) + "</Name>"
 		if strings.ContainsFunc(o.key, unicode.IsControl) {
-			name = `<Name Encoded="true">` + url.PathEscape(o.key) + "</Name>"
+			name = `<Name Encoded="true">` + url.QueryEscape(o.key) + "</Name>"
 		}
 		if o.generation == 0 {
 			fmt.Fprintf(&blobs, "<BlobPrefix>%s</BlobPrefix>", name)
