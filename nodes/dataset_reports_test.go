@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"pqfs/decode/analyze/compare"
 	"pqfs/decode/analyze/findings"
 	. "pqfs/decode/pqtest"
+	"pqfs/decode/source/storetest"
 	"pqfs/nodes/vfs"
 )
 
@@ -178,6 +180,44 @@ func TestADatasetsChunksAreThoseOfItsFiles(t *testing.T) {
 		t.Errorf("got %d bytes, want %d", len(got), want.Len())
 	}
 	Must(csv.NewReader(strings.NewReader(brokenLake(t).cat("reports/chunks.csv"))).ReadAll())
+}
+
+func TestARemoteDatasetsReportsEqualTheLocalOnes(t *testing.T) {
+	const parts, listingPages = 12, 6
+	b := storetest.S3(t)
+	files := map[string]string{}
+	for i := range parts {
+		name := fmt.Sprint(i, ".parquet")
+		files[name] = stored(sales(0, 6000+i)...) // more than comes with the footer
+		b.Put(name, []byte(files[name]))
+	}
+	local := openWith(t, WriteFolder(t, files), Options{})
+	b.Requests.Store(0)
+	remote := openWith(t, b.URL, Options{})
+	remote.cat("reports/columns.txt")
+	if got := b.Requests.Load(); got > parts+listingPages {
+		t.Errorf("columns.txt took %d requests", got)
+	}
+	for _, at := range local.files("reports", true) {
+		remote.wants(at, local.cat(at))
+	}
+}
+
+func TestADatasetIsTunedByFilesOfItsUsualSchema(t *testing.T) {
+	part := stored(sales(0, 5000)...)
+	files := map[string]string{"0.parquet": stored(driftedSale{}), "1.parquet": part, "2.parquet": part}
+	var one, all struct {
+		Bytes     float64  `json:"bytes"`
+		Predicted float64  `json:"predicted_bytes"`
+		Sampled   []string `json:"sampled"`
+	}
+	v := openWith(t, WriteFolder(t, files), Options{})
+	Must(0, json.Unmarshal([]byte(v.cat("1.parquet/reports/tuning.json")), &one))
+	Must(0, json.Unmarshal([]byte(v.cat("reports/tuning.json")), &all))
+	want := one.Predicted / one.Bytes * float64(2*len(part)+len(files["0.parquet"]))
+	if math.Abs(all.Predicted/want-1) > 0.01 || !slices.Equal(all.Sampled, []string{"1.parquet", "2.parquet"}) {
+		t.Errorf("got %+v, want %.0f bytes", all, want)
+	}
 }
 
 func TestADatasetsFindingsCountFiles(t *testing.T) {

@@ -318,4 +318,11 @@ func TestVariantsAreComparedByValue(t *testing.T) {
 	if d := diffOf(variant(int8Seven), variant(int8Eight)); !slices.Equal(d.Examples, want) {
 		t.Errorf("7 and 8: %+v", d)
 	}
+	three := Build(3, 1, elements,
+		[]Page{DataPage(3, meta.Plain, Strings("\x01\x00\x00", "\x01\x00\x00", "\x01\x00\x00"))},
+		[]Page{DataPage(3, meta.Plain, Strings(int8Eight, int8Seven, int8Eight))})
+	live := deleting([][]byte{three}, []int64{0, 2})
+	if d := Must(Records(t.Context(), live, sequence(variant(int8Seven)), func(int64) {})); !d.Same() {
+		t.Errorf("7 between deleted rows: %+v", d)
+	}
 }
