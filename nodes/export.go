@@ -193,9 +193,13 @@ func (s *rowsSegment) writeNext(ctx context.Context, run rowRun) (err error) {
 	if err != nil {
 		return err
 	}
+	hold := &s.reading.Hold
+	if s.pace == record.Parallel && first+rows.From == run.From && first+rows.To == run.To {
+		hold = nil // no other piece wants these pages
+	}
 	written := 0
 	if rows.Len() > 0 {
-		s.out, written, err = s.writer.Append(ctx, s.out, run.group, rows, &s.reading.Hold, s.pace)
+		s.out, written, err = s.writer.Append(ctx, s.out, run.group, rows, hold, s.pace)
 	}
 	s.row = first + rows.To
 	if written < rows.Len() {

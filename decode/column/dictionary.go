@@ -21,6 +21,7 @@ type Dictionary struct {
 	encoding.Values
 	longest int
 	arena   buffer.Arena
+	decoder encoding.Decoder // it is here so that a Reader allocates none
 
 	// If it is in the cache: where, so that its spelt entries count too.
 	space *cache.Space
@@ -94,7 +95,7 @@ func (d *Dictionary) read(ctx context.Context, c *file.Chunk, stored *file.Page)
 		d.Recycle()
 		return err
 	}
-	d.Values, err = DecodeDictionary(encoding.NewDecoder(&d.arena, data), &stored.PageHeader, c.Column)
+	d.Values, err = DecodeDictionary(d.decoder.Reset(&d.arena, data), &stored.PageHeader, c.Column)
 	if err != nil {
 		d.Recycle()
 		return c.WrapPage(stored, err)

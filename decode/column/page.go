@@ -28,6 +28,8 @@ type Page struct {
 
 	// If it came from the cache, these keep it there.
 	pin, dictionaryPin cache.Pin
+
+	visited Batch // the run that is being passed on, which would otherwise be allocated
 }
 
 // decoded is the part of a page that the cache keeps. It does not refer to the dictionary, which
@@ -38,6 +40,7 @@ type decoded struct {
 	rows    int
 	ranks   []int32 // the values before every rankStep'th entry, if some entries are not values
 	arena   buffer.Arena
+	decoder encoding.Decoder // it is here so that a Reader allocates none
 
 	findStarts sync.Once
 	starts     []int32 // the entry at which each row starts, found on first use
@@ -88,7 +91,7 @@ func (d *decoded) decode(ctx context.Context, c *file.Chunk, data []byte) (err e
 		entries, dictionaryErr = DictionaryLen(ctx, c)
 		return entries, dictionaryErr
 	}
-	d.entries, _, err = Decode(encoding.NewDecoder(&d.arena, data), &d.header.PageHeader, c.Column, dictionaryLen)
+	d.entries, _, err = Decode(d.decoder.Reset(&d.arena, data), &d.header.PageHeader, c.Column, dictionaryLen)
 	if err != nil && dictionaryErr == nil {
 		return c.WrapPage(d.header, err)
 	}

@@ -155,7 +155,8 @@ func (p *Page) isOneBatch(from, to int) bool {
 // visitRun passes on the entries from from to to.
 func (p *Page) visitRun(from, to int, visit func(*Batch) error) error {
 	if p.isOneBatch(from, to) {
-		return visit(new(p.Slice(from, to)))
+		p.visited = p.Slice(from, to)
+		return visit(&p.visited)
 	}
 	for from < to {
 		block := p.Block(from, to)

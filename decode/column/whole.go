@@ -9,8 +9,8 @@ import (
 	"pqfs/decode/file"
 )
 
-// ScanColumn is Scan for a chunk by its place. One that is small and wanted whole is decoded past
-// the cache, whose bookkeeping would cost more than the decoding.
+// ScanColumn is Scan for a chunk by its place. One that is small is decoded past the cache, whose bookkeeping
+// would cost more than the decoding, if it will not be wanted again: if all its rows are, or there is no hold.
 func ScanColumn(
 	ctx context.Context,
 	f *file.File,
@@ -20,12 +20,14 @@ func ScanColumn(
 	visit func(*Batch) error,
 ) error {
 	const small = 64 << 10
-	if rows.Picked == nil && rows.From == 0 && rows.To == f.RowsIn(group) {
+	isWhole := rows.Picked == nil && rows.From == 0 && rows.To == f.RowsIn(group)
+	hasCountsInHeaders := f.Schema.Columns[column].MaxRepetition == 0 && !f.Source.Remote()
+	if isWhole || hold == nil && hasCountsInHeaders && !f.HasChunk(group, column) {
 		once := chunkScans.Get()
 		defer chunkScans.Put(once)
-		f.ParseChunk(&once.chunk, group, column)
+		once.chunk.Parse(f, group, column)
 		if once.chunk.UncompressedSize <= small && once.chunk.CompressedSize <= small {
-			return once.scan(ctx, visit)
+			return once.scan(ctx, rows, visit)
 		}
 	}
 	c, err := f.Chunk(ctx, group, column)
@@ -37,18 +39,62 @@ func ScanColumn(
 
 // chunkScan is the memory for reading one small chunk whole. It is pooled, as a wide file has millions.
 type chunkScan struct {
-	chunk  file.Chunk
+	chunk  file.Reused
 	reader Reader
 }
 
 var chunkScans buffer.Pool[chunkScan]
 
-func (s *chunkScan) scan(ctx context.Context, visit func(*Batch) error) error {
-	c := &s.chunk
+// scan takes some rows only if the headers give each page's: if the column is flat, and no index stood in for them.
+func (s *chunkScan) scan(ctx context.Context, rows Rows, visit func(*Batch) error) error {
+	c := &s.chunk.Chunk
 	if err := s.reader.Open(ctx, c, nil); err != nil {
 		return err
 	}
 	defer s.reader.Close()
+	if rows.Len() == int(c.Rows()) {
+		return s.scanWhole(ctx, visit)
+	}
+	left := scan{chunk: c, visit: visit, rows: rows}
+	for left.rows.Len() > 0 {
+		stored, err := c.PageOfRow(ctx, left.rows.At(0))
+		if err == nil && stored == nil {
+			return tooFewRows(c, s.rowsFound(ctx))
+		}
+		if err == nil {
+			err = s.visitPage(ctx, stored.Index, &left)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *chunkScan) visitPage(ctx context.Context, k int, left *scan) error {
+	stored, err := s.chunk.Page(ctx, k)
+	if err != nil {
+		return err
+	}
+	page, err := s.reader.Read(ctx, stored)
+	if err != nil {
+		return err
+	}
+	_, err = left.visitPage(page, stored.FirstRow, false)
+	return err
+}
+
+// rowsFound is for a chunk whose pages have all been found.
+func (s *chunkScan) rowsFound(ctx context.Context) (rows int64) {
+	pages, _ := s.chunk.Pages(ctx)
+	for _, p := range pages {
+		rows += p.Rows
+	}
+	return rows
+}
+
+func (s *chunkScan) scanWhole(ctx context.Context, visit func(*Batch) error) error {
+	c := &s.chunk.Chunk
 	var done int64
 	// A row of a repeated column may go on in a page that starts no other.
 	for k := 0; done < c.Rows() || c.Column.MaxRepetition > 0; k++ {

@@ -51,6 +51,9 @@ func (f *File) Chunk(ctx context.Context, group, column int) (*Chunk, error) {
 	return c, err
 }
 
+// HasChunk reports whether a chunk is in the cache, and so perhaps its pages.
+func (f *File) HasChunk(group, column int) bool { return f.Space.Has(chunkKey(group, column)) }
+
 var chunkKind = cache.NewKind()
 
 func chunkKey(group, column int) cache.Key { return chunkKind.Key(group, column) }

@@ -50,7 +50,8 @@ func (c *Chunk) headerBytes(
 // readHeader parses the header at offset. A header has no stored size, so it reads more until
 // the header ends.
 func (c *Chunk) readHeader(ctx context.Context, offset int64, k int) (*Page, error) {
-	p := &Page{Index: k, Offset: offset, FirstRow: Unknown, Rows: Unknown}
+	p := c.newPage()
+	*p = Page{Index: k, Offset: offset, FirstRow: Unknown, Rows: Unknown}
 	if err := c.File.within(offset, 1); err != nil {
 		return nil, fault.Corrupt.New("the page would start outside the file's data, which ends at %d",
 			c.File.Trailer.Offset)
@@ -75,6 +76,13 @@ func (c *Chunk) readHeader(ctx context.Context, offset int64, k int) (*Page, err
 	return p, c.File.within(offset, p.Size)
 }
 
+// isInWhole reports whether bytes from an offset are the chunk's own, and so last as long as it does.
+func (c *Chunk) isInWhole(offset int64, buf []byte) bool {
+	whole := c.table.whole.Load()
+	at := offset - c.Start()
+	return whole != nil && len(buf) > 0 && at >= 0 && at < int64(len(*whole)) && &(*whole)[at] == &buf[0]
+}
+
 // largestHeader has room for any statistics that writers store, and keeps one damaged length
 // from reading the rest of a huge file.
 const largestHeader = 128 << 20
@@ -83,7 +91,9 @@ func (c *Chunk) parseHeader(p *Page, buf []byte) (err error) {
 	if c.cipher == nil {
 		p.PageHeader, err = meta.ParsePageHeader(buf)
 		p.HeaderSize = len(p.Raw)
-		p.Raw = bytes.Clone(p.Raw)
+		if !c.isInWhole(p.Offset, buf) {
+			p.Raw = bytes.Clone(p.Raw)
+		}
 		return err
 	}
 	if len(buf) < crypt.LengthSize || crypt.Size(buf) > int64(len(buf)) {

@@ -120,9 +120,10 @@ func (c *Chunk) decrypt(arena *buffer.Arena, p *Page, body []byte) ([]byte, erro
 func (c *Chunk) Data(ctx context.Context, arena *buffer.Arena, p *Page, checkCRC bool) ([]byte, error) {
 	// A compressed body is needed only until it has been expanded, so it stays out of the caller's arena.
 	bodyArena := arena
+	var temporary buffer.Arena
 	if Compressed(&p.PageHeader, c.Codec) {
-		bodyArena = new(buffer.Arena)
-		defer bodyArena.Recycle()
+		bodyArena = &temporary
+		defer temporary.Recycle()
 	}
 	body, err := c.Body(ctx, bodyArena, p, checkCRC)
 	if err != nil {

@@ -17,7 +17,8 @@ type table struct {
 	dictionary *Page
 	others     []*Page // index pages
 	walk       walk
-	cached     bool // the chunk is in the cache, which must be told when the table grows
+	reused     *Reused // if the chunk is one
+	cached     bool    // the chunk is in the cache, which must be told when the table grows
 
 	whole atomic.Pointer[[]byte] // all the bytes of a small chunk
 }

@@ -99,11 +99,11 @@ func (c *Chunk) startWalk(ctx context.Context) error {
 	}
 	switch size := c.CompressedSize; {
 	case size > 0 && size <= smallChunk && f.within(c.Start(), size) == nil:
-		whole, err := f.read(ctx, nil, c.Start(), size)
-		if err != nil {
+		whole := c.wholeBuffer(int(size))
+		if err := f.Source.ReadAt(ctx, *whole, c.Start()); err != nil {
 			return err
 		}
-		t.whole.Store(&whole)
+		t.whole.Store(whole)
 	case f.Source.Remote():
 		if err := c.consultIndex(ctx); err != nil {
 			return err

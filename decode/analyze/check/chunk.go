@@ -17,7 +17,7 @@ import (
 type chunkCheck struct {
 	*batchResult
 	progress               func(int64)
-	chunk                  file.Chunk
+	chunk                  file.Reused
 	rules                  trust.Rules
 	reader                 column.Reader
 	measurer               facts.Measurer
@@ -63,7 +63,7 @@ func (c *chunkCheck) unreadable(at Place, kind string, err error) error {
 
 // reset forgets the chunk before. Until the pages show otherwise, the sizes found are those claimed.
 func (c *chunkCheck) reset() {
-	chunk := &c.chunk
+	chunk := &c.chunk.Chunk
 	c.perChunk = perChunk{details: chunk.Details()}
 	claimed := sizes{chunk.CompressedSize, chunk.UncompressedSize}
 	c.summary = summary{
@@ -79,7 +79,7 @@ func (c *chunkCheck) reset() {
 // run checks the chunk that c.chunk holds.
 func (c *chunkCheck) run(ctx context.Context) error {
 	c.reset()
-	chunk := &c.chunk
+	chunk := &c.chunk.Chunk
 	c.lacks(c.at(nil, Metadata), meta.ColumnChunkSpec.Missing(chunk.Raw))
 	if chunk.External() {
 		c.note(c.at(nil, Metadata), "file_path",

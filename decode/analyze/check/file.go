@@ -56,7 +56,7 @@ func (r *Report) chunks(ctx context.Context, f *file.File, progress func(bytes i
 		c := &chunkCheck{batchResult: &results[i], progress: progress}
 		end := min((i+1)*batchSize, len(summaries))
 		for n := i * batchSize; n < end; n++ {
-			f.ParseChunk(&c.chunk, n/columns, n%columns)
+			c.chunk.Parse(f, n/columns, n%columns)
 			c.rules = rules[n%columns]
 			if err := c.run(ctx); err != nil {
 				return err

@@ -46,3 +46,14 @@ func (p Place) field(name string) string {
 	}
 	return name
 }
+
+// kept returns a place that outlives its chunk, whose pages are reused.
+func (p Place) kept() Place {
+	if p.Page != nil {
+		p.Page = &file.Page{Index: p.Page.Index}
+	}
+	if p.entry != nil {
+		p.entry = &file.Page{Index: p.entry.Index}
+	}
+	return p
+}

@@ -77,6 +77,7 @@ func add(items []Item, item Item, most int) []Item {
 			return items
 		}
 	}
+	item.Place = item.Place.kept()
 	return append(items, item)
 }
 

@@ -12,7 +12,7 @@ import (
 
 // sizes holds the chunk's offsets and sizes against its page headers.
 func (c *chunkCheck) sizes(pages []*file.Page) {
-	chunk := &c.chunk
+	chunk := &c.chunk.Chunk
 	at := c.at(nil, Metadata)
 	var compressed, uncompressed, dictionaryHeader, values int64
 	var firstData *file.Page

@@ -108,19 +108,19 @@ func New(ctx context.Context, f *file.File) (*Survey, error) {
 
 // surveyColumns fills in some columns, a row group at a time, and returns the regions that they claim.
 func surveyColumns(ctx context.Context, f *file.File, columns []Column) (claims []Region, err error) {
-	var stored file.Chunk
+	var stored file.Reused
 	for n := range len(f.RowGroups) * len(columns) {
 		group := n / len(columns)
 		c := &columns[n%len(columns)]
-		f.ParseChunk(&stored, group, c.Index)
+		stored.Parse(f, group, c.Index)
 		pages, err := stored.AllPages(ctx)
 		if err == nil {
-			claims, err = AppendClaims(ctx, claims, &stored, pages)
+			claims, err = AppendClaims(ctx, claims, &stored.Chunk, pages)
 		}
 		if err != nil {
 			return nil, err
 		}
-		c.Chunks[group] = c.measure(&stored, pages)
+		c.Chunks[group] = c.measure(&stored.Chunk, pages)
 		if fault.KindOf(c.Chunks[group].Err) == fault.Limit {
 			return nil, c.Chunks[group].Err
 		}

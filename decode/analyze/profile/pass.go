@@ -103,7 +103,7 @@ func (b *batch) addTo(ctx context.Context, passes []*pass) error {
 }
 
 func (b *batch) tally(ctx context.Context, t *tally, origins []origin, groups []rowGroup) error {
-	var c file.Chunk
+	var c file.Reused
 	for _, at := range groups {
 		f := b.files[at.file]
 		switch from := origins[at.file]; {
@@ -111,9 +111,9 @@ func (b *batch) tally(ctx context.Context, t *tally, origins []origin, groups []
 		case from.key != nil:
 			t.addKey(from.key, f.RowsIn(at.group))
 		case from.column != nil:
-			f.ParseChunk(&c, at.group, from.column.Index)
+			c.Parse(f.File, at.group, from.column.Index)
 			f.Source.Prefetch(c.Start(), c.CompressedSize)
-			if err := t.addChunk(ctx, &c); err != nil {
+			if err := t.addChunk(ctx, &c.Chunk); err != nil {
 				return inFile(f, err)
 			}
 		}

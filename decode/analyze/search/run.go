@@ -40,7 +40,7 @@ type run struct {
 	sink  Sink
 
 	// A small chunk is read past the cache, whose bookkeeping would cost more than the search.
-	small      file.Chunk
+	small      file.Reused
 	reader     column.Reader
 	chunk      *file.Chunk
 	dictionary *verdicts // nil until a page needs them
@@ -80,7 +80,7 @@ func (t *Task) Run(ctx context.Context, hold *cache.Hold, sink Sink) error {
 	return nil
 }
 
-func (r *run) isSmall() bool { return r.chunk == &r.small }
+func (r *run) isSmall() bool { return r.chunk == &r.small.Chunk }
 
 func (r *run) openChunk(ctx context.Context) (err error) {
 	const small = 64 << 10
@@ -88,8 +88,8 @@ func (r *run) openChunk(ctx context.Context) (err error) {
 	c := r.columns[r.Task.chunk%len(r.columns)]
 	r.sieve.format = text.For(c.Type)
 	r.dictionary = nil
-	r.chunk = &r.small
-	r.File.ParseChunk(r.chunk, group, c.Index)
+	r.small.Parse(r.File, group, c.Index)
+	r.chunk = &r.small.Chunk
 	if r.chunk.UncompressedSize <= small && r.chunk.CompressedSize <= small {
 		return r.reader.Open(ctx, r.chunk, nil)
 	}

@@ -114,18 +114,22 @@ func fillUnwatched(buf []byte) {
 // Arena hands out buffers that are freed together. A nil Arena leaves them to the collector. An Arena is
 // for one goroutine, and must not be copied once it has a buffer.
 type Arena struct {
-	buffers [][]byte
-	inline  [4][]byte // backs buffers at first, which saves most arenas an allocation
+	// Most arenas have a few buffers, and so can stay on the stack and allocate nothing.
+	count int
+	first [4][]byte
+	more  [][]byte
 }
 
 // Bytes returns a buffer as Get does.
 func (a *Arena) Bytes(size int) []byte {
 	buf := Get(size)
-	if a != nil {
-		if a.buffers == nil {
-			a.buffers = a.inline[:0]
-		}
-		a.buffers = append(a.buffers, buf)
+	switch {
+	case a == nil:
+	case a.count < len(a.first):
+		a.first[a.count] = buf
+		a.count++
+	default:
+		a.more = append(a.more, buf)
 	}
 	return buf
 }
@@ -139,7 +143,10 @@ func Alloc[T int32 | uint32 | int64](a *Arena, count int) []T {
 // Weight is the capacity of all the arena's buffers.
 func (a *Arena) Weight() int64 {
 	total := 0
-	for _, buf := range a.buffers {
+	for _, buf := range a.first[:a.count] {
+		total += cap(buf)
+	}
+	for _, buf := range a.more {
 		total += cap(buf)
 	}
 	return int64(total)
@@ -147,10 +154,15 @@ func (a *Arena) Weight() int64 {
 
 // Recycle frees all the arena's buffers. The arena can be used again.
 func (a *Arena) Recycle() {
-	for _, buf := range a.buffers {
+	for i := range a.count {
+		Free(a.first[i])
+		a.first[i] = nil
+	}
+	a.count = 0
+	for _, buf := range a.more {
 		Free(buf)
 	}
-	*a = Arena{}
+	a.more = nil
 }
 
 // Pool is a sync.Pool of one type.

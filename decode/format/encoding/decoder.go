@@ -27,11 +27,15 @@ type Decoder struct {
 }
 
 // NewDecoder returns a decoder whose results live in arena or in src.
-func NewDecoder(arena *buffer.Arena, src []byte) *Decoder {
+func NewDecoder(arena *buffer.Arena, src []byte) *Decoder { return new(Decoder).Reset(arena, src) }
+
+// Reset makes d a new decoder, and returns it.
+func (d *Decoder) Reset(arena *buffer.Arena, src []byte) *Decoder {
 	if cap(src)-len(src) < buffer.Padding { // bitpack's assembly reads past its input
 		src = append(arena.Bytes(len(src))[:0], src...)
 	}
-	return &Decoder{arena: arena, src: src}
+	*d = Decoder{arena: arena, src: src}
+	return d
 }
 
 // Err is the first error met.
