@@ -3,6 +3,7 @@ package file
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"pqfs/decode/base/cache"
@@ -115,7 +116,8 @@ func (c *Chunk) decryptMetaData() (err error) {
 	if stored := c.File.RowGroups[c.Group].Ordinal; stored.Set {
 		ordinal = int(stored.Value)
 	}
-	c.cipher, err = c.File.crypt.ChunkCipher(&c.ColumnChunk, c.Column.DottedPath(), ordinal, c.Column.Index)
+	storedPath := strings.Join(c.Column.Path(), ".")
+	c.cipher, err = c.File.crypt.ChunkCipher(&c.ColumnChunk, storedPath, ordinal, c.Column.Index)
 	if err != nil || c.EncryptedMetaData == nil {
 		return err
 	}

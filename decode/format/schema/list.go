@@ -1,6 +1,10 @@
 package schema
 
-import "pqfs/decode/format/meta"
+import (
+	"cmp"
+
+	"pqfs/decode/format/meta"
+)
 
 // IsList reports whether a group is annotated as a list, and has the one repeated field that a list needs.
 func (n *Node) IsList() bool {
@@ -13,7 +17,7 @@ func (n *Node) IsList() bool {
 func (n *Node) ListElement() *Node {
 	repeated := n.Children[0]
 	if len(repeated.Children) != 1 || repeated.Children[0].Repetition == meta.Repeated ||
-		repeated.Name == "array" || repeated.Name == n.Name+"_tuple" {
+		repeated.Name == "array" || repeated.Name == cmp.Or(n.stored, n.SchemaElement).Name+"_tuple" {
 		return repeated
 	}
 	return repeated.Children[0]

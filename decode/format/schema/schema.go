@@ -2,10 +2,11 @@
 //
 // The leaves are the columns, numbered in the order in which a row group stores their chunks. A column's
 // Type has only an annotation that fits its physical type, so code that goes by the annotation can rely on
-// the width. A Schema never changes, and is safe to share.
+// the width. A Schema never changes once it is shared, and is then safe to share.
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -24,6 +25,8 @@ type Node struct {
 
 	// The highest levels that an entry reaches at this node.
 	MaxDefinition, MaxRepetition uint8
+
+	stored *meta.SchemaElement // as the footer has it, if the node has been renamed
 }
 
 // Column is a leaf.
@@ -97,8 +100,28 @@ func (b *builder) node(parent *Node, depth int) (*Node, error) {
 	return n, nil
 }
 
-// Path lists the names from below the root down to n.
+// Rename gives a node the name that its table has for it. It must be called before the schema is shared, and
+// before any label is asked for. The node gets an element of its own, so the footer stays as it is stored.
+func (n *Node) Rename(name string) {
+	if n.stored == nil {
+		n.stored = n.SchemaElement
+	}
+	element := *n.SchemaElement
+	element.Name = name
+	n.SchemaElement = &element
+}
+
+// Path lists the stored names from below the root down to n. The rest of the footer goes by those.
 func (n *Node) Path() (path []string) {
+	for ; n.Parent != nil; n = n.Parent {
+		path = append(path, cmp.Or(n.stored, n.SchemaElement).Name)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// namePath is Path as people know it, after any renaming.
+func (n *Node) namePath() (path []string) {
 	for ; n.Parent != nil; n = n.Parent {
 		path = append(path, n.Name)
 	}
@@ -106,8 +129,8 @@ func (n *Node) Path() (path []string) {
 	return path
 }
 
-// DottedPath is Path joined with dots.
-func (n *Node) DottedPath() string { return strings.Join(n.Path(), ".") }
+// DottedPath joins the names down to n with dots. Unlike Path, it follows a renaming.
+func (n *Node) DottedPath() string { return strings.Join(n.namePath(), ".") }
 
 // Child returns the first child of this name, or nil.
 func (n *Node) Child(name string) *Node {
@@ -143,7 +166,7 @@ func (s *Schema) nameColumns() *Names {
 	for _, c := range s.Columns {
 		// Only the start of a long path is kept, so only that is built.
 		var path []byte
-		for _, part := range c.Path() {
+		for _, part := range c.namePath() {
 			if len(path) <= longestName {
 				path = append(path, part[:min(len(part), longestName+utf8.UTFMax)]...)
 			}
