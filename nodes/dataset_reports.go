@@ -16,6 +16,7 @@ var datasetReportsTable = vfs.Table[*datasetView]{
 	{Name: "chunks.csv", Make: (*datasetView).chunksCSV},
 	{Name: "findings.txt", Make: ofDataset((*datasetView).findingsText)},
 	{Name: "findings.json", Make: ofDataset((*datasetView).findingsJSON)},
+	{Name: "table.txt", Make: (*datasetView).tableText, If: (*datasetView).isTable},
 	{Name: "tuning.txt", Unlisted: true, Make: ofDataset((*datasetView).tuningText)},
 	{Name: "tuning.json", Unlisted: true, Make: ofDataset((*datasetView).tuningJSON)},
 	{Name: "profile.txt", Unlisted: true, Make: ofDataset((*datasetView).profileText)},

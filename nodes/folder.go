@@ -3,7 +3,6 @@ package nodes
 import (
 	"context"
 	_ "embed" // the README file
-	"path"
 	"slices"
 
 	"pqfs/decode/dataset"
@@ -15,7 +14,8 @@ import (
 var datasetReadme []byte
 
 // folder mirrors a folder, and adds the names of datasetTable. Each member is opened only when it is entered.
-func (t *Tree) folder(place dataset.Place, folder *source.Folder) vfs.Dir {
+func (t *Tree) folder(listing dataset.Listing, folder *source.Folder) vfs.Dir {
+	place := listing.Place
 	names := make([]string, len(folder.Entries))
 	used := make(map[string]int, len(names))
 	for i, entry := range folder.Entries {
@@ -24,8 +24,7 @@ func (t *Tree) folder(place dataset.Place, folder *source.Folder) vfs.Dir {
 	}
 	members := vfs.Named(names, func(i int) vfs.Node {
 		entry := folder.Entries[i]
-		below := dataset.Place{Location: entry.Location, Root: place.Root, Path: path.Join(place.Path, names[i])}
-		return t.newSourceFolder(entry, below)
+		return t.newSourceFolder(entry, place.Below(entry, names[i]))
 	})
 	var ours []vfs.Entry
 	if place.Path == "" {
@@ -43,5 +42,21 @@ func (t *Tree) folder(place dataset.Place, folder *source.Folder) vfs.Dir {
 		}
 		return freshDir{current: current}.Lookup(ctx, datasetTable[i].Name)
 	}
-	return vfs.Plus{Dir: &vfs.Open{Dir: members, Other: lookup}, Extra: ours}
+	return t.withDead(vfs.Plus{Dir: &vfs.Open{Dir: members, Other: lookup}, Extra: ours}, listing)
+}
+
+// withDead lets a table's dead files, and the folders that have only such, open by name.
+func (t *Tree) withDead(dir vfs.Dir, listing dataset.Listing) vfs.Dir {
+	if len(listing.Dead) == 0 {
+		return dir
+	}
+	lookup := func(_ context.Context, name string) (vfs.Node, error) {
+		i, found := dataset.FindEntry(listing.Dead, name)
+		if !found {
+			return nil, vfs.ErrNotFound
+		}
+		entry := listing.Dead[i]
+		return t.newSourceFolder(entry, listing.Place.Below(entry, name)), nil
+	}
+	return &vfs.Open{Dir: dir, Other: lookup}
 }

@@ -53,18 +53,18 @@ func (s *sourceFolder) open(ctx context.Context) (*opened, error) {
 // load returns an error only if another try may do better. Otherwise the folder shows it.
 func (s *sourceFolder) load(ctx context.Context) (*opened, error) {
 	o := &opened{space: s.tree.cache.NewSpace()}
-	version, err := s.Location.Open(ctx)
+	listing, err := s.tree.finder.Open(ctx, s.place)
+	o.version = listing.Version
 	o.err = err
 	if err == nil {
-		o.version = version
-		o.err = s.tree.load(ctx, s.place, o)
+		o.err = s.tree.load(ctx, listing, o)
 	}
 	_, local := source.LocalPath(s.Location)
 	if fault.Passing(o.err) && (!local || !source.Lasting(o.err)) {
 		return nil, o.err
 	}
 	if o.Dir == nil {
-		o.Dir = brokenTable.Of(o)
+		o.Dir = s.tree.withDead(brokenTable.Of(o), listing)
 	}
 	return o, nil
 }
@@ -73,12 +73,12 @@ func (s *sourceFolder) load(ctx context.Context) (*opened, error) {
 const entryWeight = 300
 
 // load fills in o's folder. It may do so even if it returns an error.
-func (t *Tree) load(ctx context.Context, place dataset.Place, o *opened) error {
+func (t *Tree) load(ctx context.Context, listing dataset.Listing, o *opened) error {
 	object, isFile := o.version.(source.Object)
 	if !isFile {
 		folder, _ := o.version.(*source.Folder)
-		o.Dir = t.folder(place, folder)
-		o.weight = int64(entryWeight * len(folder.Entries))
+		o.Dir = t.folder(listing, folder)
+		o.weight = int64(entryWeight * (len(folder.Entries) + len(listing.Dead)))
 		return nil
 	}
 	defer object.Release() // a source may be opened only to be listed, and then is never retired
@@ -130,7 +130,7 @@ func (s *sourceFolder) Stale() bool {
 	case o == nil:
 		return false
 	case o.version == nil: // it was missing or unreadable, and is local
-		_, err := s.Location.Open(context.Background())
+		_, err := s.tree.finder.Open(context.Background(), s.place)
 		return err == nil
 	default:
 		return o.version.Stale()

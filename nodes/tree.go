@@ -55,6 +55,10 @@ func New(ctx context.Context, sources []string, options Options) (*Tree, error) 
 	t.system.Memory = t.space
 	t.files.Keys = options.Keys
 	t.files.IgnoreChecksums = options.IgnoreChecksums
+	t.finder.Snapshot = options.Snapshot
+	t.finder.AllFiles = options.AllFiles
+	t.finder.Cache = t.cache
+	t.finder.Files = &t.files
 	for _, typed := range sources {
 		location, err := t.system.Locate(typed)
 		if err != nil {

@@ -3,6 +3,8 @@
 // The order of the members is that of the folders' entries, however many are listed at once. A
 // folder that cannot be listed becomes a member with an error, so that it neither ends the search
 // nor goes unnoticed.
+//
+// A Delta Lake or Iceberg table is not listed. Its log says which files are live, and only those are members.
 package dataset
 
 import (
@@ -20,6 +22,10 @@ type Dataset struct {
 	Fields []string
 	// NoRows is why records cannot be read rightly, such as a table's feature that pqfs lacks.
 	NoRows error
+	// Table is set if the folder is a table, or is in one.
+	Table *Table
+
+	folder string // the path from the table's folder to this one
 }
 
 // Parts returns the members that hold rows, and so not the summaries of the others' footers.
@@ -36,6 +42,9 @@ func (d *Dataset) Parts() []Member {
 
 // Equal reports whether two listings have found the same versions of the same files.
 func (d *Dataset) Equal(other *Dataset) bool {
+	if d.Table.version() != other.Table.version() { // which tells even if there are no files
+		return false
+	}
 	return slices.EqualFunc(d.Members, other.Members, func(a, b Member) bool {
 		return a.Path == b.Path && a.Tag == b.Tag && a.Err == nil && b.Err == nil
 	})

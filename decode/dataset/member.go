@@ -23,12 +23,19 @@ type Member struct {
 	Deleted func(context.Context) ([]int64, error)
 
 	version source.Version // if it has been opened
+	isLive  bool           // a table's log lists it, so it must exist
+	table   *Table         // only while a folder is searched: it stands for all the files of this table
 }
+
+var errMissing = fault.Corrupt.New("the table's log lists this file as live, but it is missing")
 
 // Object opens the member, unless listing it has.
 func (m Member) Object(ctx context.Context) (source.Object, error) {
 	if m.version == nil && m.Err == nil {
 		m.version, m.Err = m.Open(ctx)
+	}
+	if m.isLive && source.IsNotFound(m.Err) {
+		return nil, errMissing
 	}
 	object, isFile := m.version.(source.Object)
 	if m.Err == nil && !isFile {

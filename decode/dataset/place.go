@@ -1,0 +1,154 @@
+package dataset
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"pqfs/decode/base/fault"
+	"pqfs/decode/dataset/delta"
+	"pqfs/decode/dataset/iceberg"
+	"pqfs/decode/source"
+)
+
+// Place is a source, or a folder below one.
+type Place struct {
+	source.Location
+	Root source.Location // the source
+	Path string          // from the source
+
+	table    *tableAddress // if it is known to be in one
+	inTable  string        // the path from that table's folder
+	isFolder bool          // as its listing or its table says
+}
+
+// Whole is the place of all of a source.
+func Whole(location source.Location) Place { return Place{Location: location, Root: location} }
+
+// Below is the place of a folder's entry, which is shown under some name.
+func (p Place) Below(entry source.Entry, name string) Place {
+	below := Place{Location: entry.Location, Root: p.Root, Path: path.Join(p.Path, name), table: p.table}
+	if p.table != nil {
+		below.inTable = path.Join(p.inTable, entry.Name())
+		below.isFolder = entry.IsFolder
+	}
+	return below
+}
+
+// tableAddress says where a table and its log are.
+type tableAddress struct {
+	root, log source.Location
+	pinned    string // the name of the Iceberg metadata file that the user has chosen
+}
+
+func (a *tableAddress) isDelta() bool { return a.pinned == "" && a.log.Name() == delta.LogFolder }
+
+var errNoTable = fault.Invalid.New("a snapshot was asked for, but this is not a Delta Lake or Iceberg table")
+
+// settle finds the table that a place is, or is in. The place of a metadata.json becomes that of its table.
+func (f *Finder) settle(ctx context.Context, at Place, version source.Version) (_ Place, err error) {
+	var found *tableAddress
+	var inTable string
+	folder, isFolder := version.(*source.Folder)
+	switch {
+	case isFolder:
+		found, err = f.tableAt(ctx, at.Location, folder)
+		if found == nil && err == nil && at.table == nil && at.Path == "" && !isGlob(at.Location) {
+			found, inTable = f.tableAbove(ctx, at.Location)
+			err = ctx.Err()
+		}
+	case at.Path == "" && at.table == nil && (iceberg.IsMetadata(at.Name()) || at.Name() == "metadata.json"):
+		if found = pinnedTable(at.Location); found != nil {
+			at.Location = found.root
+		}
+	}
+	if found != nil {
+		at.table = found
+		at.inTable = inTable
+		at.isFolder = true
+	}
+	if err == nil && at.table == nil && f.Snapshot != "" {
+		err = errNoTable
+	}
+	return at, err
+}
+
+func pinnedTable(metadata source.Location) *tableAddress {
+	log, exists := source.Parent(metadata)
+	if !exists {
+		return nil
+	}
+	root, exists := source.Parent(log)
+	if !exists {
+		return nil
+	}
+	return &tableAddress{root: root, log: log, pinned: metadata.Name()}
+}
+
+// isGlob reports whether a source picks files by a pattern, and so is not the folder that it opens as.
+func isGlob(l source.Location) bool {
+	return path.Clean(source.Child(l, "x").String()) != path.Join(l.String(), "x")
+}
+
+// logFolders are in the order of preference: a table that is both keeps its Iceberg metadata behind.
+var logFolders = [...]string{delta.LogFolder, iceberg.MetadataFolder}
+
+// tableAt returns the table that a listed folder is, or nil.
+func (f *Finder) tableAt(ctx context.Context, root source.Location, folder *source.Folder) (*tableAddress, error) {
+	for _, name := range logFolders {
+		isLog := func(e source.Entry) bool { return e.IsFolder && e.Name() == name }
+		if !slices.ContainsFunc(folder.Others, isLog) && !slices.ContainsFunc(folder.Entries, isLog) {
+			continue
+		}
+		found, err := f.probe(ctx, root, name)
+		if name == iceberg.MetadataFolder && source.Lasting(err) { // the name is too common to prove anything
+			return nil, nil
+		}
+		if found != nil || err != nil {
+			return found, err
+		}
+	}
+	return nil, nil
+}
+
+// probe returns the table at root if its log is in the folder of this name, or nil.
+func (f *Finder) probe(ctx context.Context, root source.Location, name string) (*tableAddress, error) {
+	at := &tableAddress{root: root, log: source.Child(root, name+"/")}
+	listing, err := at.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	isMetadata := func(e source.Entry) bool { return !e.IsFolder && iceberg.IsMetadata(e.Name()) }
+	if !at.isDelta() && !slices.ContainsFunc(listing.entries, isMetadata) {
+		return nil, nil
+	}
+	return at, f.tables.slot(at).offer(ctx, listing)
+}
+
+// tableAbove looks for a table that a source is a part of, and returns the path from it. Each step costs requests,
+// so it goes up only past names that tables give their folders. A folder above that may not be listed is no table.
+func (f *Finder) tableAbove(ctx context.Context, folder source.Location) (*tableAddress, string) {
+	var inTable string
+	for mayBeInTable(folder.Name()) {
+		above, exists := source.Parent(folder)
+		if !exists {
+			break
+		}
+		inTable = path.Join(folder.Name(), inTable)
+		folder = above
+		for _, name := range logFolders {
+			if found, err := f.probe(ctx, folder, name); found != nil && err == nil {
+				return found, inTable
+			}
+		}
+	}
+	return nil, ""
+}
+
+// mayBeInTable knows partitions, Iceberg's data folder, and the random prefixes that spread files over a store.
+func mayBeInTable(name string) bool {
+	const deltaPrefixLength = 2
+	isBits := strings.Trim(name, "01") == ""
+	return strings.Contains(name, "=") || name == "data" || len(name) == deltaPrefixLength || isBits
+}
