@@ -16,7 +16,7 @@ func AppendFloat(dst []byte, v float64) []byte {
 	if size := math.Abs(v); size >= 1e-6 && size < 1<<53 {
 		stored := math.Float64bits(v)
 		digits, places := shortestDigits(stored&(1<<52-1)|1<<52, int(stored>>52&0x7FF)-1075, stored<<12 == 0)
-		return appendPlain(dst, int(stored>>63), digits, places)
+		return appendPlain(dst, int(stored>>63), uint64(int64(size)), digits, places)
 	}
 	return appendShortest(dst, v, 64)
 }
@@ -26,40 +26,33 @@ func appendFloat32(dst, raw []byte) []byte {
 	v := float64(math.Float32frombits(stored))
 	if size := math.Abs(v); size >= 1e-6 && size < 1<<24 {
 		digits, places := shortestDigits(uint64(stored&(1<<23-1)|1<<23), int(stored>>23&0xFF)-150, stored<<9 == 0)
-		return appendPlain(dst, int(stored>>31), digits, places)
+		return appendPlain(dst, int(stored>>31), uint64(int64(size)), digits, places)
 	}
 	return appendShortest(dst, v, 32)
 }
 
-// appendPlain spells digits / 10^places for the floats that most data holds: those without an
-// exponent. It has no branch that depends on the value, as random data would mispredict them all.
-func appendPlain(dst []byte, minusSigns int, digits uint64, places int) []byte {
-	const end = 24
-	upper := digits / 1e8
-	first := upper / 1e8
+// appendPlain spells digits / 10^places, whose whole part is known, for the floats that most data holds:
+// those without an exponent. It has no branch that depends on the fraction, as random data would mispredict
+// them all. It only stores: a load from digits that were just stored stalls the processor.
+func appendPlain(dst []byte, minusSigns int, whole, digits uint64, places int) []byte {
+	const width = 17 // the most digits that a double needs
+	fraction := digits - whole*powersOfTen[min(places, width)]
+	fraction *= powersOfTen[max(width-places, 0)]
+	leadingZeros := max(places-width, 0) & 7
+	upper := fraction / 1e8
 	middle := eightDigits(upper % 1e8)
-	last := eightDigits(digits % 1e8)
-	var padded [64]byte
-	binary.LittleEndian.PutUint64(padded[:], first<<56|zeros)
-	binary.LittleEndian.PutUint64(padded[8:], middle|zeros)
-	binary.LittleEndian.PutUint64(padded[16:], last|zeros)
-	padded[end] = '0'
-
-	// 1233>>12 is log10(2), which gives the number of digits or one fewer. The next line adds that one.
-	length := bits.Len64(digits) * 1233 >> 12
-	length += int((powersOfTen[length] - digits - 1) >> 63)
+	last := eightDigits(fraction % 1e8)
 	trailing := bits.LeadingZeros64(last) / 8
 	trailing += trailing / 8 * (bits.LeadingZeros64(middle) / 8)
-	whole := max(length-places, 1)
 
-	dst = slices.Grow(dst, 64)
-	out := (*[64]byte)(dst[len(dst) : len(dst)+64])
-	point := minusSigns + whole
-	out[0] = '-'
-	*(*[16]byte)(out[minusSigns&1:]) = [16]byte(padded[(end-places-whole)&31:])
-	out[point&31] = '.'
-	*(*[24]byte)(out[point&31+1:]) = [24]byte(padded[(end-places)&31:])
-	return dst[:len(dst)+point+1+max(places-trailing, 1)]
+	dst = append(slices.Grow(dst, 64), '-')[:len(dst)+minusSigns]
+	dst = AppendUint(dst, whole)
+	out := (*[32]byte)(dst[len(dst) : len(dst)+32])
+	binary.LittleEndian.PutUint64(out[:], zeros<<8&math.MaxUint64|'.')
+	out[leadingZeros+1] = '0' + byte(upper/1e8)
+	binary.LittleEndian.PutUint64(out[leadingZeros+2:], middle|zeros)
+	binary.LittleEndian.PutUint64(out[leadingZeros+10:], last|zeros)
+	return dst[:len(dst)+1+leadingZeros+width-trailing]
 }
 
 // powersOfFive holds each shifted left as far as it goes.
