@@ -69,7 +69,8 @@ func (f *localFile) Release() {
 // ReadAt fetches a whole block for a small read that is close to the last, as a file of tiny pages or chunks
 // would otherwise spend its time in system calls.
 func (f *localFile) ReadAt(ctx context.Context, p []byte, offset int64) error {
-	if len(p) > smallRead || offset < 0 || offset+int64(len(p)) > f.Size() {
+	const afterFooter = 8 // a small footer is near its length, but the pages before it may never be read
+	if len(p) > smallRead || offset < 0 || offset+int64(len(p)) >= f.Size()-afterFooter {
 		return f.pread(ctx, p, offset)
 	}
 	block := offset / blockSize
