@@ -6,6 +6,7 @@
 package fs
 
 import (
+	"bytes"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -193,7 +194,15 @@ type lease struct {
 	*vfs.Lease
 }
 
-func (l lease) Slices() ([][]byte, fuse.Status) { return l.Lease.Slices, fuse.OK }
+// Slices joins very many, such as the rows of tiny files. writev takes 1,024 at most, and a reply that
+// it refuses leaves the reader waiting for ever.
+func (l lease) Slices() ([][]byte, fuse.Status) {
+	const mostSlices = 512
+	if len(l.Lease.Slices) > mostSlices {
+		return [][]byte{bytes.Join(l.Lease.Slices, nil)}, fuse.OK
+	}
+	return l.Lease.Slices, fuse.OK
+}
 
 func (l lease) Size() (size int) {
 	for _, slice := range l.Lease.Slices {

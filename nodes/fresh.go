@@ -63,7 +63,7 @@ func (c *currentDataset) refresh(ctx context.Context) error {
 
 // find returns what the files have at a path now.
 func (c *currentDataset) find(ctx context.Context, names []string) (vfs.Node, error) {
-	const mostRecent = 16
+	const mostRecent = 4 // each may keep a few words for every file
 	if err := c.lock.Lock(ctx); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"pqfs/decode/format/meta"
 	. "pqfs/decode/pqtest"
 	"pqfs/nodes"
 	"pqfs/nodes/vfs"
@@ -236,5 +237,18 @@ func TestWithoutFUSETheErrorSaysWhatToDo(t *testing.T) {
 		pqfs mount plain.parquet mnt || pqfs ls plain.parquet rows'`)
 	if !strings.Contains(got, "install the fuse3 package") || !strings.Contains(got, "need no FUSE\nREADME.txt") {
 		t.Error(got)
+	}
+}
+
+func TestOneReadCanSpanThousandsOfFiles(t *testing.T) {
+	t.Parallel()
+	dir := workDir(t)
+	tiny := Write(t, Column(meta.Int32, DataPage(1, meta.Plain, Ints(7))))
+	Must(0, os.Mkdir(dir+"/lake", 0o700))
+	for i := range 1100 {
+		Must(0, os.Link(tiny, fmt.Sprintf("%s/lake/%d.parquet", dir, i)))
+	}
+	if got := sh(t, dir, "timeout -s KILL 30 pqfs run lake -- grep -c 7 rows/all.csv"); got != "1100" {
+		t.Errorf("got %s", got)
 	}
 }
