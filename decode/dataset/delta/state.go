@@ -82,9 +82,14 @@ func (s *state) replay(ctx context.Context, names []string) error {
 	return nil
 }
 
+// apply passes over a struct of nulls, which some checkpoints have where there is no action.
 func (s *state) apply(a action) {
-	s.metadata = cmp.Or(a.MetaData, s.metadata)
-	s.protocol = cmp.Or(a.Protocol, s.protocol)
+	if a.MetaData != nil && a.MetaData.SchemaString != "" {
+		s.metadata = a.MetaData
+	}
+	if a.Protocol != nil && a.Protocol.MinReaderVersion != 0 {
+		s.protocol = a.Protocol
+	}
 	s.info = cmp.Or(a.CommitInfo, s.info)
 	if a.Sidecar != nil && a.Sidecar.Path != "" { // wherever its URI says, it must be in this folder
 		s.sidecars = append(s.sidecars, "_sidecars/"+path.Base(unescaped(a.Sidecar.Path)))
@@ -92,7 +97,7 @@ func (s *state) apply(a action) {
 	if a.Remove != nil {
 		s.remove(a.Remove)
 	}
-	if a.Add != nil && a.Add.Path != "" { // some checkpoints have a struct of nulls where there is no action
+	if a.Add != nil && a.Add.Path != "" {
 		s.add(a.Add)
 	}
 }

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 
+	"pqfs/decode/base/fault"
 	"pqfs/decode/dataset/table"
 )
 
@@ -23,7 +25,7 @@ type manifest struct {
 }
 
 // entry is a row of a manifest. What it leaves null, it inherits from the manifest.
-type entry[F any] struct {
+type entry[F weighed] struct {
 	Status     int    `avro:"status"`
 	SnapshotID *int64 `avro:"snapshot_id"`
 	Sequence   *int64 `avro:"sequence_number"`
@@ -63,6 +65,39 @@ type bound struct {
 	Value   []byte `avro:"value"`
 }
 
+// weighed is a record that can say how much of its text is kept. A few compressed bytes can stand for any amount.
+type weighed interface{ weight() int }
+
+func (m manifest) weight() int { return len(m.Path) }
+func (e entry[F]) weight() int { return e.File.weight() }
+
+func (f dataFile) weight() int {
+	weight := len(f.Path) + len(f.Format) + len(f.Key)
+	for _, v := range f.Partition {
+		weight += 16 // the interface
+		switch v := v.(type) {
+		case string:
+			weight += len(v)
+		case []byte:
+			weight += len(v)
+		}
+	}
+	return weight
+}
+
+func (f deleteFile) weight() int {
+	weight := f.dataFile.weight() + len(f.Referenced)
+	for _, b := range slices.Concat(f.LowerBounds, f.UpperBounds) {
+		weight += 32 + len(b.Value)
+	}
+	return weight
+}
+
+// heaviest is the most weight of one Avro file, and of a snapshot's manifests together.
+const heaviest = 512 << 20
+
+var errHeavy = fault.Limit.New("the manifests' paths and values take more than 512 MiB")
+
 // avroOptions leave values as they are stored, as writers differ in the logical types that they give.
 func avroOptions() []ocf.ReaderOpt {
 	options := []avro.SchemaOpt{avro.WithLaxNames(func(string) error { return nil })}
@@ -76,7 +111,7 @@ func avroOptions() []ocf.ReaderOpt {
 }
 
 // eachRecord passes on the records of an Avro file, and returns its header. The library bounds a block's size.
-func eachRecord[T any](
+func eachRecord[T weighed](
 	ctx context.Context,
 	home *table.Home,
 	resolved string,
@@ -89,6 +124,7 @@ func eachRecord[T any](
 		}
 		defer r.Close() //nolint:errcheck // only read
 		header = r.Metadata()
+		weight := 0
 		for range table.MostFiles {
 			var record T
 			err := r.Decode(&record)
@@ -97,6 +133,10 @@ func eachRecord[T any](
 			}
 			if err != nil {
 				return err
+			}
+			weight += record.weight()
+			if weight > heaviest {
+				return errHeavy
 			}
 			visit(&record)
 		}
@@ -114,7 +154,7 @@ func (r *reader) manifests(ctx context.Context, s *snapshot) (list []manifest, e
 		return list, err
 	}
 	for _, path := range s.Manifests { // as version 1 allows
-		header, err := eachRecord(ctx, r.Home, r.resolveMetadata(path), func(*struct{}) {})
+		header, err := eachRecord(ctx, r.Home, r.resolveMetadata(path), func(*entry[dataFile]) {})
 		if err != nil {
 			return nil, err
 		}

@@ -97,9 +97,10 @@ func keyValue(t schema.Type, v any) table.Value {
 			raw = binary.LittleEndian.AppendUint64(nil, uint64(v))[:t.Width]
 		}
 	case float64:
-		if t.Physical == meta.Float {
+		switch t.Physical {
+		case meta.Float:
 			raw = binary.LittleEndian.AppendUint32(nil, math.Float32bits(float32(v)))
-		} else if t.Physical == meta.Double {
+		case meta.Double:
 			raw = binary.LittleEndian.AppendUint64(nil, math.Float64bits(v))
 		}
 	case string:

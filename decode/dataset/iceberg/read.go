@@ -152,7 +152,7 @@ type live[F any] struct {
 }
 
 // eachLive passes on the live files of some manifests in order, while the next manifests are read.
-func eachLive[F any](ctx context.Context, r *reader, manifests []manifest, add func(*live[F]) error) error {
+func eachLive[F weighed](ctx context.Context, r *reader, manifests []manifest, add func(*live[F]) error) error {
 	type result struct {
 		files []live[F]
 		err   error
@@ -174,11 +174,16 @@ func eachLive[F any](ctx context.Context, r *reader, manifests []manifest, add f
 		})
 		return found
 	}
+	weight := 0
 	for _, found := range parallel.Ahead(len(manifests), source.Workers(r.Home.Root), read) {
 		if found.err != nil {
 			return found.err
 		}
 		for i := range found.files {
+			weight += found.files[i].file.weight()
+			if weight > heaviest {
+				return errHeavy
+			}
 			if err := add(&found.files[i]); err != nil {
 				return err
 			}
