@@ -1,0 +1,85 @@
+package dataset_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"pqfs/decode/dataset"
+	. "pqfs/decode/dataset/tabletest"
+	. "pqfs/decode/pqtest"
+)
+
+func inFolder(folder string, files, into Files) Files {
+	for path, content := range files {
+		into[folder+"/"+path] = content
+	}
+	return into
+}
+
+// partitioned has a live file and a dead one in the partition k=1, and a live one in k=2.
+func partitioned() Files {
+	files := NewDelta("k").Commit(1,
+		Add("k=1/a.parquet", "partitionValues", Object{"k": "1"}),
+		Add("k=2/b.parquet", "partitionValues", Object{"k": "2"}))
+	files["k=1/a.parquet"] = IDs(1)
+	files["k=1/dead.parquet"] = IDs(2)
+	return files
+}
+
+func TestASourceInsideATableHasOnlyItsLiveFiles(t *testing.T) {
+	expectAt(t, partitioned(), "k=1", "", "a.parquet k=1")
+	table := NewIceberg()
+	table.Files["data/region=eu/dead.parquet"] = IDs(1)
+	table.Commit(Entry{Path: "data/region=eu/a", Region: "eu"}, Entry{Path: "data/b"})
+	expectAt(t, table.Files, "data/region=eu", "", "a region=eu")
+}
+
+func TestAGlobPicksFilesWhateverTheLogSays(t *testing.T) {
+	expectAt(t, partitioned(), "k=1/d*.parquet", "", "dead.parquet...")
+}
+
+func TestAFolderOfTablesHasTheirLiveFilesAndAllKeys(t *testing.T) {
+	iceberg, _, _ := twoSnapshots()
+	files := inFolder("env=a", partitioned(), inFolder("env=b", iceberg.Files, Files{}))
+	const ofTables = "env=a/k=1/a.parquet env=a k=1; env=a/k=2/b.parquet env=a k=2; env=b/data/b env=b"
+	expect(t, files, ofTables)
+	if got := Must(findIn(t, files, "", "")).Fields; !slices.Equal(got, []string{"id", "k", "region", "env"}) {
+		t.Errorf("got %q", got)
+	}
+	files["metadata/x.parquet"] = ""
+	expect(t, files, ofTables+"; metadata/x.parquet")
+	files["k=7/x.parquet"] = ""
+	expect(t, files, "no rows: the partition key k has another type in the table env=a/...")
+}
+
+func TestABrokenTableBelowAFolderIsAMemberWithAnError(t *testing.T) {
+	d := Must(findIn(t, inFolder("t", NewDelta().Commit(2), Files{"x.parquet": ""}), "", ""))
+	if len(d.Members) != 2 || d.Members[0].Path != "t" || d.Members[0].Err == nil {
+		t.Errorf("got %+v", d.Members)
+	}
+}
+
+func TestOnlyATableHasSnapshots(t *testing.T) {
+	for _, path := range []string{"", "x.parquet"} {
+		files := inFolder("t", NewDelta(), Files{"x.parquet": ""})
+		expectAt(t, files, path, "0", "error: ...not a Delta Lake or Iceberg table")
+	}
+}
+
+func TestAnyCommitMakesAnotherDataset(t *testing.T) {
+	for _, files := range []Files{NewDelta().Commit(1), partitioned()} {
+		folder := WriteFolder(t, files)
+		var finder dataset.Finder
+		find := func() *dataset.Dataset { return Must(finder.Find(t.Context(), placeOf(folder))) }
+		before := find()
+		if again := find(); !before.Equal(again) || before.Table != again.Table {
+			t.Error("the same log was read again, or gave another dataset")
+		}
+		Must(0, os.WriteFile(filepath.Join(folder, LogName(2, "json")), []byte("{}"), 0o600))
+		if before.Equal(find()) {
+			t.Error("a commit went unnoticed")
+		}
+	}
+}
