@@ -48,8 +48,15 @@ $(PEERS):
 $(PEERS)-rust:
 	micromamba create -y -q -p $@ -c conda-forge python=3.12 datafusion numpy pandas
 
+# The two table libraries need different Pythons.
+$(PEERS)-delta:
+	micromamba create -y -q -p $@ -c conda-forge python=3.12 deltalake pyarrow
+
+$(PEERS)-iceberg:
+	micromamba create -y -q -p $@ -c conda-forge python=3.13 pyiceberg sqlalchemy pyarrow
+
 # It holds the tables of decode/query/trust and decode/query, and the advice of findings, against the real writers and readers.
-prove: pqfs $(PEERS) $(PEERS)-rust
+prove: pqfs $(PEERS) $(PEERS)-rust $(PEERS)-delta $(PEERS)-iceberg
 	rm -rf build/statistics && mkdir -p build/statistics
 	for seed in $(SEEDS); do \
 		$(PEERS)/bin/python scripts/make_statistics.py build/statistics $$seed pyarrow polars duckdb spark && \
@@ -58,6 +65,8 @@ prove: pqfs $(PEERS) $(PEERS)-rust
 	$(PEERS)/bin/python scripts/prove_readers.py ./pqfs
 	$(PEERS)/bin/python scripts/prove_advice.py ./pqfs
 	$(PEERS)/bin/python scripts/prove_tuning.py ./pqfs
+	$(PEERS)-delta/bin/python scripts/prove_tables.py ./pqfs deltalake
+	$(PEERS)-iceberg/bin/python scripts/prove_tables.py ./pqfs pyiceberg
 
 # BENCH takes options, such as BENCH='--shapes trips events --jobs grep'.
 bench: $(PEERS)
