@@ -85,7 +85,7 @@ func (q datasetQuery) plan(render func(*report.DatasetPlan) ([]byte, error)) vfs
 		if err != nil {
 			return nil, err
 		}
-		plan := report.NewDatasetPlan(q.filterName, q.Parts(), s.members)
+		plan := report.NewDatasetPlan(q.filterName, q.Parts())
 		planOf := func(p *scannedPart) (*report.Plan, error) {
 			if p.excluded {
 				return nil, nil
@@ -98,7 +98,7 @@ func (q datasetQuery) plan(render func(*report.DatasetPlan) ([]byte, error)) vfs
 			return report.NewPlan(p.File, q.filterName, found), nil
 		}
 		err = eachPart(ctx, s, planOf, func(i int, p *report.Plan) bool {
-			plan.Add(s.members[i].Path, p)
+			plan.Add(*s.members[i], p)
 			return true
 		})
 		if err != nil {

@@ -23,7 +23,7 @@ import (
 type datasetScan struct {
 	datasetQuery
 	style    text.Style
-	members  []dataset.Member
+	members  []*dataset.Member
 	versions []uint64
 	left     []int // the members that their own statistics have not ruled out
 	union    *dataset.Union
@@ -63,19 +63,15 @@ func (s *datasetScan) filterColumns() []string {
 }
 
 func (s *datasetScan) keepByKeys(parts []dataset.Member) (err error) {
-	if s.filter == nil || len(s.Keys) == 0 {
-		s.members = parts
-		return nil
-	}
-	var mayMatch bool
+	mayMatch := true
 	for i, m := range parts {
-		if i == 0 || !m.SharesPartition(parts[i-1]) {
+		if s.filter != nil && (i == 0 || !m.SharesPartition(parts[i-1])) {
 			if mayMatch, err = s.filter.MayMatch(s.union.Part(m, nil)); err != nil {
 				return err
 			}
 		}
 		if mayMatch {
-			s.members = append(s.members, m)
+			s.members = append(s.members, &parts[i])
 		}
 	}
 	return nil
@@ -130,7 +126,7 @@ func (s *datasetScan) readFooters(ctx context.Context) error {
 	s.versions = make([]uint64, len(s.members))
 	ruledOut := make([]bool, len(s.members))
 	open := func(i int) (*file.File, error) {
-		f, err := s.tree.openOrSalvage(ctx, s.members[i])
+		f, err := s.tree.openOrSalvage(ctx, *s.members[i])
 		if err != nil {
 			return nil, s.wrap(i, err)
 		}
@@ -158,7 +154,7 @@ func (s *datasetScan) rulesOut(ctx context.Context, i int, f *file.File) bool {
 	if s.filter == nil || s.explains {
 		return false
 	}
-	expr, err := s.filter.BindIn(s.union.Alone(s.members[i], f.Schema))
+	expr, err := s.filter.BindIn(s.union.Alone(*s.members[i], f.Schema))
 	if err != nil || expr == nil {
 		return err == nil
 	}
@@ -231,14 +227,14 @@ func (s *datasetScan) part(ctx context.Context, i int, hold *cache.Hold) (*scann
 }
 
 func (s *datasetScan) loadPart(ctx context.Context, i int) (*scannedPart, error) {
-	f, err := s.footer(ctx, i, func() (*file.File, error) { return s.tree.openOrSalvage(ctx, s.members[i]) })
+	f, err := s.footer(ctx, i, func() (*file.File, error) { return s.tree.openOrSalvage(ctx, *s.members[i]) })
 	if err != nil {
 		return nil, err
 	}
 	if f.Source.ID() != s.versions[i] {
 		return nil, source.ErrChanged
 	}
-	m := s.members[i]
+	m := *s.members[i]
 	scope := s.union.Part(m, f.Schema)
 	p := &scannedPart{}
 	p.File = f

@@ -63,7 +63,7 @@ func (c *currentDataset) refresh(ctx context.Context) error {
 
 // find returns what the files have at a path now.
 func (c *currentDataset) find(ctx context.Context, names []string) (vfs.Node, error) {
-	const mostRecent = 4 // each may keep a few words for every file
+	const mostRecent = 2 // each may keep a few words for every file
 	if err := c.lock.Lock(ctx); err != nil {
 		return nil, err
 	}
@@ -78,7 +78,8 @@ func (c *currentDataset) find(ctx context.Context, names []string) (vfs.Node, er
 	node, err := walk(ctx, datasetTable.Of(c.view), names)
 	if file, isFile := node.(*vfs.File); isFile {
 		file.Fresh = true
-		c.recent = append(c.recent[max(len(c.recent)-mostRecent, 0):], namedNode{path, file})
+		c.recent = append(c.recent[max(len(c.recent)+1-mostRecent, 0):], namedNode{path, file})
+		c.recent = slices.Clone(c.recent) // lets go of the one that was dropped
 	}
 	return node, err
 }

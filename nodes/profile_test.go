@@ -22,7 +22,13 @@ func BenchmarkShapes(b *testing.B) {
 			for b.Loop() {
 				v := openWith(b, path, Options{CacheSize: 256 << 20})
 				paths := append(v.files("rowgroups/0", false), "rows/all.csv", "rows/all.jsonl")
-				paths = append(paths, "reports/check.txt", "reports/layout.txt", "reports/chunks.csv")
+				paths = append(
+					paths,
+					"reports/check.txt",
+					"reports/layout.txt",
+					"reports/chunks.csv",
+					"reports/profile.txt",
+				)
 				for _, at := range paths {
 					if !strings.HasSuffix(at, "pages.csv") {
 						Must(0, v.file(at).Stream(b.Context(), io.Discard))

@@ -246,3 +246,15 @@ func TestALogCannotSendPqfsToAnotherHost(t *testing.T) {
 		t.Error("the other host was asked")
 	}
 }
+
+func TestAGlobInATableGivesNoDeadRowUnasked(t *testing.T) {
+	folder := WriteFolder(t, deltaTable())
+	for _, pattern := range []string{"/k=*", "/**/*.parquet", "/k=x/*.parquet"} {
+		openWith(
+			t,
+			folder+pattern,
+			Options{},
+		).fails("rows/all.csv", "the glob picks files of a Delta Lake or Iceberg table")
+	}
+	openWith(t, folder+"/k=x/d*", Options{AllFiles: true}).wants("select/id/rows/all.csv", "id\n5\n")
+}

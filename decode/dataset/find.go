@@ -50,7 +50,10 @@ func (f *Finder) Find(ctx context.Context, at Place) (*Dataset, error) {
 	d := &Dataset{Members: found}
 	d.addHiveKeys(at.Path)
 	d.expandTables()
-	return d, nil
+	if d.NoRows == nil && !f.AllFiles && f.globsInTable(ctx, at.Root) {
+		d.NoRows = errGlobInTable
+	}
+	return d, ctx.Err()
 }
 
 // below takes a member that has been opened. A table below it becomes one member, for expandTables.

@@ -160,13 +160,12 @@ func (m Member) SharesPartition(other Member) bool {
 	})
 }
 
-// CountPartitions returns how many different values of the keys some members have.
-func CountPartitions(members []Member) int {
-	seen := map[string]bool{}
-	for _, m := range members {
-		if len(m.Partition) > 0 {
-			seen[fmt.Sprint(m.Partition)] = true
-		}
+// Partitions is a set of values of all keys.
+type Partitions map[string]bool
+
+// Add takes in a member's, if the dataset has keys.
+func (p Partitions) Add(m Member) {
+	if len(m.Partition) > 0 {
+		p[fmt.Sprint(m.Partition)] = true
 	}
-	return len(seen)
 }

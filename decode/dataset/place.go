@@ -91,6 +91,24 @@ func isGlob(l source.Location) bool {
 	return path.Clean(source.Child(l, "x").String()) != path.Join(l.String(), "x")
 }
 
+var errGlobInTable = fault.Unsupported.New("the glob picks files of a Delta Lake or Iceberg table, which may be dead " +
+	"or have deleted rows: give the table's folder and a filter, or --all-files for the files as they are stored")
+
+// globsInTable reports whether a source is a pattern that starts in a table's folder, or below it.
+func (f *Finder) globsInTable(ctx context.Context, l source.Location) bool {
+	if !isGlob(l) {
+		return false
+	}
+	start, _ := source.Parent(source.Child(l, "x"))
+	for _, name := range logFolders {
+		if found, err := f.probe(ctx, start, name); found != nil && err == nil {
+			return true
+		}
+	}
+	found, _ := f.tableAbove(ctx, start)
+	return found != nil
+}
+
 // logFolders are in the order of preference: a table that is both keeps its Iceberg metadata behind.
 var logFolders = [...]string{delta.LogFolder, iceberg.MetadataFolder}
 

@@ -16,8 +16,9 @@ type DatasetPlan struct {
 	Columns    []planColumn              `json:"columns"`
 	Obstacles  []obstacle                `json:"obstacles"`
 
-	readers []*datasetReader // in the order of a file's plan
-	columns map[string]int
+	readers    []*datasetReader // in the order of a file's plan
+	columns    map[string]int
+	partitions dataset.Partitions // that are left
 }
 
 type planShare struct {
@@ -47,23 +48,31 @@ type planFile struct {
 	Bytes     int64  `json:"bytes_left"`
 }
 
-// NewDatasetPlan starts with all the files, and those that the keys leave.
-func NewDatasetPlan(filter string, all, left []dataset.Member) *DatasetPlan {
+// NewDatasetPlan starts with all the files.
+func NewDatasetPlan(filter string, all []dataset.Member) *DatasetPlan {
+	partitions := dataset.Partitions{}
+	for _, m := range all {
+		partitions.Add(m)
+	}
 	return &DatasetPlan{
 		Filter:     filter,
-		Partitions: planShare{Total: dataset.CountPartitions(all), Left: dataset.CountPartitions(left)},
-		Files:      planFiles{planShare: planShare{Total: len(all)}, AfterPartitions: len(left)},
+		Partitions: planShare{Total: len(partitions)},
+		Files:      planFiles{planShare: planShare{Total: len(all)}},
 		Readers:    map[string]*datasetReader{},
 		Funnel:     []planStage{},
 		FilesLeft:  []planFile{},
 		Columns:    []planColumn{},
 		Obstacles:  []obstacle{},
+		partitions: dataset.Partitions{},
 		columns:    map[string]int{},
 	}
 }
 
-// Add takes in a file's plan. That is nil if the file lacks a column that a match needs.
-func (d *DatasetPlan) Add(path string, p *Plan) {
+// Add takes in the plan of a file that the keys leave. That is nil if it lacks a column that a match needs.
+func (d *DatasetPlan) Add(m dataset.Member, p *Plan) {
+	d.partitions.Add(m)
+	d.Partitions.Left = len(d.partitions)
+	d.Files.AfterPartitions++
 	if p == nil {
 		return
 	}
@@ -82,7 +91,7 @@ func (d *DatasetPlan) Add(path string, p *Plan) {
 	for _, o := range p.Obstacles {
 		d.Obstacles = addObstacle(d.Obstacles, o)
 	}
-	left := planFile{Path: path, Rows: p.left().Rows, Bytes: p.left().Bytes}
+	left := planFile{Path: m.Path, Rows: p.left().Rows, Bytes: p.left().Bytes}
 	for _, g := range p.RowGroups {
 		if g.RowsLeft > 0 {
 			left.RowGroups = append(left.RowGroups, g.RowGroup)
