@@ -36,8 +36,11 @@ func TestASourceInsideATableHasOnlyItsLiveFiles(t *testing.T) {
 	expectAt(t, table.Files, "data/region=eu", "", "a region=eu")
 }
 
-func TestAGlobPicksFilesWhateverTheLogSays(t *testing.T) {
-	expectAt(t, partitioned(), "k=1/d*.parquet", "", "dead.parquet...")
+func TestAGlobPicksFilesWhateverTheLogSaysButGivesNoRows(t *testing.T) {
+	d, err := findIn(t, partitioned(), "k=1/d*.parquet", "")
+	if err != nil || len(d.Members) != 1 || d.Members[0].Path != "dead.parquet" || d.NoRows == nil {
+		t.Errorf("got %+v, %v", d, err)
+	}
 }
 
 func TestAFolderOfTablesHasTheirLiveFilesAndAllKeys(t *testing.T) {
