@@ -223,3 +223,17 @@ func TestADatasetFollowsItsFiles(t *testing.T) {
 	time.Sleep(localListingLife)
 	v.wants("rows~2/all.csv", "id,k\n5,1\n6,1\n2,\n")
 }
+
+func TestAKeyThatIsStoredTooKeepsItsPlaceAndType(t *testing.T) {
+	type row struct {
+		OK   bool    `parquet:"ok"`
+		Rate float64 `parquet:"rate"`
+		Zip  string  `parquet:"zip"`
+		ID   int64   `parquet:"id"`
+	}
+	v := openFolder(
+		t,
+		map[string]string{"zip=12/rate=0.1/ok=true/a.parquet": string(Rows([]row{{true, 0.1, "12", 1}}))},
+	)
+	v.wants("where/zip=12/rows.jsonl", `{"ok":true,"rate":0.1,"zip":"12","id":1}`+"\n")
+}

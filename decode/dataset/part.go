@@ -9,6 +9,7 @@ import (
 	"pqfs/decode/format/schema"
 	"pqfs/decode/query"
 	"pqfs/decode/record"
+	"pqfs/decode/value"
 )
 
 var stringType = schema.NewType(meta.ByteArray, meta.Logical{Kind: meta.String})
@@ -48,17 +49,26 @@ func (p *Part) Fields(names []string) []record.Field {
 	for i, name := range names {
 		fields[i] = record.Field{Name: name, Node: p.fields[name].Node}
 		if k := p.knownKey(name); k >= 0 {
-			fields[i] = record.Field{Name: name, Constant: p.union.dataset.Keys[k].constant(p.partition[k])}
+			constant := p.union.dataset.Keys[k].constant(p.partition[k], fields[i].Node)
+			fields[i] = record.Field{Name: name, Constant: constant}
 		}
 	}
 	return fields
 }
 
-func (k Key) constant(v Value) *record.Constant {
+// constant gives a folder's value the type of the file's own column of that name, if there is one that
+// can hold it. Some writers store the keys too.
+func (k Key) constant(v Value, stored *schema.Node) *record.Constant {
+	hasOwnType := v.Raw != nil && v.Text != "" && stored != nil && stored.Column != nil
+	if hasOwnType && !stored.Column.Type.IsString() {
+		if raw, exact, err := value.Floor(stored.Column.Type, v.Text); err == nil && exact {
+			return &record.Constant{Type: stored.Column.Type, Raw: raw}
+		}
+	}
 	switch {
 	case v.Raw == nil:
 		return nil
-	case k.Verbatim:
+	case k.Verbatim || hasOwnType && stored.Column.Type.IsString():
 		return &record.Constant{Type: stringType, Raw: []byte(v.Text)}
 	default:
 		return &record.Constant{Type: k.Type, Raw: v.Raw}

@@ -26,7 +26,7 @@ type Key struct {
 type Value struct {
 	Known bool
 	Raw   []byte // as the key's type stores it; nil for null
-	Text  string // only for a Verbatim key
+	Text  string // as a folder's name has it; empty if a table's log gave the value
 }
 
 // hiveNull is how Hive and its followers name the folder of nulls.
