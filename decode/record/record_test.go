@@ -121,7 +121,9 @@ func TestWriteLongEqualsAppendForEveryRowOfTheTestdata(t *testing.T) {
 func expectSameText(t *testing.T, f *file.File) {
 	for name, style := range styles {
 		want := Must(appended(t, f, style, nil, record.Forward))
-		got := Must(streamed(t, f, style, nil))
+		var hold cache.Hold // without one, a small chunk is decoded again for each row
+		got := Must(streamed(t, f, style, &hold))
+		hold.Close()
 		if !bytes.Equal(got, want) {
 			t.Errorf("%s: WriteLong's %d bytes differ from Append's %d", name, len(got), len(want))
 		}
