@@ -29,6 +29,7 @@ from peers import spark_session
 
 ODD = 'it\'s a "b".c'  # a name that each language has to quote
 MIB = 1 << 20
+DATASET_RULES = {"small-files", "schema-drift", "unreadable-parts"}  # their advice has no setting to run
 
 Settings = dict[str, Any]
 Finding = dict[str, Any]
@@ -331,7 +332,7 @@ def run(trial: Trial, folder: Path) -> tuple[list[str], list[str]]:
 
 
 def main() -> None:
-    untried = rule_names() ^ {trial.rule for trial in TRIALS}
+    untried = (rule_names() - DATASET_RULES) ^ {trial.rule for trial in TRIALS}
     if untried:
         sys.exit(f"each rule needs a trial, and each trial a rule: {', '.join(sorted(untried))}")
     chosen = [trial for trial in TRIALS if trial.rule in sys.argv[2:] or not sys.argv[2:]]
