@@ -6,8 +6,10 @@ import (
 	"math/bits"
 
 	"github.com/parquet-go/bitpack/unsafecast"
-	"github.com/parquet-go/parquet-go"
 	pqencoding "github.com/parquet-go/parquet-go/encoding"
+	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
+	"github.com/parquet-go/parquet-go/encoding/delta"
+	"github.com/parquet-go/parquet-go/encoding/plain"
 	"github.com/parquet-go/parquet-go/encoding/rle"
 
 	"pqfs/decode/format/encoding"
@@ -95,12 +97,12 @@ func asInteger(t schema.Type, raw []byte) (high int64, low uint64) {
 }
 
 var encoders = map[meta.Encoding]pqencoding.Encoding{
-	meta.Plain:                &parquet.Plain,
-	meta.RLE:                  &parquet.RLE,
-	meta.DeltaBinaryPacked:    &parquet.DeltaBinaryPacked,
-	meta.DeltaLengthByteArray: &parquet.DeltaLengthByteArray,
-	meta.DeltaByteArray:       &parquet.DeltaByteArray,
-	meta.ByteStreamSplit:      &parquet.ByteStreamSplit,
+	meta.Plain:                &plain.Encoding{},
+	meta.RLE:                  &rle.Encoding{BitWidth: 1},
+	meta.DeltaBinaryPacked:    &delta.BinaryPackedEncoding{},
+	meta.DeltaLengthByteArray: &delta.LengthByteArrayEncoding{},
+	meta.DeltaByteArray:       &delta.ByteArrayEncoding{},
+	meta.ByteStreamSplit:      &bytestreamsplit.Encoding{},
 }
 
 // encode takes values of the form, and any of its encodings but the dictionary.
@@ -136,7 +138,7 @@ func encodeIndices(indices []int32) ([]byte, error) {
 	if len(indices) == 0 {
 		return nil, nil
 	}
-	return parquet.RLEDictionary.EncodeInt32(nil, indices)
+	return new(rle.DictionaryEncoding).EncodeInt32(nil, indices)
 }
 
 // encodeLevels returns a page's two kinds of level as they precede its values.
