@@ -5,12 +5,12 @@ import (
 	"sync"
 )
 
-// Ahead yields the results of jobs 0 to count-1 in order, while up to so many later ones run. When the
+// Ahead yields the results of jobs 0 to count-1 in order, while so many later ones run, or a few more. When the
 // loop ends, so have all jobs. A job must not panic.
 func Ahead[T any](count, ahead int, job func(i int) T) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
 		// A goroutine for each job would grow its stack anew, which is a tenth of reading a small footer.
-		lanes := make([]lane[T], min(ahead+1, count))
+		lanes := make([]lane[T], min(max(ahead, fewestAhead)+1, count))
 		var running sync.WaitGroup
 		defer running.Wait()
 		for i := range lanes {

@@ -5,6 +5,10 @@ import "runtime"
 // Requests is how many small reads of a remote source are worth having in flight.
 const Requests = 64
 
+// fewestAhead lets short jobs go on while the loop that uses their results is being woken. With two, reading
+// small footers left the processors idle a third of the time.
+const fewestAhead = 8
+
 // mostProcessors is about where one reader's pipe, or the cache's lock, is the limit.
 const mostProcessors = 32
 
