@@ -103,7 +103,7 @@ func (g *Grep) yieldFile(ctx context.Context, m openedMember, yield func(vfs.Par
 		return true
 	}
 	columns := g.chosen(m.file.Schema)
-	parts := f.lineParts(columns)
+	parts := f.lineParts(ctx, columns)
 	if g.Rows {
 		parts = f.recordParts(columns)
 	}
@@ -167,10 +167,10 @@ func (f *grepFile) guarded(part vfs.Part) vfs.Part {
 }
 
 // lineParts are streamed once, so each can keep its own position.
-func (f *grepFile) lineParts(columns []*schema.Column) iter.Seq[vfs.Part] {
+func (f *grepFile) lineParts(ctx context.Context, columns []*schema.Column) iter.Seq[vfs.Part] {
 	f.query = search.NewQuery(f.file, columns, f.Settings)
 	return func(yield func(vfs.Part) bool) {
-		for task := range f.query.Tasks(0, len(f.file.RowGroups)) {
+		for task := range f.query.Tasks(ctx, 0, len(f.file.RowGroups)) {
 			part := &grepLines{grepFile: f, task: task}
 			if !yield(part.write) {
 				return

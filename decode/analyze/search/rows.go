@@ -25,7 +25,7 @@ type RowSet struct {
 // Rows returns the rows of a row group that have a selected line.
 func (q *Query) Rows(ctx context.Context, group int, hold *cache.Hold) (*RowSet, error) {
 	set := &RowSet{windows: map[int64]*[windowRows / 64]uint64{}}
-	tasks := slices.Collect(q.Tasks(group, group+1))
+	tasks := slices.Collect(q.Tasks(ctx, group, group+1))
 	return set, parallel.Each(len(tasks), parallel.Decoders(q.File.Source.Remote()), func(i int) error {
 		return tasks[i].Run(ctx, hold, rowSink{set})
 	})

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -145,7 +146,7 @@ func find(t *testing.T, data []byte, typed string) (*collector, int64) {
 		Settings{Pattern: Must(Compile([]string{typed}, Options{})), MostLines: math.MaxInt64},
 	)
 	found := &collector{}
-	for task := range q.Tasks(0, len(f.RowGroups)) {
+	for task := range q.Tasks(t.Context(), 0, len(f.RowGroups)) {
 		Must(0, task.Run(t.Context(), nil, found))
 	}
 	return found, f.Options.Decompressed.Load()
@@ -177,5 +178,14 @@ func TestTheSearchGoesOnAfterDamage(t *testing.T) {
 		DataPage(1, meta.Plain, Ints(72))), "7")
 	if len(found.damage) != 2 || strings.Join(found.lines, " ") != "72" {
 		t.Errorf("found %q, with %v", found.lines, found.damage)
+	}
+}
+
+func TestAHugePageIsOneTask(t *testing.T) {
+	const count = 2 << 20
+	f := Open(Column(meta.Int32, DataPage(count, meta.Plain, make([]byte, 4*count))))
+	q := NewQuery(f, f.Schema.Columns, Settings{Pattern: Must(Compile([]string{"1"}, Options{}))})
+	if got := slices.Collect(q.Tasks(t.Context(), 0, 1)); len(got) != 1 {
+		t.Errorf("got %d tasks", len(got))
 	}
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"iter"
 
 	"pqfs/decode/base/cache"
@@ -61,7 +62,7 @@ type Task struct {
 func (t *Task) Done() bool { return t.chunk == t.end }
 
 // Tasks cuts the search of some row groups into pieces of about equal work, in the file's order.
-func (q *Query) Tasks(firstGroup, endGroup int) iter.Seq[Task] {
+func (q *Query) Tasks(ctx context.Context, firstGroup, endGroup int) iter.Seq[Task] {
 	const (
 		taskBytes = 2 << 20
 		chunkCost = 4 << 10 // what opening a chunk costs, in bytes that take as long to search
@@ -82,8 +83,11 @@ func (q *Query) Tasks(firstGroup, endGroup int) iter.Seq[Task] {
 			if !task.Done() && !yield(task) {
 				return
 			}
-			shares := int(size / taskBytes)
-			for share := 0; task.end == n && share < shares; share++ {
+			shares := 0
+			if task.end == n {
+				shares = q.sharesOf(ctx, n, int(size/taskBytes))
+			}
+			for share := range shares {
 				if !yield(Task{Query: q, chunk: n, end: n + 1, share: share, shares: shares}) {
 					return
 				}
@@ -92,6 +96,23 @@ func (q *Query) Tasks(firstGroup, endGroup int) iter.Seq[Task] {
 			work = 0
 		}
 	}
+}
+
+// sharesOf cuts a local chunk into no more shares than it has pages. Empty ones would take the places of
+// those that can run side by side. Errors are left for the task to meet.
+func (q *Query) sharesOf(ctx context.Context, chunk, wanted int) int {
+	if q.File.Source.Remote() {
+		return wanted
+	}
+	c, err := q.File.Chunk(ctx, chunk/len(q.columns), q.columns[chunk%len(q.columns)].Index)
+	if err != nil {
+		return 1
+	}
+	if last, _ := c.Locate(ctx, wanted-1); last != nil {
+		return wanted
+	}
+	pages, _ := c.Count(ctx)
+	return max(pages, 1)
 }
 
 // sizeOf estimates a chunk's size. If its row group's are small on average it takes that, as parsing each
