@@ -3,7 +3,6 @@ package nodes
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"pqfs/decode/base/cache"
 	"pqfs/decode/base/fault"
@@ -97,10 +96,7 @@ func (s *datasetScan) footer(ctx context.Context, i int, open func() (*file.File
 }
 
 func (s *datasetScan) wrap(i int, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", cmp.Or(s.members[i].Path, "."), err)
+	return within(cmp.Or(s.members[i].Path, "."), err)
 }
 
 // inOrder runs a job for so many of the scan's files, a few at a time, until use returns false.
@@ -132,8 +128,7 @@ func (s *datasetScan) readFooters(ctx context.Context) error {
 		}
 		ruledOut[i] = s.rulesOut(ctx, i, f)
 		if ruledOut[i] {
-			f.Source.Release()
-			f.Space.Clear()
+			f.Release()
 			return f, nil
 		}
 		return s.footer(ctx, i, func() (*file.File, error) { return f, nil })
@@ -175,7 +170,7 @@ func (s *datasetScan) bindNames(ctx context.Context) error {
 				continue
 			}
 			s.union.Add(m.Path, m.file.Schema)
-			m.file.Source.Release()
+			m.file.Release()
 			if err = s.tryNames(); err == nil {
 				break
 			}

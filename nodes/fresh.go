@@ -78,8 +78,10 @@ func (c *currentDataset) find(ctx context.Context, names []string) (vfs.Node, er
 	node, err := walk(ctx, datasetTable.Of(c.view), names)
 	if file, isFile := node.(*vfs.File); isFile {
 		file.Fresh = true
-		c.recent = append(c.recent[max(len(c.recent)+1-mostRecent, 0):], namedNode{path, file})
-		c.recent = slices.Clone(c.recent) // lets go of the one that was dropped
+		if len(c.recent) == mostRecent {
+			c.recent = slices.Delete(c.recent, 0, 1)
+		}
+		c.recent = append(c.recent, namedNode{path, file})
 	}
 	return node, err
 }

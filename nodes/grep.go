@@ -132,8 +132,7 @@ func (f *grepFile) leave(ctx context.Context) {
 	if err := f.file.Source.Confirm(ctx); err != nil && ctx.Err() == nil {
 		f.fail(err)
 	}
-	f.file.Space.Clear()
-	f.file.Source.Release()
+	f.file.Release()
 }
 
 func (f *grepFile) fail(err error) {

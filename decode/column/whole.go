@@ -19,14 +19,13 @@ func ScanColumn(
 	hold *cache.Hold,
 	visit func(*Batch) error,
 ) error {
-	const small = 64 << 10
 	isWhole := rows.Picked == nil && rows.From == 0 && rows.To == f.RowsIn(group)
 	hasCountsInHeaders := f.Schema.Columns[column].MaxRepetition == 0 && !f.Source.Remote()
 	if isWhole || hold == nil && hasCountsInHeaders && !f.HasChunk(group, column) {
 		once := chunkScans.Get()
 		defer chunkScans.Put(once)
 		once.chunk.Parse(f, group, column)
-		if once.chunk.UncompressedSize <= small && once.chunk.CompressedSize <= small {
+		if once.chunk.IsSmall() {
 			return once.scan(ctx, rows, visit)
 		}
 	}

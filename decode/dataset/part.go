@@ -87,7 +87,7 @@ func (p *Part) Find(name string) query.Operand {
 		return query.Operand{}
 	case first == nil && u.key(name) >= 0:
 		return query.Operand{Column: u.keys[u.key(name)], IsConstant: true}
-	case first == nil || first.column == nil || first.holds == onlyNulls: // no file has a value, or says what type it would have
+	case first == nil || first.holds == onlyNulls: // no file says what type it has
 		return p.untyped(name)
 	}
 	if c := p.column(first); c != nil && holding(c.Type) != onlyNulls {

@@ -97,7 +97,7 @@ func padded(values []Value, length int) []Value {
 
 // infer takes the first type that holds all the values exactly, and stores them in it.
 func (k *Key) infer(values []*Value) {
-	k.Type = schema.NewType(meta.ByteArray, meta.Logical{Kind: meta.String})
+	k.Type = stringType
 	for _, v := range values {
 		v.Raw = []byte(v.Text)
 	}

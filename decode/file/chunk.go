@@ -105,6 +105,12 @@ func (c *Chunk) External() bool { return len(c.FilePath) > 0 }
 // Authenticated reports whether decrypting a page proves that it is intact.
 func (c *Chunk) Authenticated() bool { return c.cipher != nil && c.cipher.Authenticates() }
 
+// IsSmall reports whether the cache's bookkeeping would cost more than decoding the chunk again.
+func (c *Chunk) IsSmall() bool {
+	const small = 64 << 10
+	return c.UncompressedSize <= small && c.CompressedSize <= small
+}
+
 // Rows is the number of rows in the chunk's row group.
 func (c *Chunk) Rows() int64 { return c.File.RowsIn(c.Group) }
 

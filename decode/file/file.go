@@ -130,6 +130,12 @@ func (f *File) Weight() int64 {
 	return int64(len(f.Trailer.Stored) + perSchemaElement*len(f.Footer.Schema) + perRowGroup*len(f.RowGroups))
 }
 
+// Release frees what is cached and held open for the file. Later reads still work.
+func (f *File) Release() {
+	f.Space.Clear()
+	f.Source.Release()
+}
+
 // Workers is how many goroutines a pass over the file's metadata should use.
 func (f *File) Workers() int { return parallel.Fetchers(f.Source.Remote()) }
 

@@ -45,12 +45,6 @@ func NewPart(d *dataset.Dataset, m dataset.Member, f *file.File) Part {
 	return p
 }
 
-// Release frees what has been cached or fetched for the file.
-func (p Part) Release() {
-	p.Space.Clear()
-	p.Source.Release()
-}
-
 // UnstoredKeys returns the keys that the file has no column for.
 func (p Part) UnstoredKeys() (keys []Key) {
 	for _, key := range p.Keys {

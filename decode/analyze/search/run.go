@@ -80,17 +80,14 @@ func (t *Task) Run(ctx context.Context, hold *cache.Hold, sink Sink) error {
 	return nil
 }
 
-func (r *run) isSmall() bool { return r.chunk == &r.small.Chunk }
-
 func (r *run) openChunk(ctx context.Context) (err error) {
-	const small = 64 << 10
 	group := r.Task.chunk / len(r.columns)
 	c := r.columns[r.Task.chunk%len(r.columns)]
 	r.sieve.format = text.For(c.Type)
 	r.dictionary = nil
 	r.small.Parse(r.File, group, c.Index)
 	r.chunk = &r.small.Chunk
-	if r.chunk.UncompressedSize <= small && r.chunk.CompressedSize <= small {
+	if r.chunk.IsSmall() {
 		return r.reader.Open(ctx, r.chunk, nil)
 	}
 	r.chunk, err = r.File.Chunk(ctx, group, c.Index)
@@ -146,7 +143,7 @@ func (r *run) searchPage(ctx context.Context, at Place) (finished bool, err erro
 		return true, err
 	}
 	var page *column.Page
-	if r.isSmall() {
+	if r.chunk.IsSmall() {
 		page, err = r.reader.Read(ctx, stored)
 	} else {
 		page, err = column.LoadPage(ctx, r.chunk, at.Page, r.hold)
@@ -183,7 +180,7 @@ func (r *run) needs(ctx context.Context, stored *file.Page) (bool, error) {
 }
 
 func (r *run) judgeDictionary(ctx context.Context) error {
-	if r.isSmall() {
+	if r.chunk.IsSmall() {
 		d, err := r.reader.Dictionary(ctx)
 		if err != nil {
 			return err

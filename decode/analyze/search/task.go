@@ -72,8 +72,9 @@ func (q *Query) Tasks(ctx context.Context, firstGroup, endGroup int) iter.Seq[Ta
 		var work int64
 		for n := task.chunk; n < endGroup*len(q.columns); n++ {
 			size := q.sizeOf(n, taskBytes/8)
+			isShared := size > 2*taskBytes // among tasks of its own
 			task.end = n + 1
-			if size > 2*taskBytes {
+			if isShared {
 				task.end = n
 			}
 			work += chunkCost + size
@@ -84,7 +85,7 @@ func (q *Query) Tasks(ctx context.Context, firstGroup, endGroup int) iter.Seq[Ta
 				return
 			}
 			shares := 0
-			if task.end == n {
+			if isShared {
 				shares = q.sharesOf(ctx, n, int(size/taskBytes))
 			}
 			for share := range shares {
