@@ -258,3 +258,48 @@ func TestAGlobInATableGivesNoDeadRowUnasked(t *testing.T) {
 	}
 	openWith(t, folder+"/k=x/d*", Options{AllFiles: true}).wants("select/id/rows/all.csv", "id\n5\n")
 }
+
+func TestTheThreeQuestionsOnEachKindOfDataset(t *testing.T) {
+	iceberg, _ := icebergTable()
+	kinds := map[string]tabletest.Files{
+		"hive":    {"k=x/a.parquet": tabletest.IDs(1), "k=y/b.parquet": tabletest.IDs(4)},
+		"delta":   deltaTable(),
+		"iceberg": iceberg,
+	}
+	holders := map[string]string{"hive": "k=x/a.parquet", "delta": "k=x/a.parquet", "iceberg": "data/a.parquet"}
+	files := map[string]string{"hive": "2 files", "delta": "2 files", "iceberg": "1 file"}
+	ask := func(t *testing.T, kind, source string) {
+		v := openWith(t, source, Options{})
+		// The tables have deleted the id 2 by its position, and 5 is only in a dead file.
+		v.wants("where/id in (1,2,5)/files.csv", "path,rows\n"+holders[kind]+",1\n")
+		if got := v.cat(
+			"reports/columns.txt",
+		); !strings.HasPrefix(got, files[kind]) ||
+			!strings.Contains(got, "\nid ") {
+			t.Errorf("%s: got\n%s", source, got)
+		}
+		if got := v.cat("reports/schemas.txt"); !strings.HasPrefix(got, "1 schema in "+files[kind]) {
+			t.Errorf("%s: got\n%s", source, got)
+		}
+	}
+	for kind, contents := range kinds {
+		ask(t, kind, WriteFolder(t, contents))
+	}
+	storetest.Each(t, func(t *testing.T, b *storetest.Bucket) {
+		for kind, contents := range kinds {
+			for path, content := range contents {
+				b.Put(kind+"/"+path, []byte(content))
+			}
+			ask(t, kind, b.URL+kind)
+		}
+	})
+}
+
+func TestRecordsThatCannotBeReadRightlyAreNotCompared(t *testing.T) {
+	folder := WriteFolder(t, deltaTable())
+	tree := Must(New(t.Context(), []string{folder, folder + "/k=*"}, Options{}))
+	_, err := tree.DiffRecords(t.Context(), func(int64) {})
+	if err == nil || !strings.Contains(err.Error(), "the glob picks files") {
+		t.Errorf("got %v", err)
+	}
+}
