@@ -8,7 +8,7 @@ SEEDS   ?= 1 2
 
 export AWS_EC2_METADATA_DISABLED = true
 
-.PHONY: pqfs demo test lint prove stress fuzz mutate bench pgo share install package clean
+.PHONY: pqfs demo test race lint prove stress fuzz mutate bench pgo share install package clean
 
 pqfs:
 	$(BUILD) -o pqfs ./cmd/pqfs
@@ -16,10 +16,13 @@ pqfs:
 demo: pqfs
 	@scripts/demo.sh
 
+test:
+	go test ./...
+
 # The race detector needs cgo, and so a C compiler. pqfs itself needs neither.
 # By default it waits a second at the end of each package, for goroutines that are still running.
-test:
-	GORACE="atexit_sleep_ms=50 $$GORACE" go test $(if $(filter 1,$(shell go env CGO_ENABLED)),-race) -timeout 30m ./...
+race:
+	GORACE="atexit_sleep_ms=50 $$GORACE" go test -race -timeout 30m ./...
 
 lint:
 	golangci-lint run
