@@ -108,7 +108,7 @@ func (l *failureLog) String() string {
 }
 
 func treeOf(root *fakeSource) Tree {
-	return Tree{Root: root.open, Failed: func(string, error) {}, Sweep: func() {}}
+	return Tree{Root: root.open, Failed: func(string, error) {}}
 }
 
 // needFUSE skips a test if nothing can be mounted, but fails it under CI.

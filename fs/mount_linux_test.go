@@ -96,15 +96,6 @@ func TestAMountFollowsItsSource(t *testing.T) {
 	}
 }
 
-func TestAMountSweeps(t *testing.T) {
-	t.Parallel()
-	var swept atomic.Bool
-	tree := treeOf(&fakeSource{show: versioned})
-	tree.Sweep = func() { swept.Store(true) }
-	mountTree(t, tree)
-	eventually(t, "it swept", swept.Load)
-}
-
 // The kernel knows only the oldest and the newest file. The test itself looks up all between, which is quicker.
 func TestTheKernelIsAskedToForgetTheOldestInodes(t *testing.T) {
 	var lookups [2]atomic.Int64

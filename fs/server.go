@@ -27,9 +27,6 @@ type Tree struct {
 	// Refused, if it is set, is told of those failures that a program was given as an error. A file that
 	// cannot be made is not one of them until somebody reads it.
 	Refused func(path string, err error)
-	// Sweep is called every second or so, to end reads that were given up. The kernel opens files by
-	// itself, and so does not say when one is closed.
-	Sweep func()
 }
 
 // server answers the kernel's requests, each in a goroutine of its own. One lock guards its tables, and

@@ -13,7 +13,6 @@ import (
 
 const (
 	watchInterval = 200 * time.Millisecond
-	sweepInterval = time.Second
 
 	// The kernel keeps what it has looked up for as long as it has memory to spare, so these
 	// bound ours. What is let go is looked up again when it is next used.
@@ -168,16 +167,12 @@ func (s *server) outdate(dir *inode) {
 func (s *server) maintain(done <-chan struct{}) {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
-	sweeps := time.NewTicker(sweepInterval)
-	defer sweeps.Stop()
 	for {
 		select {
 		case <-done:
 			return
 		case <-ticker.C:
 			s.review(true)
-		case <-sweeps.C:
-			s.tree.Sweep()
 		case <-s.wake:
 			s.review(false)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,8 +64,7 @@ func checkWithoutCache(t *testing.T, data []byte, wants map[string]string) {
 			v := openExactly(t, path, Options{CacheSize: 0})
 			v.wants(at, want)
 			v.wantsAtOffsets(at, want)
-			v.Sweep()
-			v.Sweep()
+			v.cache.NewSpace().HasRoom(math.MaxInt64) // closes the readings that are parked
 			if pinned := v.Stats().CacheBytes; pinned != 0 {
 				t.Errorf("%d bytes stay pinned", pinned)
 			}

@@ -80,9 +80,6 @@ func New(ctx context.Context, sources []string, options Options) (*Tree, error) 
 	return t, nil
 }
 
-// Sweep ends the reads that have not gone on since the last Sweep.
-func (t *Tree) Sweep() { t.cache.Sweep() }
-
 // Locations returns the sources.
 func (t *Tree) Locations() []source.Location { return t.locations }
 

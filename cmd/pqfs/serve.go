@@ -56,7 +56,7 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", job.Point, err)
 	}
-	served := fs.Tree{Root: rootsAfter(first, tree), Failed: tree.Failed, Sweep: tree.Sweep}
+	served := fs.Tree{Root: rootsAfter(first, tree), Failed: tree.Failed}
 	if job.Temporary {
 		served.Refused = job.reasons.add
 	}

@@ -269,27 +269,12 @@ func TestAReadThatFailsLeavesNothingBehind(t *testing.T) {
 	})
 }
 
-func TestTheSecondSweepEndsAReadThatWasGivenUp(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		memory := cache.New(0)
-		f := holding(memory, new(error))
-		must(read(t.Context(), f, 0, 10))
-		memory.Sweep()
-		if memory.Bytes() == 0 {
-			t.Error("the first sweep ended it")
-		}
-		memory.Sweep()
-		checkFreed(t, memory, f)
-	})
-}
-
 func TestAReaderCanGoOnAfterItsReadingWasEnded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		memory := cache.New(0)
 		f := holding(memory, new(error))
 		start := must(read(t.Context(), f, 0, 10))
-		memory.Sweep()
-		memory.Sweep()
+		f.Space.Clear()
 		if start+must(read(t.Context(), f, 10, len(threePieces))) != "ab"+string(threePieces) {
 			t.Error("the bytes differ")
 		}

@@ -58,7 +58,6 @@ func main() {
 	point := must(os.MkdirTemp("", "floor-"))
 	tree := fs.Tree{
 		Root:   func(context.Context) vfs.Snapshot { return root },
-		Sweep:  func() {},
 		Failed: func(string, error) {},
 	}
 	must(fs.Start(point, tree, fs.Options{Source: "floor"}))

@@ -64,6 +64,7 @@ type Cache struct {
 
 	mu                    sync.Mutex
 	idle, pinned, charged int64
+	turnover              int64 // the weight of all that has ever been loaded
 	recent                entry // the head of the ring of idle entries, the most recent first
 	parked                []parked
 	turns                 int           // the reservations that are out
@@ -187,6 +188,7 @@ func (s *Space) pinEntry(key Key) *entry {
 func (c *Cache) addWeight(e *entry, bytes int64) {
 	e.weight += bytes
 	c.pinned += bytes
+	c.turnover += bytes
 	c.trim()
 }
 

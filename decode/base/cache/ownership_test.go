@@ -219,13 +219,17 @@ func TestUnparkedWorkIsNotClosed(t *testing.T) {
 	}
 }
 
-func TestSweepClosesWorkThatWasParkedAtTheLastOne(t *testing.T) {
-	c := cache.New(0)
-	s := c.NewSpace()
+func TestParkedWorkIsClosedOnceACacheOfNewerItemsHasPassedIt(t *testing.T) {
+	s := cache.New(0).NewSpace()
 	old := parkedIn(s)
-	c.Sweep()
+	pinned(s, 0, cache.WorkRoom*2/3).Release()
 	recent := parkedIn(s)
-	c.Sweep()
+	s.HasRoom(0)
+	if old.closed != 0 {
+		t.Fatal("it was closed too early")
+	}
+	pinned(s, 1, cache.WorkRoom*2/3).Release()
+	s.HasRoom(0)
 	if old.closed != 1 || recent.closed != 0 || s.Unpark(old) {
 		t.Errorf("the old was closed %d times, and the recent %d", old.closed, recent.closed)
 	}

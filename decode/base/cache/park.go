@@ -11,18 +11,19 @@ type Closer interface{ Close() }
 type parked struct {
 	work  Closer
 	space *Space
-	swept bool // a Sweep has seen it, and the next one closes it
+	since int64 // the cache's turnover when it was parked
 }
 
 // mostParked is how many readers can take turns without having their pages decoded again.
 const mostParked = 16
 
 // Park hands over work that may go on later, as a reader of a mount does with its next request.
-// The cache closes it if its memory is needed before Unpark.
+// It then ages like an idle item: the cache closes it if its memory is needed before Unpark, or once
+// others have loaded as much as the cache can hold.
 func (s *Space) Park(work Closer) {
 	c := s.cache
 	c.mu.Lock()
-	c.parked = append(c.parked, parked{work: work, space: s})
+	c.parked = append(c.parked, parked{work: work, space: s, since: c.turnover})
 	tooMany := len(c.parked) > mostParked
 	c.mu.Unlock()
 	if tooMany {
@@ -35,15 +36,10 @@ func (s *Space) Unpark(work Closer) bool {
 	return s.cache.unpark(func(p parked) bool { return p.work == work }) != nil
 }
 
-// Sweep closes the work that has been parked ever since the last Sweep, as nobody came back for it.
-func (c *Cache) Sweep() {
-	for c.closeParked(func(p parked) bool { return p.swept }) {
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for i := range c.parked {
-		c.parked[i].swept = true
-	}
+// hasStaleWork reports whether the oldest parked work has been passed by a whole cache of newer items.
+// The caller holds the lock.
+func (c *Cache) hasStaleWork() bool {
+	return len(c.parked) > 0 && c.turnover-c.parked[0].since > c.budget+WorkRoom
 }
 
 func anyParked(parked) bool { return true }

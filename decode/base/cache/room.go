@@ -19,10 +19,10 @@ func (s *Space) HasRoom(bytes int64) bool {
 	return s.cache.room() >= bytes
 }
 
-// lockWithRoom takes the cache's lock, after closing as much of what is parked as makes room.
+// lockWithRoom takes the cache's lock, after closing the parked work that is stale or in the way.
 func (c *Cache) lockWithRoom(bytes int64) {
 	c.mu.Lock()
-	for c.room() < bytes && len(c.parked) > 0 {
+	for c.hasStaleWork() || c.room() < bytes && len(c.parked) > 0 {
 		c.mu.Unlock()
 		c.closeParked(anyParked)
 		c.mu.Lock()
