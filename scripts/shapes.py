@@ -183,6 +183,7 @@ SHAPES: dict[str, Callable[[Rng, Path], object]] = {
     "one-column": lambda r, p: pl.DataFrame({"x": r.normal(size=15_000_000)}).write_parquet(p),
     "many-columns": lambda r, p: pl.DataFrame(numbers(r, 10_000, 2000)).write_parquet(p),
     "quoted-lz4": lambda r, p: pl.DataFrame(quoted(r, 1_000_000)).write_parquet(p, compression="lz4"),
+    "duckdb": lambda r, p: with_duckdb(events(r, 3_000_000), p),
     "types": lambda r, p: with_duckdb(trips(r, 3_000_000), p, TYPES),
     "sparse-brotli": lambda r, p: with_duckdb(sparse(r, 2_000_000), p, options=", compression brotli"),
     "variant": lambda r, p: with_duckdb(nested(r, 300_000), p, VARIANT),

@@ -129,6 +129,8 @@ func (f Format) AddCells(c *Cells, v *encoding.Values, style Style) error {
 	switch {
 	case style == Raw:
 		c.addVerbatim(v, false)
+	case f.bulk != nil:
+		f.bulk(f, c, v, style)
 	case f.class == literal, f.class <= token && style != JSON:
 		c.addSpelt(v, f.spell, false)
 	case f.class == token:
@@ -142,7 +144,8 @@ func (f Format) AddCells(c *Cells, v *encoding.Values, style Style) error {
 }
 
 func (c *Cells) addSpelt(v *encoding.Values, spell func(dst, raw []byte) []byte, quoted bool) {
-	bounds := c.reserve(v.Len, 0)
+	const usualSize = 32 // it holds any timestamp
+	bounds := c.reserve(v.Len, usualSize*v.Len)
 	data := c.Data
 	for i := range bounds {
 		if quoted {

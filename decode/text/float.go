@@ -11,48 +11,101 @@ import (
 	"pqfs/decode/value"
 )
 
+// plainRoom is the memory that putPlain may touch, which is more than its text takes.
+type plainRoom = [64]byte
+
+// roomAfter makes sure that a plainRoom follows dst, and returns both.
+func roomAfter(dst []byte) ([]byte, *plainRoom) {
+	dst = slices.Grow(dst, len(plainRoom{}))
+	return dst, (*plainRoom)(dst[len(dst):cap(dst)])
+}
+
 // AppendFloat appends the shortest digits that read back as v.
 func AppendFloat(dst []byte, v float64) []byte {
-	if size := math.Abs(v); size >= 1e-6 && size < 1<<53 {
-		stored := math.Float64bits(v)
-		digits, places := shortestDigits(stored&(1<<52-1)|1<<52, int(stored>>52&0x7FF)-1075, stored<<12 == 0)
-		return appendPlain(dst, int(stored>>63), uint64(int64(size)), digits, places)
+	if !isPlain(v, 1<<53) {
+		return appendShortest(dst, v, 64)
 	}
-	return appendShortest(dst, v, 64)
+	dst, room := roomAfter(dst)
+	return dst[:len(dst)+putDouble(room, v)]
+}
+
+// isPlain reports whether v has no exponent in its text, and is below the size at which its type has gaps
+// between whole numbers. Most floats in data are so.
+func isPlain(v, gapsFrom float64) bool {
+	size := math.Abs(v)
+	return size >= 1e-6 && size < gapsFrom
+}
+
+// putDouble spells a plain double, and returns the length of its text.
+func putDouble(out *plainRoom, v float64) int {
+	stored := math.Float64bits(v)
+	digits, places := shortestDigits(stored&(1<<52-1)|1<<52, int(stored>>52&0x7FF)-1075, stored<<12 == 0)
+	return putPlain(out, uint(stored>>63), uint64(int64(math.Abs(v))), digits, places)
 }
 
 func appendFloat32(dst, raw []byte) []byte {
 	stored := binary.LittleEndian.Uint32(raw)
 	v := float64(math.Float32frombits(stored))
-	if size := math.Abs(v); size >= 1e-6 && size < 1<<24 {
-		digits, places := shortestDigits(uint64(stored&(1<<23-1)|1<<23), int(stored>>23&0xFF)-150, stored<<9 == 0)
-		return appendPlain(dst, int(stored>>31), uint64(int64(size)), digits, places)
+	if !isPlain(v, 1<<24) {
+		return appendShortest(dst, v, 32)
 	}
-	return appendShortest(dst, v, 32)
+	digits, places := shortestDigits(uint64(stored&(1<<23-1)|1<<23), int(stored>>23&0xFF)-150, stored<<9 == 0)
+	dst, room := roomAfter(dst)
+	return dst[:len(dst)+putPlain(room, uint(stored>>31), uint64(int64(math.Abs(v))), digits, places)]
 }
 
-// appendPlain spells digits / 10^places, whose whole part is known, for the floats that most data holds:
-// those without an exponent. It has no branch that depends on the fraction, as random data would mispredict
-// them all. It only stores: a load from digits that were just stored stalls the processor.
-func appendPlain(dst []byte, minusSigns int, whole, digits uint64, places int) []byte {
-	const width = 17 // the most digits that a double needs
-	fraction := digits - whole*powersOfTen[min(places, width)]
-	fraction *= powersOfTen[max(width-places, 0)]
-	leadingZeros := max(places-width, 0) & 7
-	upper := fraction / 1e8
-	middle := eightDigits(upper % 1e8)
-	last := eightDigits(fraction % 1e8)
-	trailing := bits.LeadingZeros64(last) / 8
-	trailing += trailing / 8 * (bits.LeadingZeros64(middle) / 8)
+// fractionDigits is the most digits that a double needs.
+const fractionDigits = 17
 
-	dst = append(slices.Grow(dst, 64), '-')[:len(dst)+minusSigns]
-	dst = AppendUint(dst, whole)
-	out := (*[32]byte)(dst[len(dst) : len(dst)+32])
-	binary.LittleEndian.PutUint64(out[:], zeros<<8&math.MaxUint64|'.')
-	out[leadingZeros+1] = '0' + byte(upper/1e8)
-	binary.LittleEndian.PutUint64(out[leadingZeros+2:], middle|zeros)
-	binary.LittleEndian.PutUint64(out[leadingZeros+10:], last|zeros)
-	return dst[:len(dst)+1+leadingZeros+width-trailing]
+// placeScale says how digits with some number of places split into a whole part and fractionDigits more.
+type placeScale struct {
+	whole, fraction uint64
+	leadingZeros    uint // between the point and those digits
+}
+
+var placeScales = func() (table [32]placeScale) {
+	for places := range table {
+		table[places] = placeScale{
+			whole:        powersOfTen[min(places, fractionDigits)],
+			fraction:     powersOfTen[max(fractionDigits-places, 0)],
+			leadingZeros: uint(max(places-fractionDigits, 0)),
+		}
+	}
+	return table
+}()
+
+// putPlain spells digits / 10^places, whose whole part is known, and returns the length of the text.
+// It always writes all the digits, and leaves the trailing zeros out of that length: a loop over them would
+// be mispredicted. The masks change nothing, and let the compiler drop its bounds checks.
+func putPlain(out *plainRoom, minusSigns uint, whole, digits uint64, places int) int {
+	out[0] = '-'
+	end := minusSigns & 1
+	if whole < 1e4 {
+		word, size := shortUint(uint64(fourDigits[whole]) << 32)
+		binary.LittleEndian.PutUint64(out[end:], word)
+		end += uint(size)
+	} else {
+		end = uint(len(AppendUint(out[:end], whole)))
+	}
+	end &= 31
+	binary.LittleEndian.PutUint64(out[end:], zeros<<8&math.MaxUint64|'.')
+
+	scale := &placeScales[places&31]
+	fraction := (digits - whole*scale.whole) * scale.fraction
+	upper := fraction / 1e8
+	first := uint64(uint32(upper) / 1e8)
+	middle := eightDigits(upper - first*1e8)
+	last := eightDigits(fraction - upper*1e8)
+	end += scale.leadingZeros & 7
+	out[end+1] = '0' + byte(first)
+	binary.LittleEndian.PutUint64(out[end+2:], middle|zeros)
+	binary.LittleEndian.PutUint64(out[end+10:], last|zeros)
+
+	trailingZeros := bits.LeadingZeros64(last) / 8
+	if last == 0 {
+		trailingZeros += bits.LeadingZeros64(middle) / 8
+	}
+	return int(end) + 1 + fractionDigits - trailingZeros
 }
 
 // powersOfFive holds each shifted left as far as it goes.
@@ -92,7 +145,7 @@ func shortestDigits(mantissa uint64, exponent int, closerBelow bool) (digits uin
 	return shorter&fits | nearest&^fits, places
 }
 
-// appendShortest leaves to strconv the floats that appendPlain does not take.
+// appendShortest leaves to strconv the floats that are not plain.
 func appendShortest(dst []byte, v float64, size int) []byte {
 	if math.Float64bits(v) == 0 {
 		return append(dst, "0.0"...)

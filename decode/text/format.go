@@ -12,6 +12,7 @@ import (
 	"encoding/hex"
 	"math"
 
+	"pqfs/decode/format/encoding"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/value"
@@ -44,7 +45,8 @@ const (
 // Format spells the values of one type. It is for one goroutine.
 type Format struct {
 	class class
-	spell func(dst, raw []byte) []byte // for literal, float and token
+	spell func(dst, raw []byte) []byte                  // for literal, float and token
+	bulk  func(Format, *Cells, *encoding.Values, Style) // if set, it is AddCells for every style but Raw
 
 	// Alphabet has every character that a value's text can have in the Line style. It is empty if any can.
 	Alphabet string
@@ -62,6 +64,12 @@ func (f Format) IsBytes() bool { return f.class == utf8Text || f.class == anyByt
 
 func speltWith(c class, alphabet string, spell func(dst, raw []byte) []byte) Format {
 	return Format{class: c, spell: spell, Alphabet: alphabet}
+}
+
+func integers(spell func(dst, raw []byte) []byte) Format {
+	f := speltWith(literal, wholeNumbers, spell)
+	f.bulk = addIntegers
+	return f
 }
 
 // For returns a type's format.
@@ -96,17 +104,9 @@ func For(t schema.Type) Format {
 	case t.Kind == meta.Float16:
 		return speltWith(float, floats, appendFloat16)
 	case t.IsInteger() && t.Unsigned:
-		return speltWith(
-			literal,
-			wholeNumbers,
-			func(dst, raw []byte) []byte { return AppendUint(dst, value.Unsigned(raw)) },
-		)
+		return integers(func(dst, raw []byte) []byte { return AppendUint(dst, value.Unsigned(raw)) })
 	case t.IsInteger():
-		return speltWith(
-			literal,
-			wholeNumbers,
-			func(dst, raw []byte) []byte { return AppendInt(dst, value.Signed(raw)) },
-		)
+		return integers(func(dst, raw []byte) []byte { return AppendInt(dst, value.Signed(raw)) })
 	case t.Physical == meta.Boolean:
 		return speltWith(literal, "truefals", appendBoolean)
 	case t.Physical == meta.Int96:
@@ -114,7 +114,9 @@ func For(t schema.Type) Format {
 	case t.Physical == meta.Float:
 		return speltWith(float, floats, appendFloat32)
 	case t.Physical == meta.Double:
-		return speltWith(float, floats, appendDouble)
+		f := speltWith(float, floats, appendDouble)
+		f.bulk = addDoubles
+		return f
 	}
 	return Format{class: anyBytes}
 }
