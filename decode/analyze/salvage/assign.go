@@ -121,6 +121,7 @@ func (a *assigner) complete(r reading, first int) (reading, bool) {
 			if !a.accept(&c, i, column) || c.rows > r.rows {
 				return r, false
 			}
+			i = a.leap(&c, i, column, r.rows)
 		}
 		r.ends = append(r.ends, i)
 		if c.rows < r.rows {
@@ -147,6 +148,9 @@ func (a *assigner) readings(start, first int) (all []reading, ok bool) {
 	const most = 16
 	var c growingChunk
 	for i := start; i < len(a.pages) && a.accept(&c, i, first); i++ {
+		if !a.canEnd(i+1, first) { // nor can it before any other alike page
+			i = a.leap(&c, i, first, math.MaxInt64)
+		}
 		r := reading{start: start, ends: []int{i + 1}, rows: c.rows}
 		switch {
 		case c.rows == 0 && i+1 == len(a.pages): // the pages end after a dictionary
@@ -189,7 +193,12 @@ func (a *assigner) viable(start, first, depth int) ([]reading, bool) {
 // first page is of, as after damage. Ambiguous is set if pages were left because they could be read in
 // several ways.
 func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
+	noteAlike(a.pages)
 	for start := 0; start < len(a.pages) && *a.budget > 0; {
+		if lost && !a.couldFollow(start, len(a.classes)-1) {
+			start++
+			continue
+		}
 		all, ok := a.viable(start, 0, lookAhead)
 		switch {
 		case len(all) == 1 && (!lost || all[0].whole && a.mustStartGroup(start)):
@@ -245,6 +254,9 @@ func (a *assigner) couldBeInside(start, column int) bool {
 	c := growingChunk{pages: 1, rows: 1, dictionary: math.MaxInt}
 	next := (column + 1) % len(a.classes)
 	for i := start; a.accept(&c, i, column); i++ {
+		if !a.canEnd(i+1, column) {
+			i = a.leap(&c, i, column, math.MaxInt64)
+		}
 		if i+1 == len(a.pages) || *a.budget < 0 {
 			return true
 		}

@@ -18,7 +18,8 @@ type fit struct {
 	ok        bool
 	startsRow bool
 	rows      int64
-	entries   int // a dictionary's number of entries, or the number that a data page's indices need
+	rowsAfter int64 // in the alike pages that follow
+	entries   int   // a dictionary's number of entries, or the number that a data page's indices need
 }
 
 // classes groups a schema's columns by how their pages are laid out.

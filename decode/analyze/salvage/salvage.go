@@ -120,8 +120,8 @@ func (g foundGroup) pages() []*Page { return slices.Concat(g.chunks...) }
 func (r *Result) assign(s *scanner, like *file.File) []foundGroup {
 	// Pages that all look alike can be cut in very many ways, so the search has a limit on its steps.
 	const (
-		stepsPerPage = 2000
-		spareSteps   = 1 << 20
+		stepsPerPage = 200
+		spareSteps   = 16 << 20
 	)
 	budget := stepsPerPage*len(s.pages) + spareSteps
 	a := assigner{classes: s.classes.of, marked: s.marked, budget: &budget, splits: splitsRows(s, like)}

@@ -195,3 +195,15 @@ func FuzzSalvage(f *testing.F) {
 		}
 	})
 }
+
+// Trying each cut page by page would use up the search's steps.
+func TestLongChunksOfAlikeColumnsAreCutApart(t *testing.T) {
+	const pages = 12_000
+	numbers := slices.Repeat([]Page{DataPage(1, meta.Plain, Ints(1))}, pages)
+	words := slices.Repeat([]Page{DataPage(1, meta.Plain, Strings("word"))}, pages)
+	columns := []Struct{Leaf("a", meta.Required, meta.Int32), Leaf("b", meta.Required, meta.Int32), Text("c", meta.Required)}
+	data := Build(pages, 3, columns, numbers, numbers, words)
+	if whole := salvaged(t, data, data[:Open(data).Trailer.Offset]); whole != 1 {
+		t.Errorf("%d whole row groups", whole)
+	}
+}

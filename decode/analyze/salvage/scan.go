@@ -20,6 +20,7 @@ type Page struct {
 	Codec thrift.Optional[meta.Codec] // if it can be told
 
 	fits        []fit // for each class of column
+	alikeAfter  int   // how many of the pages that follow are alike
 	afterDamage bool  // pages may be missing before it
 	endsChunk   bool  // metadata or a bloom filter follows it
 	hasZeros    bool  // it has no checksum, and a block of zeros
