@@ -139,10 +139,17 @@ func TestStress(t *testing.T) {
 	if good == 0 {
 		t.Error("no read worked")
 	}
+	// A reading that was given up keeps its pages until its source goes. Any that are left after that have leaked.
+	Must(0, os.WriteFile(source, Column(meta.Int32, DataPage(1, meta.Plain, Ints(int32(7)))), 0o600))
+	eventually(t, "the server saw the last version", func() bool {
+		rows, _ := os.ReadFile(point + "/rows/all.csv")
+		return string(rows) == "x\n7\n"
+	})
 	eventually(t, "the server was back at its level", func() bool {
 		now := statsOf(point)
 		return now.Goroutines <= level.Goroutines+8 && now.CacheBytes <= 1<<20 && descriptors() <= before+2
 	})
+	Must(0, os.WriteFile(source, versions[0], 0o600))
 	underLoad(t, point, func(int) {
 		time.Sleep(700 * time.Millisecond)
 		pid := statsOf(point).PID

@@ -59,9 +59,7 @@ func reserve(
 	kind cache.Kind,
 ) (cache.Charge, error) {
 	cost := loadCost(c, stored)
-	if !cache.IsOptional(ctx) {
-		hold.MakeRoom(c.File.Space, kind.Key(c.Column.Index), cost)
-	}
+	hold.MakeRoom(ctx, c.File.Space, kind.Key(c.Column.Index), cost)
 	return c.File.Space.Reserve(ctx, cost)
 }
 

@@ -75,6 +75,7 @@ type Cache struct {
 type Space struct {
 	cache   *Cache
 	entries map[Key]*entry
+	cleared bool
 }
 
 // entry is the cache's record of one item, from the first request for it until it is evicted.
@@ -109,17 +110,22 @@ func (c *Cache) Bytes() int64 {
 }
 
 // NewSpace returns an empty key space that shares the cache's budget.
-func (c *Cache) NewSpace() *Space { return &Space{c, map[Key]*entry{}} }
+func (c *Cache) NewSpace() *Space { return &Space{cache: c, entries: map[Key]*entry{}} }
 
 // Budget is the size of the whole cache.
 func (s *Space) Budget() int64 { return s.cache.budget }
 
-// Clear closes what is parked, and drops every item as soon as it is unpinned.
+// Clear drops every item as soon as it is unpinned, and closes what is parked, now or later.
 func (s *Space) Clear() {
+	s.spendAll()
 	for s.cache.closeParked(func(p parked) bool { return p.space == s }) {
 	}
+}
+
+func (s *Space) spendAll() {
 	s.cache.mu.Lock()
 	defer s.cache.mu.Unlock()
+	s.cleared = true
 	for _, e := range s.entries {
 		e.spent = true
 		if e.pins == 0 {

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"context"
 	"slices"
 
 	"pqfs/decode/base/parallel"
@@ -75,17 +76,32 @@ func (h *Hold) Finish(lane Key, pin *Pin) {
 	}
 }
 
-// MakeRoom empties a lane if its next item, which takes so many bytes to load, would not fit beside it.
-func (h *Hold) MakeRoom(s *Space, lane Key, bytes int64) {
+// MakeRoom is called before a lane's next item is loaded, which takes so many bytes. It spends the items that
+// are far behind, whose memory the next can then reuse. For necessary work that does not fit, it empties the lane.
+func (h *Hold) MakeRoom(ctx context.Context, s *Space, lane Key, bytes int64) {
 	if h == nil {
 		return
 	}
 	c := s.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for len(h.lanes[lane]) > 0 && c.room() < bytes {
+	for len(h.lanes[lane]) > 0 && c.room() < bytes && !IsOptional(ctx) {
 		h.lanes[lane] = c.drop(h.lanes[lane], 0)
 	}
+	for held := h.lanes[lane]; len(held) > 1 && isFarBehind(held[1:]); held = h.lanes[lane] {
+		held[0].spent = true
+		h.lanes[lane] = c.drop(held, 0)
+	}
+}
+
+// isFarBehind reports whether the items after some item are more than all the parts under way can span.
+func isFarBehind(later []*entry) bool {
+	const perPart = 1 << 20 // of one lane
+	var weight int64
+	for _, e := range later {
+		weight += e.weight
+	}
+	return weight > perPart*int64(parallel.Parts())
 }
 
 // Close releases all that is held. Nobody else may be using the Hold.

@@ -139,9 +139,23 @@ func TestMakeRoomEmptiesALaneOnlyIfItMust(t *testing.T) {
 		s := cache.New(0).NewSpace()
 		var hold cache.Hold
 		hold.Keep(lane, pinned(s, 0, large))
-		hold.MakeRoom(s, lane, bytes)
+		hold.MakeRoom(t.Context(), s, lane, bytes)
 		if s.Has(kind.Key(0)) != want {
 			t.Errorf("for %d bytes: cached is %t", bytes, !want)
+		}
+	}
+}
+
+func TestMakeRoomSpendsAnItemThatNoPartCanStillWant(t *testing.T) {
+	allParts := weight(parallel.Parts() << 20)
+	for later, want := range map[weight]bool{allParts / 2: true, allParts * 2: false} {
+		s := cache.New(1 << 30).NewSpace()
+		var hold cache.Hold
+		hold.Keep(lane, pinned(s, 0, large))
+		hold.Keep(lane, pinned(s, 1, later))
+		hold.MakeRoom(t.Context(), s, lane, large)
+		if s.Has(kind.Key(0)) != want || !s.Has(kind.Key(1)) {
+			t.Errorf("before %d bytes: cached are %t and %t", later, s.Has(kind.Key(0)), s.Has(kind.Key(1)))
 		}
 	}
 }
@@ -265,5 +279,13 @@ func TestClearClosesOnlyItsOwnSpacesWork(t *testing.T) {
 	s.Clear()
 	if own.closed != 1 || other.closed != 0 {
 		t.Errorf("its own was closed %d times, and the other %d", own.closed, other.closed)
+	}
+}
+
+func TestWorkThatOutlivesItsSpaceIsNotParked(t *testing.T) {
+	s := cache.New(0).NewSpace()
+	s.Clear()
+	if late := parkedIn(s); late.closed != 1 || s.Unpark(late) {
+		t.Errorf("it was closed %d times", late.closed)
 	}
 }

@@ -25,8 +25,11 @@ func (s *Space) Park(work Closer) {
 	c.mu.Lock()
 	c.parked = append(c.parked, parked{work: work, space: s, since: c.turnover})
 	tooMany := len(c.parked) > mostParked
+	cleared := s.cleared
 	c.mu.Unlock()
-	if tooMany {
+	if cleared { // the work was under way when its source went
+		c.closeParked(func(p parked) bool { return p.work == work })
+	} else if tooMany {
 		c.closeParked(anyParked)
 	}
 }
