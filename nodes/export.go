@@ -22,9 +22,6 @@ const (
 	fewestRows  = 512                 // in a piece, so that a wide file's columns are not revisited too often
 	largestText = 16 << 20            // of a piece, even if that leaves it with fewer rows
 	chunkText   = 2 << 10             // what opening a chunk costs, in bytes of text that take as long
-
-	// usualColumn is about the memory of one column's page and dictionary, by writers' defaults.
-	usualColumn = 2 << 20
 )
 
 // rowSource is what the rows of one file are written from.
@@ -90,9 +87,7 @@ func (s *rowSource) runs(rows query.Span) iter.Seq[rowRun] {
 // pieceRows is how many of a row group's rows are written at once.
 func (s *rowSource) pieceRows(group int) int64 {
 	rowSize := s.writer.RowSize(group)
-	// Where a page of each column is too much to hold, some are decoded again for each piece.
-	pagesInUse := min(s.writer.StoredSize(group), int64(s.writer.NumColumns())*usualColumn)
-	if pagesInUse > s.Space.Budget()+cache.WorkRoom {
+	if !s.writer.PagesFit(group) {
 		return max(largestText/rowSize, 1)
 	}
 	return max(pieceText/rowSize, min(fewestRows, largestText/rowSize), 1)

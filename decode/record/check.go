@@ -22,9 +22,8 @@ type VariantCheck struct {
 func (w *Writer) CheckVariants(ctx context.Context, group int, isSound func(column int) bool) (found []VariantCheck) {
 	var hold cache.Hold
 	defer hold.Close()
-	p := &piece{}
-	defer p.releaseMemory()
-	p.prepare(w, group, &hold)
+	p := w.newPiece(group, &hold)
+	defer p.close()
 	p.strict = true
 	for index, field := range w.fields {
 		sound := true

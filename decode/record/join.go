@@ -11,6 +11,7 @@ import (
 // joiner turns columns of cells into lines.
 type joiner struct {
 	prefixes [][]byte // for JSON: what precedes each field
+	isObject bool     // a line is in braces
 	fixed    int      // the bytes of a line that are in no cell
 }
 
@@ -19,6 +20,7 @@ func newJoiner(names []string, style text.Style) (j joiner) {
 		return j
 	}
 	j.prefixes = make([][]byte, len(names))
+	j.isObject = true
 	j.fixed = len("{}\n")
 	for i, name := range names {
 		j.prefixes[i] = slices.Grow(jsonPrefix(i, name), buffer.Padding)
@@ -34,28 +36,48 @@ type strip struct {
 	prefixSize   uintptr
 }
 
-func (j joiner) join(dst []byte, fields []*text.Cells, rows int) []byte {
-	strips := make([]strip, len(fields))
+// noPrefix is empty, and may be the source of a text.Copy.
+var noPrefix = make([]byte, 0, buffer.Padding)
+
+// size is at least that of the lines.
+func (j joiner) size(fields []*text.Cells, rows int) int {
 	size := rows * (j.fixed + 1)
+	for _, cells := range fields {
+		size += len(cells.Data)
+	}
+	return size
+}
+
+// join adds a cell to lines for each row.
+func (j joiner) join(lines *text.Cells, fields []*text.Cells, rows int) {
+	strips := make([]strip, len(fields))
 	for i, cells := range fields {
 		cells.Pad()
-		strips[i] = strip{data: text.Start(cells.Data), bounds: cells.Bounds[:rows+1]}
-		size += len(cells.Data)
+		prefix := noPrefix
 		if j.prefixes != nil {
-			strips[i].prefix = text.Start(j.prefixes[i])
-			strips[i].prefixSize = uintptr(len(j.prefixes[i]))
+			prefix = j.prefixes[i]
+		}
+		strips[i] = strip{
+			data:       text.Start(cells.Data),
+			bounds:     cells.Bounds[:rows+1],
+			prefix:     text.Start(prefix),
+			prefixSize: uintptr(len(prefix)),
 		}
 	}
-	dst = slices.Grow(dst, size+buffer.Padding)
-	if j.prefixes != nil {
-		return dst[:joinJSON(text.Start(dst), uintptr(len(dst)), strips, rows)]
+	ends := lines.Reserve(rows, j.size(fields, rows))
+	out := text.Start(lines.Data)
+	end := uintptr(len(lines.Data))
+	if j.isObject || j.prefixes != nil {
+		end = joinJSON(out, end, strips, ends, j.isObject)
+	} else {
+		end = joinCSV(out, end, strips, ends)
 	}
-	return dst[:joinCSV(text.Start(dst), uintptr(len(dst)), strips, rows)]
+	lines.Data = lines.Data[:end]
 }
 
 // joinCSV copies each cell with its line feed, and turns all but a row's last into commas.
-func joinCSV(out unsafe.Pointer, end uintptr, strips []strip, rows int) uintptr {
-	for row := range rows {
+func joinCSV(out unsafe.Pointer, end uintptr, strips []strip, ends []uint32) uintptr {
+	for row := range ends {
 		if len(strips) == 0 { // there is no cell whose last byte could become the line feed
 			end++
 		}
@@ -68,14 +90,17 @@ func joinCSV(out unsafe.Pointer, end uintptr, strips []strip, rows int) uintptr 
 			*(*byte)(unsafe.Add(out, end-1)) = ','
 		}
 		*(*byte)(unsafe.Add(out, end-1)) = '\n'
+		ends[row] = uint32(end)
 	}
 	return end
 }
 
-func joinJSON(out unsafe.Pointer, end uintptr, strips []strip, rows int) uintptr {
-	for row := range rows {
-		*(*byte)(unsafe.Add(out, end)) = '{'
-		end++
+func joinJSON(out unsafe.Pointer, end uintptr, strips []strip, ends []uint32, isObject bool) uintptr {
+	for row := range ends {
+		if isObject {
+			*(*byte)(unsafe.Add(out, end)) = '{'
+			end++
+		}
 		for i := range strips {
 			s := &strips[i]
 			text.Copy(unsafe.Add(out, end), s.prefix, s.prefixSize)
@@ -85,8 +110,13 @@ func joinJSON(out unsafe.Pointer, end uintptr, strips []strip, rows int) uintptr
 			text.Copy(unsafe.Add(out, end), unsafe.Add(s.data, start), uintptr(stop-start-1))
 			end += uintptr(stop - start - 1)
 		}
-		*(*[2]byte)(unsafe.Add(out, end)) = [2]byte{'}', '\n'}
-		end += 2
+		if isObject {
+			*(*byte)(unsafe.Add(out, end)) = '}'
+			end++
+		}
+		*(*byte)(unsafe.Add(out, end)) = '\n'
+		end++
+		ends[row] = uint32(end)
 	}
 	return end
 }

@@ -3,9 +3,11 @@ package record
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
+	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/cache"
 	"pqfs/decode/base/parallel"
 	"pqfs/decode/column"
@@ -24,23 +26,40 @@ type piece struct {
 	group int
 	hold  *cache.Hold
 
-	nested []text.Cells  // for each field that is no leaf
-	cells  []*text.Cells // for each field
+	nested []text.Cells  // for each field that is no leaf, or each band
+	cells  []*text.Cells // for each field, or each band
+	lines  text.Cells
 
 	size    atomic.Int64 // of the text so far
 	mu      sync.Mutex
 	charges []cache.Charge
 }
 
-func (p *piece) prepare(w *Writer, group int, hold *cache.Hold) {
+var pieces buffer.Pool[piece]
+
+// newPiece returns scratch memory for some rows of a row group. The caller closes it.
+func (w *Writer) newPiece(group int, hold *cache.Hold) *piece {
+	p := pieces.Get()
 	p.Writer = w
 	p.group = group
 	p.hold = hold
-	if p.columns == nil {
-		p.columns = make([]cursor, len(w.styles))
-		p.nested = make([]text.Cells, len(w.fields))
-		p.cells = make([]*text.Cells, len(w.fields))
-	}
+	p.assembler = assembler{columns: resized(p.columns, len(w.styles)), out: p.out}
+	p.nested = resized(p.nested, len(w.fields))
+	p.cells = resized(p.cells, len(w.fields))
+	return p
+}
+
+// resized keeps the elements that a slice has had, for the sake of their buffers.
+func resized[T any](s []T, length int) []T {
+	s = s[:cap(s)]
+	return slices.Grow(s, max(length-len(s), 0))[:length]
+}
+
+func (p *piece) close() {
+	p.releaseMemory()
+	p.Writer = nil
+	p.hold = nil
+	pieces.Put(p)
 }
 
 // grow counts more text. The caller has allowed for a usual piece; a larger one is charged in steps.
@@ -86,19 +105,23 @@ func (p *piece) fill(rows column.Rows, build func(column.Rows) error) (column.Ro
 	}
 }
 
-// allFields makes every field's cells: it spells all the columns, and then assembles the nested fields.
-func (p *piece) allFields(ctx context.Context, rows column.Rows, pace Pace) error {
+// each runs jobs at a pace.
+func (p *piece) each(count int, pace Pace, job func(i int) error) error {
 	workers := 1
 	if pace == Parallel || p.file.Source.Remote() {
 		workers = p.file.Workers()
 	}
-	count := len(p.columns)
-	err := parallel.Each(count, workers, func(i int) error {
+	return parallel.Each(count, workers, func(i int) error {
 		if pace == Backward {
 			i = count - 1 - i
 		}
-		return p.gather(ctx, i, rows)
+		return job(i)
 	})
+}
+
+// allFields makes every field's cells: it spells all the columns, and then assembles the nested fields.
+func (p *piece) allFields(ctx context.Context, rows column.Rows, pace Pace) error {
+	err := p.each(len(p.columns), pace, func(i int) error { return p.gather(ctx, i, rows) })
 	for i := 0; i < len(p.fields) && err == nil; i++ {
 		p.cells[i] = &p.nested[i]
 		switch field := p.fields[i]; field.kind {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/cache"
@@ -29,7 +30,7 @@ type Writer struct {
 	entryCost  []int64          // for each column: the text round an entry, at most
 	givenSize  int64            // of a row's constants
 	joiner     joiner
-	pieces     buffer.Pool[piece]
+	bands      func() []band // nil, unless the table is wide
 }
 
 // NewWriter plans a file's rows, with all its top-level columns.
@@ -59,6 +60,7 @@ func NewFieldWriter(f *file.File, style text.Style, fields []Field) *Writer {
 	}
 	w.styles = p.styles
 	w.joiner = newJoiner(w.fieldNames, style)
+	w.bands = sync.OnceValue(func() []band { return w.newBands(fields) })
 	w.entryCost = make([]int64, len(w.stored))
 	for i, c := range w.stored {
 		for n := c.Node; n.Parent != nil && (style == text.JSON || !w.flat[i]); n = n.Parent {
@@ -84,6 +86,14 @@ func (w *Writer) StoredSize(group int) (size int64) {
 		size += min(max(w.file.NewChunk(group, c.Index).UncompressedSize, 0), largestChunk)
 	}
 	return size
+}
+
+// PagesFit reports whether a page of each of those columns can be held. If not, some are decoded again
+// for each piece.
+func (w *Writer) PagesFit(group int) bool {
+	const usualColumn = 2 << 20 // about one column's page and dictionary, by writers' defaults
+	inUse := min(w.StoredSize(group), int64(w.NumColumns())*usualColumn)
+	return inUse <= w.file.Space.Budget()+cache.WorkRoom
 }
 
 // Header is what precedes the rows.
@@ -136,18 +146,27 @@ func (w *Writer) Append(
 	hold *cache.Hold,
 	pace Pace,
 ) ([]byte, int, error) {
-	p := w.pieces.Get()
-	defer w.pieces.Put(p)
-	defer p.releaseMemory()
-	p.prepare(w, group, hold)
-	rows, err := p.fill(rows, func(rows column.Rows) error { return p.allFields(ctx, rows, pace) })
+	p := w.newPiece(group, hold)
+	defer p.close()
+	build := p.allFields
+	joiner := w.joiner
+	if w.bands() != nil {
+		build = p.allBands
+		joiner.prefixes = nil // the bands' lines have them
+		joiner.fixed = len("{}\n")
+	}
+	rows, err := p.fill(rows, func(rows column.Rows) error { return build(ctx, rows, pace) })
 	if err != nil {
 		return dst, 0, err
 	}
 	if w.style == text.CSV && len(p.cells) == 1 {
 		return append(dst, p.cells[0].Data...), rows.Len(), nil
 	}
-	return w.joiner.join(dst, p.cells, rows.Len()), rows.Len(), nil
+	p.lines.Reset(buffer.Grow(dst, joiner.size(p.cells, rows.Len())))
+	joiner.join(&p.lines, p.cells, rows.Len())
+	dst = p.lines.Data
+	p.lines.Data = nil
+	return dst, rows.Len(), nil
 }
 
 // wrap puts a field's place before an error.

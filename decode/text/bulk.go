@@ -13,7 +13,7 @@ import (
 
 func addIntegers(f Format, c *Cells, v *encoding.Values, _ Style) {
 	const usualSize = 9
-	bounds := c.reserve(v.Len, usualSize*v.Len)
+	bounds := c.Reserve(v.Len, usualSize*v.Len)
 	data := c.Data
 	stored := v.Data
 	for i := range bounds {
@@ -33,7 +33,7 @@ func addIntegers(f Format, c *Cells, v *encoding.Values, _ Style) {
 
 func addDoubles(f Format, c *Cells, v *encoding.Values, style Style) {
 	const usualSize = len("-0.12345678901234567\n")
-	bounds := c.reserve(v.Len, usualSize*v.Len)
+	bounds := c.Reserve(v.Len, usualSize*v.Len)
 	data := c.Data
 	stored := v.Data
 	for i := range bounds {

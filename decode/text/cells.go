@@ -49,20 +49,24 @@ func (c *Cells) AddNull(style Style) {
 // Pad gives Data the spare capacity that Copy may read. Call it before c is a source of Gather.
 func (c *Cells) Pad() { c.Data = slices.Grow(c.Data, buffer.Padding) }
 
-// reserve makes room for count cells of size bytes in all, and returns their bounds to be filled.
-func (c *Cells) reserve(count, size int) []uint32 {
+// Reserve makes room for count cells of size bytes in all, and returns their bounds to be filled.
+func (c *Cells) Reserve(count, size int) []uint32 {
 	c.Data = slices.Grow(c.Data, size+buffer.Padding)
 	c.Bounds = slices.Grow(c.Bounds, count)[:len(c.Bounds)+count]
 	return c.Bounds[len(c.Bounds)-count:]
 }
 
-// Copy copies size bytes, and may read and write up to 32 bytes more. Values are mostly short,
-// and a call to memmove for each would double the time of an export.
+// Copy copies size bytes, and may read and write up to 32 bytes more. Values are mostly short. A call to
+// memmove for each would double the time of an export, and even one that is seldom made costs the
+// caller's loop its registers.
 func Copy(dst, src unsafe.Pointer, size uintptr) {
-	*(*[16]byte)(dst) = *(*[16]byte)(src)
-	*(*[16]byte)(unsafe.Add(dst, 16)) = *(*[16]byte)(unsafe.Add(src, 16))
-	if size > 32 {
-		copy(unsafe.Slice((*byte)(dst), size), unsafe.Slice((*byte)(src), size))
+	for done := uintptr(0); ; {
+		*(*[16]byte)(unsafe.Add(dst, done)) = *(*[16]byte)(unsafe.Add(src, done))
+		*(*[16]byte)(unsafe.Add(dst, done+16)) = *(*[16]byte)(unsafe.Add(src, done+16))
+		done += 32
+		if done >= size {
+			return
+		}
 	}
 }
 
@@ -81,7 +85,7 @@ func (c *Cells) Gather(src *Cells, indices []int32, longest int) {
 			size += int(from[i+1] - from[i])
 		}
 	}
-	bounds := c.reserve(len(indices), size)[:len(indices)]
+	bounds := c.Reserve(len(indices), size)[:len(indices)]
 	in := Start(src.Data)
 	out := Start(c.Data)
 	end := uintptr(len(c.Data))
@@ -115,6 +119,16 @@ func gatherShort(out, in unsafe.Pointer, end uintptr, from []uint32, indices []i
 	return end
 }
 
+// AddRun adds so many cells of src, from the first on.
+func (c *Cells) AddRun(src *Cells, first, count int) {
+	from := src.Bounds[first : first+count+1]
+	shift := uint32(len(c.Data)) - from[0]
+	c.Data = append(c.Data, src.Data[from[0]:from[count]]...)
+	for _, end := range from[1:] {
+		c.Bounds = append(c.Bounds, end+shift)
+	}
+}
+
 // Longest is the length of the longest cell.
 func (c *Cells) Longest() int {
 	longest := uint32(1)
@@ -145,7 +159,7 @@ func (f Format) AddCells(c *Cells, v *encoding.Values, style Style) error {
 
 func (c *Cells) addSpelt(v *encoding.Values, spell func(dst, raw []byte) []byte, quoted bool) {
 	const usualSize = 32 // it holds any timestamp
-	bounds := c.reserve(v.Len, usualSize*v.Len)
+	bounds := c.Reserve(v.Len, usualSize*v.Len)
 	data := c.Data
 	for i := range bounds {
 		if quoted {
@@ -209,7 +223,7 @@ func (c *Cells) addVerbatim(v *encoding.Values, quoted bool) (shortest int) {
 	if cap(v.Data)-len(v.Data) < buffer.Padding {
 		v.Data = slices.Grow(v.Data, buffer.Padding)
 	}
-	bounds := c.reserve(v.Len, v.Size()+3*v.Len)
+	bounds := c.Reserve(v.Len, v.Size()+3*v.Len)
 	out := Start(c.Data)
 	end := uintptr(len(c.Data))
 	shortest = 1
@@ -263,7 +277,7 @@ func controls(text []byte) (count int) {
 // Repeat replaces all cells with so many of one text.
 func (c *Cells) Repeat(cell string, count int) {
 	c.Reset(c.Data[:0])
-	bounds := c.reserve(count, count*(len(cell)+1))
+	bounds := c.Reserve(count, count*(len(cell)+1))
 	data := c.Data
 	for i := range bounds {
 		data = append(append(data, cell...), '\n')

@@ -64,6 +64,15 @@ func Get(size int) []byte {
 	return buf[:size]
 }
 
+// Grow is slices.Grow with a buffer from Get, which also has Padding. The old one stays the caller's.
+func Grow(buf []byte, more int) []byte {
+	if cap(buf)-len(buf) >= more+Padding {
+		return buf
+	}
+	grown := Get(len(buf) + more)
+	return grown[:copy(grown, buf)]
+}
+
 // Free recycles a buffer that nothing refers to any more. It need not have come from Get. Its
 // length should cover the bytes that were used, which are those that the race detector watches.
 func Free(buf []byte) {
