@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	pagesInARow = 3        // before work starts; two may be neighbours by chance
-	mostTrails  = 16       // readers followed at once
-	mostPages   = 128      // ahead of one reader
-	mostText    = 24 << 20 // ahead of one reader, in bytes
-	probes      = 8        // in a reader's window, so that it is refilled well before it runs out
+	pagesInARow = 3       // before work starts; two may be neighbours by chance
+	mostTrails  = 16      // readers followed at once
+	mostPages   = 128     // ahead of one reader
+	textPerJob  = 4 << 20 // ahead of one reader; more would only be memory that is no longer warm
+	probes      = 4       // in a reader's window, so that it is refilled well before it runs out
 )
 
 // ahead makes page files before a reader who is walking through them asks.
@@ -180,6 +180,7 @@ func (trail *readerTrail) next(ctx context.Context) (spot, bool) {
 func (a *ahead) fill(ctx context.Context, trail *readerTrail) {
 	pages := min(trail.length, mostPages)
 	cacheSize := a.source.Space.Budget()
+	mostText := textPerJob * int64(parallel.Decoders(a.source.Source.Remote()))
 	usualText := min(mostText, cacheSize/8) // leaves the cache room for other readers
 	var text int64
 	for _, e := range trail.window {

@@ -35,7 +35,6 @@ type mountJob struct {
 func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	runtime.GOMAXPROCS(parallel.Threads())
 	point, err := fs.Resolve(job.Point)
 	if err != nil {
 		return fmt.Errorf("%s: %w", job.Point, err)
@@ -68,6 +67,8 @@ func (job *mountJob) serve(ctx context.Context, ready func()) error {
 	if job.Temporary {
 		defer os.Remove(point) //nolint:errcheck // nobody is left to tell
 	}
+	// go-fuse has by now chosen as many readers as there were threads. They take turns, so fewer stay warmer.
+	runtime.GOMAXPROCS(parallel.Threads())
 	ready()
 	return mount.Wait(ctx)
 }

@@ -107,11 +107,12 @@ func (d *Dictionary) read(ctx context.Context, c *file.Chunk, stored *file.Page)
 	return nil
 }
 
-// cells returns all entries spelt, once more values have been asked for than there are entries.
-// Until then, spelling each value by itself is less work.
+// cells returns all entries spelt, once clearly more values have been asked for than there are entries.
+// Until then, spelling each value by itself is less work. A dictionary that its writer gave up has about
+// one value for each entry.
 func (d *Dictionary) cells(t schema.Type, style text.Style, wanted int) *speltDictionary {
 	const largest = 16 << 20 // its text could be several times that
-	if d.uses.Add(int64(wanted)) <= int64(d.Len) || len(d.Data) > largest {
+	if d.uses.Add(int64(wanted)) <= int64(d.Len+d.Len/2) || len(d.Data) > largest {
 		return nil
 	}
 	d.mu.Lock()

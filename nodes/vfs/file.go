@@ -119,7 +119,7 @@ func (f *File) measure(ctx context.Context) (layout, error) {
 	}
 	var segments []placed
 	var end int64
-	toKeep := f.Space.Budget() / 2 // more would push out the start, which is read first
+	toKeep := f.Space.Budget() * 3 / 4 // more would push out the start, which is read first
 	err := f.produce(ctx, toKeep, func(at address, data []byte) error {
 		if len(data) > 0 {
 			end += int64(len(data))

@@ -36,7 +36,7 @@ const (
 	renderCost = 3 * scratchSize
 )
 
-// render calls a part. A short result is moved to a buffer of its own size.
+// render calls a part.
 func (r *Reading) render(ctx context.Context, at address) (_ *segment, err error) {
 	defer fault.Recover(&err)
 	if err := ctx.Err(); err != nil {
@@ -54,17 +54,28 @@ func (r *Reading) render(ctx context.Context, at address) (_ *segment, err error
 		buffer.Free(scratch)
 		return nil, err
 	}
-	if len(data) < scratchSize/2 {
-		data = append(buffer.Get(len(data))[:0], data...)
-	}
-	if cap(data) != cap(scratch) { // it has been moved, or has outgrown the scratch
+	if cap(data) != cap(scratch) { // it has outgrown the scratch
 		buffer.Free(scratch[:min(len(data), scratchSize)])
 	}
 	return &segment{data: data, next: next}, nil
 }
 
+// shrink moves a short segment to a buffer of its own size.
+func (s *segment) shrink() {
+	if roomy := s.data; len(roomy) < cap(roomy)/2 {
+		s.data = append(buffer.Get(len(roomy))[:0], roomy...)
+		buffer.Free(roomy)
+	}
+}
+
 func (f *File) keyOf(at address) cache.Key { return f.Key.Below(at.partNumber, at.segmentNumber) }
 
 func (f *File) cached(ctx context.Context, r *Reading, at address) (*segment, cache.Pin, error) {
-	return cache.Get(ctx, f.Space, f.keyOf(at), func() (*segment, error) { return r.render(ctx, at) })
+	return cache.Get(ctx, f.Space, f.keyOf(at), func() (*segment, error) {
+		s, err := r.render(ctx, at)
+		if err == nil {
+			s.shrink()
+		}
+		return s, err
+	})
 }

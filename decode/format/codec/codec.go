@@ -112,8 +112,18 @@ func decodeGzip(dst, src []byte) (int, error) {
 	return fill(dst, reader)
 }
 
+var brotliReaders = sync.Pool{New: func() any { return new(brotli.Reader) }}
+
 func decodeBrotli(dst, src []byte) (int, error) {
-	return fill(dst, brotli.NewReader(bytes.NewReader(src)))
+	reader, _ := brotliReaders.Get().(*brotli.Reader)
+	if err := reader.Reset(bytes.NewReader(src)); err != nil {
+		return 0, err
+	}
+	n, err := fill(dst, reader)
+	if err == nil { // after an error it may still have some of this page's bytes
+		brotliReaders.Put(reader)
+	}
+	return n, err
 }
 
 // brotliCouldFill tries the start of the stream, as brotli's ratio has no useful bound.
