@@ -8,7 +8,7 @@ SEEDS   ?= 1 2
 
 export AWS_EC2_METADATA_DISABLED = true
 
-.PHONY: pqfs demo test race lint prove stress fuzz mutate bench pgo share install package clean
+.PHONY: pqfs demo test race lint prove stress fuzz mutate bench-tools bench floors scaling forecasts pgo share install package clean
 
 pqfs:
 	$(BUILD) -o pqfs ./cmd/pqfs
@@ -71,12 +71,21 @@ prove: pqfs $(PEERS) $(PEERS)-rust $(PEERS)-delta $(PEERS)-iceberg
 	$(PEERS)-delta/bin/python scripts/prove_tables.py ./pqfs deltalake
 	$(PEERS)-iceberg/bin/python scripts/prove_tables.py ./pqfs pyiceberg
 
-# BENCH takes options, such as BENCH='--shapes trips events --jobs grep'.
-bench: $(PEERS)
+WITH_TOOLS = PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python
+
+bench-tools: $(PEERS)
 	$(BUILD) -o build/bin/ ./cmd/pqfs ./scripts/floor ./scripts/slowstore
-	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/bench.py build/bench $(BENCH)
-	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/memory.py build/bench/memory
-	PATH=$(CURDIR)/build/bin:$(PEERS)/bin:$$PATH python scripts/forecasts.py build/bench/seed-*/*.parquet
+
+# BENCH takes options, such as BENCH='--shapes trips events --jobs grep'.
+bench: bench-tools
+	$(WITH_TOOLS) scripts/bench.py build/bench $(BENCH)
+	$(WITH_TOOLS) scripts/memory.py build/bench/memory
+
+floors scaling: bench-tools
+	$(WITH_TOOLS) scripts/$@.py build/bench $(BENCH)
+
+forecasts: bench-tools
+	$(WITH_TOOLS) scripts/forecasts.py build/bench/seed-*/*.parquet
 
 # It profiles the inputs that `make bench` has written.
 pgo:

@@ -4,89 +4,68 @@ Each round runs every side of a job once, in turn. A ratio is the best peer's ti
 its median over the rounds, then its range. All sides must give the same answer.
 """
 
-import argparse
 import json
 import os
 import re
-import shlex
-import shutil
 import statistics
 import subprocess
 import sys
-import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-LINES = " | wc -l"
-FIRST_FIELDS = " | cut -d, -f1 | cksum"
-ANY = " | awk 'END {print (NR > 0)}'"
-NEEDLES = " | grep -c needle"
+from timing import ANY, FIRST_FIELDS, LINES, NEEDLES, Run, both, copy, duckdb, inputs, parser_for, plain_copy, print_heading, print_row, python, run, sink
+
+# A walk of these is bound by the kernel's work for each folder, so it is held against a plain copy and not the peers.
+TINY_CHUNKS = {"small-chunks", "small-pages"}
+# These have so many folders that one walk takes minutes.
+NOT_WALKED = {"wide", "many-groups", "many-columns"}
+# The exports of all other shapes should be 2.5 times as fast as the peers'.
+HARD_TO_EXPORT = {"one-column", "nested", "variant", "wide", "many-columns"}
+# The peers take long to rewrite and to join, so only these are tuned, profiled and compared.
+ANALYSED = {"trips", "events", "nested", "wide", "tiny"}
 
 
 @dataclass
 class Job:
-    """Commands for pqfs, each with the ratio it should reach against each group of peers."""
+    """Commands for pqfs, each with the ratio it should reach against the best of the peers."""
 
     ours: dict[str, str]
-    peers: dict[str, dict[str, str]]
+    peers: dict[str, str]
     targets: dict[str, float]
 
 
-@dataclass
-class Run:
-    seconds: float
-    mebibytes: int
-    answer: str | None  # None if the command failed
-
-
-def run(command: str) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen(["bash", "-c", command], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
-        assert child.stdout and child.stderr
-        answer, complaint = child.stdout.read().strip(), child.stderr.read()
-        usage = os.wait4(child.pid, 0)[2]
-    return Run(time.perf_counter() - start, usage.ru_maxrss >> 10, None if complaint else answer)
-
-
-def duckdb(sql: str) -> str:
-    return "duckdb -csv -noheader -c " + shlex.quote("set autoinstall_known_extensions=false;" + sql)
-
-
-def copy(query: str, kind: str = "csv") -> str:
-    return duckdb(f"copy ({query}) to '/dev/stdout' (format {kind})")
-
-
-def python(code: str) -> str:
-    return shlex.join([sys.executable, "-c", "import sys;" + code])
-
-
-def sink(path: object, steps: str = "", kind: str = "csv") -> str:
-    return python(f"import polars as pl; pl.scan_parquet('{path}'){steps}.sink_{kind}(sys.stdout.buffer)")
-
-
-def both(path: Path, query: str, steps: str, end: str) -> dict[str, str]:
-    return {"DuckDB": copy(query.replace("FILE", f"'{path}'")) + end, "Polars": sink(path, steps) + end}
-
-
 def against(name: str, ours: str, peers: dict[str, str], target: float = 2) -> Job:
-    return Job({name: ours}, {"": peers}, {name: target})
+    return Job({name: ours}, peers, {name: target})
 
 
-def scans(path: Path, cat: str, searchers: list[str]) -> Iterator[Job]:
-    inside = f"pqfs run {path} --"
-    search = duckdb(f"select count(*) from '{path}' where concat_ws(' ', *columns(*)) like '%needle%'")
-    yield Job(
-        {tool.split()[0]: f"{inside} {tool} needle rowgroups | grep -c values.csv" for tool in searchers},
-        {"": both(path, "from FILE", "", NEEDLES), " (SQL)": {"DuckDB": search}},
-        {"grep": 2, "rg": 2, "grep (SQL)": 1, "rg (SQL)": 1},
-    )
-    ours = {"CSV": f"{cat} rows/all.csv{LINES}", "CSV, mount": f"{inside} cat rows/all.csv{LINES}"}
-    yield Job(ours, {"": both(path, "from FILE", "", LINES)}, {"CSV": 2, "CSV, mount": 1})
+def cold_greps(path: Path) -> Iterator[Job]:
+    ours = {tool.split()[0]: f"pqfs run {path} -- {tool} needle rowgroups | grep -c values.csv" for tool in ("grep -r", "rg")}
+    yield Job(ours, both(path, "from FILE", "", NEEDLES), {"grep": 2, "rg": 2})
+
+
+def greps_beside_a_copy(path: Path) -> Iterator[Job]:
+    point = path.with_name("mnt")
+    with plain_copy(path, "rowgroups") as folder:
+        peers = {"a copy": f"grep -r needle {folder}{LINES}"}
+        yield against("grep, against a copy", f"pqfs run {path} -- grep -r needle rowgroups{LINES}", peers, 1 / 4)
+        subprocess.run(["pqfs", "mount", path, point], check=True)
+        try:
+            again = f"grep -r needle {point}/rowgroups{LINES}"
+            run(again)
+            yield against("second grep", again, peers, 1 / 1.2)
+        finally:
+            subprocess.run(["pqfs", "unmount", point], check=True)
+
+
+def scans(path: Path, cat: str) -> Iterator[Job]:
+    target = 2 if path.stem in HARD_TO_EXPORT else 2.5
+    ours = {"CSV": f"{cat} rows/all.csv{LINES}", "CSV, mount": f"pqfs run {path} -- cat rows/all.csv{LINES}"}
+    yield Job(ours, both(path, "from FILE", "", LINES), {"CSV": target, "CSV, mount": 1})
     peers = {"DuckDB": copy(f"from '{path}'", "json") + LINES, "Polars": sink(path, kind="ndjson") + LINES}
-    yield against("JSONL", f"{cat} rows/all.jsonl{LINES}", peers)
+    yield against("JSONL", f"{cat} rows/all.jsonl{LINES}", peers, target)
     peers = {
         "DuckDB": duckdb(f"create table t as from '{path}'"),
         "Polars": python(f"import polars as pl; pl.read_parquet('{path}')"),
@@ -121,7 +100,7 @@ def comparisons(path: Path, work: Path) -> Iterator[Job]:
         "summary diff": f"diff <(pqfs cat {path} reports/summary.txt) <(pqfs cat {other} reports/summary.txt){ANY}",
         "pqfs diff": f"pqfs diff {path} {other}{ANY}",
     }
-    yield Job(ours, {"": {"DuckDB": f"diff {footers}{ANY}"}}, dict.fromkeys(ours, 2))
+    yield Job(ours, {"DuckDB": f"diff {footers}{ANY}"}, dict.fromkeys(ours, 2))
     differs = " or ".join(f"a.{name} is distinct from b.{name}" for name in columns_of(path, "true"))
     script = other.with_suffix(".sql")  # too long for a command line
     script.write_text(f"set max_expression_depth=20000; select count(*) from '{path}' a positional join '{other}' b where {differs}")
@@ -156,22 +135,6 @@ def peeks(path: Path, cat: str) -> Iterator[Job]:
     yield against("select", f"{cat} select/{','.join(chosen)}/rows/all.csv{LINES}", peers)
 
 
-def walks(path: Path, work: Path) -> Iterator[Job]:
-    listing, point = work / "listing", work / "mnt"
-    listing.write_bytes(subprocess.check_output(["pqfs", "ls", "-R", path]))
-    for name, walk in (("find", "find ."), ("ls -R", "ls -R")):
-        yield against(name, f"pqfs run {path} -- {walk}{LINES}", {"FUSE floor": f"floor {listing} {walk}{LINES}"}, 1 / 1.5)
-    subprocess.run(["pqfs", "mount", path, point], check=True)
-    try:
-        subprocess.run(["cp", "-r", point / "rowgroups", work / "copy"], check=True)
-        os.sync()
-        yield against("second grep", f"grep -r needle {point}/rowgroups{LINES}", {"a copy": f"grep -r needle {work}/copy{LINES}"}, 1 / 1.2)
-    finally:
-        subprocess.run(["pqfs", "unmount", point], check=True)
-        subprocess.run(["chmod", "-R", "u+w", work / "copy"], check=True)
-        shutil.rmtree(work / "copy")
-
-
 def particular(name: str, path: Path, cat: str, work: Path) -> Iterator[Job]:
     if name in ("trips", "events"):
         column, point = {"trips": "fare", "events": "url"}[name], work / "mnt"
@@ -188,17 +151,19 @@ def particular(name: str, path: Path, cat: str, work: Path) -> Iterator[Job]:
         yield against("filter, no skipping", f"{cat} 'where/fare>30/rows.csv'{FIRST_FIELDS}", peers)
 
 
-def local(name: str, path: Path, work: Path) -> Iterator[Job]:
+def local(path: Path) -> Iterator[Job]:
     cat = f"pqfs cat {path}"
-    tiny_chunks = name in ("wide", "many-groups", "many-columns")  # each walk takes up to a minute
-    yield from scans(path, cat, ["grep -r"] if tiny_chunks else ["grep -r", "rg"])
+    if path.stem in TINY_CHUNKS:
+        yield from greps_beside_a_copy(path)
+    elif path.stem not in NOT_WALKED:
+        yield from cold_greps(path)
+    yield from scans(path, cat)
     yield from searches(path)
-    yield from analyses(path, cat, work)
-    yield from comparisons(path, work)
     yield from peeks(path, cat)
-    yield from particular(name, path, cat, work)
-    if name != "gigabyte" and not tiny_chunks:
-        yield from walks(path, work)
+    yield from particular(path.stem, path, cat, path.parent)
+    if path.stem in ANALYSED:
+        yield from analyses(path, cat, path.parent)
+        yield from comparisons(path, path.parent)
 
 
 def lake(path: Path) -> Iterator[Job]:
@@ -251,67 +216,60 @@ def remote() -> Iterator[Job]:
     yield against("lake CSV", f"pqfs cat {folder} rows/all.csv{LINES}", {"Polars": sink(folder) + LINES}, 1.5)
 
 
-def measure(name: str, job: Job, rounds: int) -> Iterator[list[str]]:
-    commands = [*job.ours.values(), *(command for group in job.peers.values() for command in group.values())]
-    runs: dict[str, list[Run]] = {command: [] for command in commands}
+def measure(name: str, job: Job, rounds: int) -> None:
+    runs: dict[str, list[Run]] = {side: [] for side in job.ours | job.peers}
     for _ in range(rounds):
-        for command in commands:
-            runs[command].append(run(command))
+        for side, command in (job.ours | job.peers).items():
+            runs[side].append(run(command))
 
-    def seconds(command: str) -> float:
-        return statistics.median(r.seconds for r in runs[command])
+    def seconds(side: str) -> float:
+        return statistics.median(r.seconds for r in runs[side])
 
-    for label, ours in job.ours.items():
-        for suffix, group in job.peers.items():
-            able = {peer: command for peer, command in group.items() if all(r.answer is not None for r in runs[command])}
-            answers = {r.answer for command in (ours, *able.values()) for r in runs[command]}
-            if len(answers) > 1 or None in answers:
-                sys.exit(f"{name}, {label}: the answers differ: {answers}")
-            if not able:  # no peer can do this with this file
-                continue
-            best = min(able, key=lambda peer: seconds(able[peer]))
-            ratios = [theirs.seconds / mine.seconds for theirs, mine in zip(runs[able[best]], runs[ours], strict=True)]
-            ratio, target = statistics.median(ratios), job.targets[label + suffix]
-            yield [
-                name, label + suffix, f"{seconds(ours):.3f}", best, f"{seconds(able[best]):.3f}",
-                f"{ratio:.2f} ({min(ratios):.2f}-{max(ratios):.2f})", f"{target:.2f}" + " MISS" * (ratio < target),
-                str(max(r.mebibytes for r in runs[ours])), str(max(r.mebibytes for r in runs[able[best]])),
-            ]  # fmt: skip
+    def mebibytes(side: str) -> str:
+        return str(max(r.mebibytes for r in runs[side]))
+
+    able = [peer for peer in job.peers if all(r.answer is not None for r in runs[peer])]
+    for label in job.ours:
+        answers = {r.answer for side in (label, *able) for r in runs[side]}
+        if len(answers) > 1 or None in answers:
+            sys.exit(f"{name}, {label}: the answers differ: {answers}")
+        if not able:  # no peer can do this with this file
+            continue
+        best = min(able, key=seconds)
+        ratios = [theirs.seconds / mine.seconds for theirs, mine in zip(runs[best], runs[label], strict=True)]
+        ratio = statistics.median(ratios)
+        target = job.targets[label]
+        print_row(
+            name, label, f"{seconds(label):.3f}", best, f"{seconds(best):.3f}",
+            f"{ratio:.2f} ({min(ratios):.2f}-{max(ratios):.2f})", f"{target:.2f}" + " MISS" * (ratio < target),
+            mebibytes(label), mebibytes(best),
+        )  # fmt: skip
+
+
+def print_requests(job: Job, endpoint: str) -> None:
+    for side, command in (job.ours | job.peers).items():
+        urllib.request.urlopen(endpoint + "/counts").close()
+        run(command)
+        print(f"requests and bytes, {side}:", urllib.request.urlopen(endpoint + "/counts").read().decode(), file=sys.stderr)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for the inputs")
-    parser.add_argument("--shapes", nargs="+", default=[], help="default: all of shapes.py")
-    parser.add_argument("--jobs", default="", help="only the jobs whose name matches this pattern")
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-    work = args.work.resolve() / f"seed-{args.seed}"
-    work.mkdir(parents=True, exist_ok=True)
-    os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-    # A child's peak memory starts at its parent's, so the inputs are written by another process.
-    writer = [sys.executable, str(Path(__file__).with_name("shapes.py")), str(work), str(args.seed), *args.shapes]
-    paths = {path.stem: path for path in map(Path, subprocess.check_output(writer, text=True).splitlines())}
+    args = parser_for(__doc__).parse_args()
+    paths = inputs(args, args.shapes)
     bucket = paths.pop("s3", None)
 
-    def report(name: str, jobs: Iterator[Job]) -> Iterator[Job]:
-        for job in jobs:
-            if any(re.search(args.jobs, label) for label in job.ours):
-                for cells in measure(name, job, args.rounds):
-                    print("| " + " | ".join(cells) + " |", flush=True)
-                yield job
+    def chosen(jobs: Iterator[Job]) -> Iterator[Job]:
+        return (job for job in jobs if any(re.search(args.jobs, label) for label in job.ours))
 
-    print("| Shape | Job | pqfs, s | Best peer | Its s | Ratio | Target | pqfs, MiB | Its MiB |\n" + "|---" * 9 + "|")
+    print_heading("Shape", "Job", "pqfs, s", "Best peer", "Its s", "Ratio", "Target", "pqfs, MiB", "Its MiB")
     for name, path in paths.items():
-        list(report(name, lake(path) if path.is_dir() else local(name, path, work)))
+        for job in chosen(lake(path) if path.is_dir() else local(path)):
+            measure(name, job, args.rounds)
     if bucket:
         with slow_store(bucket) as endpoint:
-            for job in list(report("s3", remote())):
-                for side, command in (job.ours | job.peers[""]).items():
-                    urllib.request.urlopen(endpoint + "/counts").close()
-                    run(command)
-                    print(f"s3, {next(iter(job.ours))}, {'pqfs' if side in job.ours else side}:", urllib.request.urlopen(endpoint + "/counts").read().decode())
+            for job in chosen(remote()):
+                measure("s3", job, args.rounds)
+                print_requests(job, endpoint)
 
 
 if __name__ == "__main__":

@@ -172,6 +172,7 @@ SHAPES: dict[str, Callable[[Rng, Path], object]] = {
     "events": lambda r, p: pq.write_table(events(r, 3_000_000), p, GROUP_ROWS, compression="zstd", write_page_index=True),
     "wide": lambda r, p: pq.write_table(numbers(r, 1000, 1000), p, 10),
     "small-pages": lambda r, p: pq.write_table(trips(r, 1_000_000), p, data_page_size=4096, write_batch_size=256),
+    "small-chunks": lambda r, p: pq.write_table(trips(r, 385_000), p, 1000),
     "huge-pages": lambda r, p: pq.write_table(
         events(r, 2_000_000), p, 500_000, use_dictionary=False, data_page_size=1 << 30, max_rows_per_page=1 << 30
     ),
