@@ -68,6 +68,7 @@ prove: pqfs $(PEERS) $(PEERS)-rust $(PEERS)-delta $(PEERS)-iceberg
 	$(PEERS)/bin/python scripts/prove_readers.py ./pqfs
 	$(PEERS)/bin/python scripts/prove_advice.py ./pqfs
 	$(PEERS)/bin/python scripts/prove_tuning.py ./pqfs
+	$(PEERS)/bin/python scripts/prove_salvage.py ./pqfs
 	$(PEERS)-delta/bin/python scripts/prove_tables.py ./pqfs deltalake
 	$(PEERS)-iceberg/bin/python scripts/prove_tables.py ./pqfs pyiceberg
 

@@ -3,6 +3,7 @@ package nodes
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pqfs/decode/analyze/salvage"
@@ -62,8 +63,11 @@ func (t *Tree) loadSalvaged(ctx context.Context, o *opened, object source.Object
 	}
 	s := salvaged{Result: result, object: object, space: o.space, tree: t}
 	dir := vfs.Plus{
-		Dir:   s.asFile(f),
-		Extra: []vfs.Entry{{Name: "salvage.txt", Node: fixed(o.space, report.Salvage(result))}},
+		Dir: s.asFile(f),
+		Extra: []vfs.Entry{
+			{Name: "salvage.txt", Node: fixed(o.space, report.Salvage(result))},
+			{Name: "salvaged.parquet", Node: s.repairedFile(f), Unlisted: true},
+		},
 	}
 	rootIsOnlyFile := len(result.Files) == 1 && f == result.Files[0].File
 	if len(result.Files) > 0 && !rootIsOnlyFile {
@@ -91,10 +95,47 @@ func (s salvaged) asFile(f *file.File) vfs.Dir {
 		}}
 	}
 	p := s.tree.newParquet(f)
-	if f.Rows() == 0 && (s.Found > 0 || len(s.Files) == 0) {
-		p.noRows = whyNoRows(s.Result)
-	}
+	p.noRows = s.lacksRows(f)
 	return rootTable.Of(p)
+}
+
+// lacksRows returns why no row was recovered, unless some were or the source is whole files without any.
+func (s salvaged) lacksRows(f *file.File) error {
+	if f == nil || f.Rows() == 0 && (s.Found > 0 || len(s.Files) == 0) {
+		return whyNoRows(s.Result)
+	}
+	return nil
+}
+
+// repairedFile is salvaged.parquet.
+func (s salvaged) repairedFile(f *file.File) *vfs.File {
+	content := func(ctx context.Context, _ *vfs.Reading) vfs.Parts {
+		if err := s.lacksRows(f); err != nil {
+			return vfs.Failed(err)
+		}
+		repair, err := s.NewRepair(ctx, f)
+		if err != nil {
+			return vfs.Failed(err)
+		}
+		return partsOf(repair)
+	}
+	return &vfs.File{Content: content, Space: s.space, Source: s.object}
+}
+
+// partsOf cuts a repaired file into parts of one segment each.
+func partsOf(repair *salvage.Repair) vfs.Parts {
+	return func(yield func(vfs.Part, error) bool) {
+		for offset := int64(0); offset < repair.Size(); offset += vfs.SegmentSize {
+			size := int(min(repair.Size()-offset, vfs.SegmentSize))
+			part := func(ctx context.Context, _ *vfs.Reading, dst []byte, _ vfs.Position) ([]byte, vfs.Position, error) {
+				out := slices.Grow(dst, size)[:len(dst)+size]
+				return out, vfs.End, repair.ReadAt(ctx, out[len(dst):], offset)
+			}
+			if !yield(part, nil) {
+				return
+			}
+		}
+	}
 }
 
 func whyNoRows(r *salvage.Result) error {

@@ -163,3 +163,49 @@ func TestAFileInsideAValueIsNoWholeFile(t *testing.T) {
 	openBytes(t, outer[:len(outer)-9]).fails("rows/all.csv", "cut short")
 	openWith(t, Write(t, outer[:len(outer)-9]), Options{Salvage: true}).fails("rows/all.csv", "give --like")
 }
+
+func TestASalvagedFileHasTheRecoveredRowsAndIsSound(t *testing.T) {
+	for _, name := range []string{"pyarrow", "duckdb", "polars", "spark", "fastparquet", "indexed"} {
+		data := Read(name + ".parquet")
+		f := Open(data)
+		cut := data[:f.NewChunk(2, 1).Start()+10]
+		damaged := slices.Clone(data[:f.Trailer.Offset])
+		copy(damaged[f.NewChunk(1, 1).Start():], "not a page header")
+		for _, broken := range [][]byte{cut, damaged, slices.Concat(data, cut), slices.Concat(data, data)} {
+			v := openWith(t, Write(t, broken), Options{Like: Path(name + ".parquet")})
+			repaired := []byte(v.cat("salvaged.parquet"))
+			fixed := openBytes(t, repaired)
+			fixed.wants("rows/all.jsonl", v.cat("rows/all.jsonl"))
+			fixed.wants("schema.txt", openTestdata(t, name).cat("schema.txt"))
+			if verdict := fixed.cat("reports/check.json"); !strings.Contains(verdict, `"status": "ok"`) {
+				t.Errorf("%s: %s", name, verdict)
+			}
+			if other := Must(pq.OpenFile(bytes.NewReader(repaired), int64(len(repaired)))); other.NumRows() < f.RowsIn(0) {
+				t.Errorf("%s: parquet-go finds %d rows", name, other.NumRows())
+			}
+		}
+	}
+}
+
+func TestASalvagedFileOfSeveralSegmentsHasEveryByte(t *testing.T) {
+	const values = 300_000
+	page := DataPage(values, 0, bytes.Repeat(Ints(1, 2, 3), values/3))
+	data := Column(1, page, page, page)
+	pagesEnd := Open(data).Trailer.Offset
+	repaired := openWith(t, Write(t, data[:pagesEnd+5]), Options{Like: Write(t, data)}).cat("salvaged.parquet")
+	if !strings.HasPrefix(repaired, string(data[:pagesEnd])) || Open([]byte(repaired)).Rows() != 3*values {
+		t.Error("its pages are not the source's")
+	}
+}
+
+func TestAWholeFileAmongOtherBytesIsSalvagedAsItIs(t *testing.T) {
+	data := Read("pyarrow.parquet")
+	v := openWith(t, Write(t, slices.Concat(data, make([]byte, 512))), Options{Salvage: true})
+	v.wants("salvaged.parquet", string(data))
+}
+
+func TestThereIsNoSalvagedFileWithoutRows(t *testing.T) {
+	cut := Write(t, Read("pyarrow.parquet")[:5000])
+	openWith(t, cut, Options{Salvage: true}).fails("salvaged.parquet", "give --like")
+	openWith(t, cut, Options{Like: Path("pyarrow.parquet")}).fails("salvaged.parquet", "no whole row was recovered")
+}

@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"pqfs/decode/analyze/salvage"
 )
@@ -16,6 +18,7 @@ func Salvage(r *salvage.Result) []byte {
 		p.recovered(r)
 		p.lost(r)
 		p.inferred(r)
+		p.repair(r)
 	}
 	return p.out
 }
@@ -114,10 +117,33 @@ func (p *textReport) lost(r *salvage.Result) {
 func (p *textReport) inferred(r *salvage.Result) {
 	p.paragraph("Inferred")
 	p.line("  The codecs, by trying each: %s", joined(r.Codecs, ", "))
-	if r.Trailer != nil {
-		p.line(
-			"  Names and types, from --like. Pages carry neither, so a wrong file of the same shape cannot be noticed.",
-		)
-		p.line("  Chunk boundaries, from dictionaries, types and row counts, where only one reading is possible.")
+	if r.Trailer == nil {
+		return
+	}
+	p.line("  Names and types, from --like. Pages carry neither, so a wrong file of the same shape cannot be noticed.")
+	p.line("  Chunk boundaries, from dictionaries, types and row counts, where only one reading is possible.")
+	if r.Evidence.OnePageChunks {
+		p.line("  That each chunk has one data page, as the writer of --like makes them.")
+	}
+	if r.Evidence.ShortPages {
+		p.line("  That a short page ends its chunk, as the writer of --like fills all others.")
+	}
+	if r.Evidence.Bounds {
+		p.line("  Which pages hold integers and which floats, from the bounds in their headers.")
+	}
+}
+
+// repair says how to get a Parquet file back, if there is a row to put in it.
+func (p *textReport) repair(r *salvage.Result) {
+	if !slices.ContainsFunc(r.Groups, func(g salvage.Group) bool { return g.Whole }) {
+		return
+	}
+	p.paragraph("salvaged.parquet is a sound file of the whole row groups.")
+	var keys []string
+	for _, entry := range r.KeyValues() {
+		keys = append(keys, string(entry.Key))
+	}
+	if keys != nil {
+		p.line("  Its key-values are those of --like: %s", strings.Join(keys, ", "))
 	}
 }

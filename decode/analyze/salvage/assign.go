@@ -48,8 +48,11 @@ type assigner struct {
 	marked  bool  // every chunk's last page is marked
 	splits  bool  // the writer lets rows cross pages
 	budget  *int  // steps left; the search is linear because it gives up
+	// A thorough search follows each reading to the end of the pages, and not only for a few row groups.
+	thorough bool
 
-	deadEnds int // places where a row group must start, and none can
+	leadsOn  map[int]bool // the answers of leadsToEnd, by page
+	deadEnds int          // places where a row group must start, and none can
 }
 
 // growingChunk is what is known of a chunk from the pages that a reading has given it so far.
@@ -163,7 +166,7 @@ func (a *assigner) readings(start, first int) (all []reading, ok bool) {
 		if len(a.classes) == 1 && len(all) > 1 { // with one column, any cut is as good as another
 			all = all[1:]
 		}
-		if len(all) > most || *a.budget < 0 {
+		if len(all) > most && !a.thorough || *a.budget < 0 {
 			return nil, false
 		}
 	}
@@ -180,8 +183,8 @@ func (a *assigner) viable(start, first, depth int) ([]reading, bool) {
 		return all, ok
 	}
 	isDeadEnd := func(r reading) bool {
-		if r.end() == len(a.pages) {
-			return false
+		if a.thorough || r.end() == len(a.pages) {
+			return !a.leadsToEnd(r.end())
 		}
 		next, ok := a.viable(r.end(), 0, depth-1)
 		return ok && len(next) == 0
@@ -189,11 +192,26 @@ func (a *assigner) viable(start, first, depth int) ([]reading, bool) {
 	return slices.DeleteFunc(all, isDeadEnd), ok
 }
 
+// leadsToEnd reports whether row groups that start at a page could take all the pages after it.
+func (a *assigner) leadsToEnd(start int) bool {
+	if start == len(a.pages) {
+		return true
+	}
+	leads, known := a.leadsOn[start]
+	if !known {
+		all, ok := a.readings(start, 0)
+		leads = !ok || slices.ContainsFunc(all, func(r reading) bool { return a.leadsToEnd(r.end()) })
+		a.leadsOn[start] = leads
+	}
+	return leads
+}
+
 // assign returns the readings that are certain. Lost means that it is not known which column the
 // first page is of, as after damage. Ambiguous is set if pages were left because they could be read in
 // several ways.
 func (a *assigner) assign(lost bool) (groups []reading, ambiguous bool) {
 	noteAlike(a.pages)
+	a.leadsOn = map[int]bool{}
 	for start := 0; start < len(a.pages) && *a.budget > 0; {
 		if lost && !a.couldFollow(start, len(a.classes)-1) {
 			start++

@@ -17,6 +17,8 @@ import (
 type fit struct {
 	ok        bool
 	startsRow bool
+	padded    bool // zeros follow its values
+	unbounded bool // it has a value outside the bounds in its header
 	rows      int64
 	rowsAfter int64 // in the alike pages that follow
 	entries   int   // a dictionary's number of entries, or the number that a data page's indices need
@@ -24,9 +26,10 @@ type fit struct {
 
 // classes groups a schema's columns by how their pages are laid out.
 type classes struct {
-	examples []*schema.Column
-	of       []int // for each column
-	padding  int   // the zeros that the writer may put after a page's values
+	examples  []*schema.Column
+	of        []int // for each column
+	hasFloats bool  // only then can a page's bounds tell two classes apart
+	pads      bool  // the writer puts zeros after a page's values
 }
 
 func newClasses(like *file.File) *classes {
@@ -34,9 +37,7 @@ func newClasses(like *file.File) *classes {
 	if like == nil {
 		return c
 	}
-	if like.Writer().Library == "fastparquet-python" {
-		c.padding = 8
-	}
+	c.pads = like.Writer().Library == "fastparquet-python"
 	for _, col := range like.Schema.Columns {
 		class := slices.IndexFunc(c.examples, func(e *schema.Column) bool {
 			return e.Type.Physical == col.Type.Physical && e.Type.Width == col.Type.Width &&
@@ -47,6 +48,7 @@ func newClasses(like *file.File) *classes {
 			c.examples = append(c.examples, col)
 		}
 		c.of = append(c.of, class)
+		c.hasFloats = c.hasFloats || col.Type.Physical == meta.Float || col.Type.Physical == meta.Double
 	}
 	return c
 }
@@ -81,11 +83,27 @@ func (c *classes) try(d *encoding.Decoder, h *meta.PageHeader, data []byte, col 
 		}
 		f.rows = int64(b.Rows())
 		f.startsRow = len(b.Repetition) == 0 || b.Repetition[0] == 0
+		f.unbounded = c.hasFloats && breaksBounds(h.Statistics(), &b.Values, col.Type.Physical)
 	}
 	rest := data[d.Pos():]
 	low, _ := new(h.Statistics()).Stored()
-	usedAll := len(rest) == 0 || len(rest) == c.padding && bytes.Count(rest, []byte{0}) == len(rest)
+	f.padded = c.pads && isPadding(rest, h, col)
+	usedAll := len(rest) == 0 || f.padded
 	boundFits := low == nil || col.Type.IsBytes() || col.Type.Holds(low)
 	f.ok = err == nil && usedAll && boundFits
 	return f
+}
+
+// isPadding reports whether what follows a page's values is the eight zeros that fastparquet adds.
+func isPadding(rest []byte, h *meta.PageHeader, col *schema.Column) bool {
+	const size = 8
+	switch {
+	case bytes.Count(rest, []byte{0}) != len(rest):
+		return false
+	case h.Encoding.UsesDictionary(): // the last run of indices reaches into them
+		return len(rest) <= size
+	case col.Type.Physical == meta.Boolean: // a whole number of bytes gets one more
+		return len(rest) == size || len(rest) == size+1
+	}
+	return len(rest) == size
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // rebuild makes one footer for the whole files and the row groups that were found between them.
-func (r *Result) rebuild(object source.Object, like *file.File, found []foundGroup) {
+func (r *Result) rebuild(object source.Object, found []foundGroup) {
 	if len(r.Files) == 1 && r.Files[0].Offset == 0 && len(found) == 0 {
 		r.Trailer = &r.Files[0].Trailer
 		return
@@ -18,7 +18,7 @@ func (r *Result) rebuild(object source.Object, like *file.File, found []foundGro
 	if slices.ContainsFunc(r.Files, Whole.isEncrypted) { // each has keys of its own
 		return
 	}
-	footer := meta.NewFooter{Version: like.Version, Schema: like.Footer.Schema}
+	footer := meta.NewFooter{Version: r.Like.Version, Schema: r.Like.Footer.Schema}
 	for _, whole := range r.Files {
 		if whole.Offset < r.Scanned.Offset {
 			footer.RowGroups = append(footer.RowGroups, whole.rowGroups()...)
@@ -34,7 +34,7 @@ func (r *Result) rebuild(object source.Object, like *file.File, found []foundGro
 		last := pages[len(pages)-1]
 		stretch := Stretch{Offset: first.Offset, Length: last.Offset + last.Size - first.Offset}
 		r.Groups = append(r.Groups, Group{Stretch: stretch, Rows: g.rows, Pages: len(pages), Whole: g.whole})
-		footer.RowGroups = append(footer.RowGroups, g.rowGroup(like.Schema))
+		footer.RowGroups = append(footer.RowGroups, g.rowGroup(r.Like.Schema))
 	}
 	for _, whole := range r.Files {
 		if whole.Offset >= r.Scanned.Offset {
@@ -70,32 +70,37 @@ func (w Whole) rowGroups() (groups []meta.NewRowGroup) {
 func (g foundGroup) rowGroup(s *schema.Schema) meta.NewRowGroup {
 	group := meta.NewRowGroup{Rows: g.rows}
 	for i, column := range s.Columns {
-		c := meta.NewChunk{Path: column.Path()}
-		c.Type = column.Type.Physical
+		c := emptyChunk(column)
 		if i < len(g.chunks) {
-			addPages(&c, g.chunks[i])
+			for _, p := range g.chunks[i] {
+				addPage(&c, &p.Page, p.Offset)
+				if p.Codec.Set {
+					c.Codec = p.Codec.Value
+				}
+			}
 		}
 		group.Chunks = append(group.Chunks, c)
 	}
 	return group
 }
 
-// addPages goes backwards, so that the offset left standing is that of the first data page.
-func addPages(c *meta.NewChunk, pages []*Page) {
-	for _, p := range slices.Backward(pages) {
-		c.CompressedSize += p.Size
-		c.UncompressedSize += int64(p.HeaderSize + p.UncompressedSize)
-		if p.Type == meta.DictionaryPage {
-			c.DictionaryPageOffset = p.Offset
-		} else {
-			c.DataPageOffset = p.Offset
-			c.NumValues += int64(p.NumValues)
-		}
-		if p.Codec.Set {
-			c.Codec = p.Codec.Value
-		}
-		if !slices.Contains(c.Encodings, p.Encoding) {
-			c.Encodings = append(c.Encodings, p.Encoding)
-		}
+func emptyChunk(column *schema.Column) meta.NewChunk {
+	c := meta.NewChunk{Path: column.Path()}
+	c.Type = column.Type.Physical
+	return c
+}
+
+// addPage makes a page, which will stand at offset, the next of a chunk.
+func addPage(c *meta.NewChunk, p *file.Page, offset int64) {
+	c.CompressedSize += p.Size
+	c.UncompressedSize += int64(p.HeaderSize + p.UncompressedSize)
+	c.Encodings = file.Including(c.Encodings, p.Encoding)
+	if p.Type == meta.DictionaryPage {
+		c.DictionaryPageOffset = offset
+		return
+	}
+	c.NumValues += int64(p.NumValues)
+	if c.DataPageOffset == 0 {
+		c.DataPageOffset = offset
 	}
 }

@@ -19,15 +19,11 @@ import (
 )
 
 func recoverWith(t testing.TB, data []byte, like *file.File) (*salvage.Result, error) {
-	return salvage.Recover(
-		t.Context(),
-		Memory(data),
-		like,
-		func(ctx context.Context, whole source.Object) (*file.File, error) {
-			f, _, err := file.Open(ctx, whole, cache.New(1<<20).NewSpace(), &file.Options{})
-			return f, err
-		},
-	)
+	open := func(ctx context.Context, whole source.Object) (*file.File, error) {
+		f, _, err := file.Open(ctx, whole, cache.New(1<<20).NewSpace(), &file.Options{})
+		return f, err
+	}
+	return salvage.Recover(t.Context(), Memory(data), like, open)
 }
 
 // place is what a page is, in the file that it was written to.
@@ -83,8 +79,8 @@ func cuts(t *testing.T, data []byte, count int) (left, recovered int) {
 	for range count {
 		cut := random.IntN(len(data))
 		whole, _ := slices.BinarySearch(ends, int64(cut)+1)
-		left = left + whole
-		recovered = recovered + salvaged(t, data, data[:cut])
+		left += whole
+		recovered += salvaged(t, data, data[:cut])
 	}
 	return left, recovered
 }
@@ -109,12 +105,11 @@ func TestRowGroupsAfterDamageAreRecovered(t *testing.T) {
 			for i := range 40 {
 				broken[start-10+int64(i)] = byte(random.Uint32())
 			}
-			if got := salvaged(
-				t,
-				data,
-				broken,
-			); got != 2 &&
-				(got != 1 || name != "fastparquet") { // its four columns look like two twice
+			fewest := 2
+			if name == "fastparquet" { // its four columns look like two twice
+				fewest = 1
+			}
+			if got := salvaged(t, data, broken); got < fewest || got > 2 {
 				t.Errorf("%s, damaged before column %d: %d row groups", name, column+1, got)
 			}
 		}
@@ -147,11 +142,8 @@ func TestAPageIsAssignedOnlyIfItsIndicesAreInTheDictionary(t *testing.T) {
 
 func TestASchemaThatDoesNotFitAssignsNothing(t *testing.T) {
 	for _, like := range []string{"indexed", "fastparquet"} {
-		if r := Must(
-			recoverWith(t, Read("pyarrow.parquet"), Open(Read(like+".parquet"))),
-		); len(
-			r.Unassigned,
-		) != r.Found {
+		r := Must(recoverWith(t, Read("pyarrow.parquet"), Open(Read(like+".parquet"))))
+		if len(r.Unassigned) != r.Found {
 			t.Errorf("like %s: %+v", like, r.Groups)
 		}
 	}
@@ -164,15 +156,13 @@ func TestCutsOfACorpus(t *testing.T) {
 	for _, pattern := range filepath.SplitList(os.Getenv("PQFS_CORPUS")) {
 		for _, path := range Must(filepath.Glob(pattern)) {
 			data := Must(os.ReadFile(path))
-			if f := Open(
-				data,
-			); len(data) < 200<<10 && !strings.Contains(path, "large_string") &&
-				!strings.Contains(path, "corrupt") {
+			f := Open(data)
+			if len(data) < 200<<10 && !strings.Contains(path, "large_string") && !strings.Contains(path, "corrupt") {
 				t.Run(filepath.Base(path), func(t *testing.T) {
 					writer, _, _ := strings.Cut(f.CreatedBy, " ")
 					l, r := cuts(t, data, 20)
-					left[writer] = left[writer] + l
-					recovered[writer] = recovered[writer] + min(r, l)
+					left[writer] += l
+					recovered[writer] += min(r, l)
 				})
 			}
 		}
@@ -203,6 +193,15 @@ func TestLongChunksOfAlikeColumnsAreCutApart(t *testing.T) {
 	words := slices.Repeat([]Page{DataPage(1, meta.Plain, Strings("word"))}, pages)
 	columns := []Struct{Leaf("a", meta.Required, meta.Int32), Leaf("b", meta.Required, meta.Int32), Text("c", meta.Required)}
 	data := Build(pages, 3, columns, numbers, numbers, words)
+	if whole := salvaged(t, data, data[:Open(data).Trailer.Offset]); whole != 1 {
+		t.Errorf("%d whole row groups", whole)
+	}
+}
+
+func TestTheZerosThatFillUpADeltaBlockAreNoDamage(t *testing.T) {
+	// Blocks of 128 in one miniblock; two values, from 0; a least delta of 0; 32 bits for each delta.
+	start := []byte{0x80, 0x01, 1, 2, 0, 0, 32}
+	data := Column(meta.Int32, DataPage(2, meta.DeltaBinaryPacked, start, Ints(7), make([]byte, 127*4)))
 	if whole := salvaged(t, data, data[:Open(data).Trailer.Offset]); whole != 1 {
 		t.Errorf("%d whole row groups", whole)
 	}

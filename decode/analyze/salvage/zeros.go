@@ -19,6 +19,9 @@ func hasZeroBlock(p *Page, body []byte) bool {
 		unlikelyInPlainValues = 128
 	)
 	var zeros [unlikelyInPlainValues]byte
+	if p.Encoding == meta.DeltaBinaryPacked { // zeros fill up its last block
+		body = bytes.TrimRight(body, "\x00")
+	}
 	isCompressed := file.Compressed(&p.PageHeader, p.Codec.Value)
 	if isCompressed || p.Type == meta.DictionaryPage || p.Encoding.UsesDictionary() {
 		return bytes.Contains(body, zeros[:unlikely])

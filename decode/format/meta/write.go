@@ -2,11 +2,13 @@ package meta
 
 import "pqfs/decode/format/thrift"
 
-// NewFooter is a FileMetaData to be written. It has only what reading pages needs.
+// NewFooter is a FileMetaData to be written. It has no statistics and no indexes.
 type NewFooter struct {
 	Version   int64
 	Schema    []SchemaElement
 	RowGroups []NewRowGroup
+	KeyValues []KeyValue
+	CreatedBy string
 }
 
 // NewRowGroup is a row group of a NewFooter.
@@ -24,21 +26,39 @@ type NewChunk struct {
 
 // Encode returns the footer's bytes.
 func (f NewFooter) Encode() []byte {
-	var elements, groups []any
+	var elements, groups, entries []any
 	var rows int64
 	for _, e := range f.Schema {
 		elements = append(elements, thrift.Encoded{Kind: thrift.Struct, Bytes: e.Raw})
 	}
 	for _, g := range f.RowGroups {
-		groups = append(groups, g.fields())
+		// As bytes, a row group takes far less memory than its maps.
+		groups = append(groups, thrift.Encoded{Kind: thrift.Struct, Bytes: g.fields().Encode()})
 		rows += g.Rows
 	}
-	return thrift.Fields{
+	for _, entry := range f.KeyValues {
+		entries = append(entries, entry.fields())
+	}
+	fields := thrift.Fields{
 		fileVersion:   int32(f.Version),
 		FileSchema:    elements,
 		fileNumRows:   rows,
 		FileRowGroups: groups,
-	}.Encode()
+	}
+	if entries != nil {
+		fields[fileKeyValueMetadata] = entries
+	}
+	if f.CreatedBy != "" {
+		fields[fileCreatedBy] = f.CreatedBy
+	}
+	return fields.Encode()
+}
+
+func (e KeyValue) fields() thrift.Fields {
+	if e.Value == nil {
+		return thrift.Fields{entryKey: e.Key}
+	}
+	return thrift.Fields{entryKey: e.Key, entryValue: e.Value}
 }
 
 func (g NewRowGroup) fields() thrift.Fields {
