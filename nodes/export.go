@@ -22,6 +22,7 @@ const (
 	fewestRows  = 512                 // in a piece, so that a wide file's columns are not revisited too often
 	largestText = 16 << 20            // of a piece, even if that leaves it with fewer rows
 	chunkText   = 2 << 10             // what opening a chunk costs, in bytes of text that take as long
+	stretchRows = 64 << 10            // that a filter is applied to at once, in a wide table
 )
 
 // rowSource is what the rows of one file are written from.
@@ -93,10 +94,22 @@ func (s *rowSource) pieceRows(group int) int64 {
 	return max(pieceText/rowSize, min(fewestRows, largestText/rowSize), 1)
 }
 
-// wanted returns the wanted ones of a piece of a run, from a row of the file on.
+// filtersWideRows reports whether a piece is counted in matching rows. A wide table's pieces have so few
+// rows that a lookup would cut one page into many, and decode it for the one with the match on one processor.
+func (s *rowSource) filtersWideRows() bool { return s.expr != nil && s.writer.IsWide() }
+
+// stepRows is how many of a row group's rows are looked at for one piece.
+func (s *rowSource) stepRows(group int) int64 {
+	if s.filtersWideRows() {
+		return max(stretchRows, s.pieceRows(group))
+	}
+	return s.pieceRows(group)
+}
+
+// wanted returns the wanted ones of a step of a run, from a row of the file on.
 func (s *rowSource) wanted(ctx context.Context, run rowRun, from int64, hold *cache.Hold) (column.Rows, error) {
 	first := s.FirstRow(run.group)
-	rows := column.Rows{From: from - first, To: min(from+s.pieceRows(run.group), run.To) - first}
+	rows := column.Rows{From: from - first, To: min(from+s.stepRows(run.group), run.To) - first}
 	rows = rows.Without(s.deleted, first)
 	if s.expr == nil || rows.Len() == 0 {
 		return rows, nil
@@ -112,8 +125,8 @@ func (e export) parts(source *rowSource, alone record.Pace) vfs.Parts {
 		count := 0
 		for run := range source.runs(e.rows) {
 			rowSize := source.writer.RowSize(run.group)
-			pieceRows := source.pieceRows(run.group)
-			partRows := max(partText/rowSize/pieceRows, 1) * pieceRows
+			stepRows := source.stepRows(run.group)
+			partRows := max(partText/rowSize/stepRows, 1) * stepRows
 			for from := run.From; from < run.To; from += partRows {
 				if size >= partText/2 {
 					if !yield(part.write, nil) {
@@ -153,6 +166,9 @@ func (e export) write(
 		row:       e.rows.From + from.Entry,
 		piece:     from.Piece,
 	}
+	if source.filtersWideRows() { // its parts are too long to be made side by side
+		s.pace = record.Parallel
+	}
 	full := len(dst) + pieceText/2 // so one whole piece ends a segment, even if it came out smaller than estimated
 	for run := range s.runs(query.Span{From: s.row, To: e.rows.To}) {
 		s.row = run.From
@@ -188,13 +204,14 @@ func (s *rowsSegment) writeNext(ctx context.Context, run rowRun) (err error) {
 	if err != nil {
 		return err
 	}
+	piece, rest := rows.Split(min(rows.Len(), int(s.pieceRows(run.group))))
 	hold := &s.reading.Hold
-	if s.pace == record.Parallel && first+rows.From == run.From && first+rows.To == run.To {
+	if s.pace == record.Parallel && first+rows.From == run.From && first+rows.To == run.To && rest.Len() == 0 {
 		hold = nil // no other piece wants these pages
 	}
 	written := 0
-	if rows.Len() > 0 {
-		s.out, written, err = s.writer.Append(ctx, s.out, run.group, rows, hold, s.pace)
+	if piece.Len() > 0 {
+		s.out, written, err = s.writer.Append(ctx, s.out, run.group, piece, hold, s.pace)
 	}
 	s.row = first + rows.To
 	if written < rows.Len() {

@@ -198,3 +198,32 @@ func TestTheSizeOfTheCacheChangesNoByte(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilterOnAWideTableGivesEachMatchOnce(t *testing.T) {
+	const columns, rows = 600, 2000
+	ids := make([]int32, rows)
+	for i := range ids {
+		ids[i] = int32(i)
+	}
+	var names []string
+	var leaves []Struct
+	for i := range columns {
+		names = append(names, fmt.Sprint("c", i))
+		leaves = append(leaves, Leaf(names[i], meta.Required, meta.Int32))
+	}
+	chunk := []Page{DataPage(rows, meta.Plain, Ints(ids...))}
+	v := openBytes(t, Build(rows, columns, leaves, slices.Repeat([][]Page{chunk}, columns)...))
+	for filter, matches := range map[string]func(id int) bool{
+		"c0=1500":  func(id int) bool { return id == 1500 },
+		"c7!=1000": func(id int) bool { return id != 1000 }, // several pieces
+		"c7>=0":    func(int) bool { return true },
+	} {
+		records := [][]string{names}
+		for id := range rows {
+			if matches(id) {
+				records = append(records, slices.Repeat([]string{strconv.Itoa(id)}, columns))
+			}
+		}
+		v.wantsAtOffsets("where/"+filter+"/rows.csv", csvOf(records...))
+	}
+}

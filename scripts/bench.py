@@ -26,6 +26,8 @@ NOT_WALKED = {"wide", "many-groups", "many-columns"}
 HARD_TO_EXPORT = {"one-column", "nested", "variant", "wide", "many-columns"}
 # The peers take long to rewrite and to join, so only these are tuned, profiled and compared.
 ANALYSED = {"trips", "events", "nested", "wide", "tiny"}
+# A peer that takes so many times as long as the best in the first round is left out of the others.
+OUT_OF_REACH = 2
 
 
 @dataclass
@@ -218,17 +220,23 @@ def remote() -> Iterator[Job]:
 
 def measure(name: str, job: Job, rounds: int) -> None:
     runs: dict[str, list[Run]] = {side: [] for side in job.ours | job.peers}
-    for _ in range(rounds):
-        for side, command in (job.ours | job.peers).items():
-            runs[side].append(run(command))
 
     def seconds(side: str) -> float:
         return statistics.median(r.seconds for r in runs[side])
 
+    def one_round(peers: list[str]) -> list[str]:
+        """Returns the peers that can do the job."""
+        for side in (*job.ours, *peers):
+            runs[side].append(run((job.ours | job.peers)[side]))
+        return [peer for peer in peers if runs[peer][-1].answer is not None]
+
     def mebibytes(side: str) -> str:
         return str(max(r.mebibytes for r in runs[side]))
 
-    able = [peer for peer in job.peers if all(r.answer is not None for r in runs[peer])]
+    able = one_round(list(job.peers))
+    able = [peer for peer in able if seconds(peer) < OUT_OF_REACH * min(map(seconds, able))]
+    for _ in range(rounds - 1):
+        able = one_round(able)
     for label in job.ours:
         answers = {r.answer for side in (label, *able) for r in runs[side]}
         if len(answers) > 1 or None in answers:

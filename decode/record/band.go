@@ -32,7 +32,7 @@ type band struct {
 
 // newBands returns nil for a table that is not wide.
 func (w *Writer) newBands(fields []Field) (bands []band) {
-	if len(fields) < fewestBandFields {
+	if !w.IsWide() {
 		return nil
 	}
 	for some := range slices.Chunk(fields, bandFields) {
@@ -47,6 +47,9 @@ func (w *Writer) newBands(fields []Field) (bands []band) {
 	}
 	return bands
 }
+
+// IsWide reports whether the table is cut into bands.
+func (w *Writer) IsWide() bool { return len(w.fields) >= fewestBandFields }
 
 // needsTiles reports whether pieces that are made from the pages would be slow.
 func (w *Writer) needsTiles(group int) bool {

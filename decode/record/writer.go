@@ -150,7 +150,7 @@ func (w *Writer) Append(
 	defer p.close()
 	build := p.allFields
 	joiner := w.joiner
-	if w.bands() != nil {
+	if w.IsWide() {
 		build = p.allBands
 		joiner.prefixes = nil // the bands' lines have them
 		joiner.fixed = len("{}\n")
