@@ -1,6 +1,9 @@
 package value
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 // Bounds are what the statistics of a chunk or a page say of its values other than NaN.
 type Bounds struct {
@@ -20,33 +23,36 @@ type Spread struct {
 	// Lookup is the share of all ranges that a search for one value must read. It is the mean over
 	// a value from the middle of each range.
 	Lookup float64
-
-	// Ranks gives each known range's ends as places among all the distinct ends, and -1 for others.
-	Ranks [][2]int
 }
 
 // Spread measures ranges.
 func (o Order) Spread(ranges []Bounds) Spread {
-	s := Spread{Ranks: make([][2]int, len(ranges)), Lookup: 1}
+	s := Spread{Lookup: 1}
 	ends := o.distinctEnds(ranges)
+	ranks := make([][2]int, len(ranges)) // each known range's ends as places among those, and -1 for others
 	for i, r := range ranges {
-		s.Ranks[i] = [2]int{-1, -1}
+		ranks[i] = [2]int{-1, -1}
 		if r.Known() {
 			s.Known++
-			s.Ranks[i][0], _ = slices.BinarySearchFunc(ends, r.Min, o.Compare)
-			s.Ranks[i][1], _ = slices.BinarySearchFunc(ends, r.Max, o.Compare)
+			ranks[i][0], _ = slices.BinarySearchFunc(ends, r.Min, o.Compare)
+			ranks[i][1], _ = slices.BinarySearchFunc(ends, r.Max, o.Compare)
 		}
 	}
-	depth, sharedBefore := coverage(s.Ranks, len(ends))
+	depth, sharedBefore := coverage(ranks, len(ends))
 	read := 0
-	for _, r := range s.Ranks {
+	for _, r := range ranks {
 		if r[0] < 0 {
 			continue
 		}
 		first := 2 * r[0]
 		last := 2 * r[1]
-		middle := (first + last) / 2
-		read += depth[middle] + len(ranges) - s.Known // a range without bounds is always read
+		covering := depth[first+o.halfway(ends[r[0]:r[1]+1])]
+		// One value far out puts the middle where few others are, so the middle by rank counts too. But that is
+		// where a neighbour starts, however little it overlaps.
+		if byRank := depth[(first+last)/2]; byRank > 2 {
+			covering = max(covering, byRank)
+		}
+		read += covering + len(ranges) - s.Known // a range without bounds is always read
 
 		// To share an end is no overlap, unless the range is nothing but that end.
 		inset := min(r[1]-r[0], 1)
@@ -56,9 +62,22 @@ func (o Order) Spread(ranges []Bounds) Spread {
 	}
 	if s.Known > 0 {
 		s.Lookup = float64(read) / float64(s.Known*len(ranges))
-		s.Sorted = sortedness(s.Ranks, len(ends))
+		s.Sorted = sortedness(ranks, len(ends))
 	}
 	return s
+}
+
+// halfway returns the place, as coverage counts them, of the value midway between the first end and the last.
+func (o Order) halfway(ends [][]byte) int {
+	if len(ends) == 1 {
+		return 0
+	}
+	fraction := func(i int) float64 { return o.Fraction(ends[i], ends[0], ends[len(ends)-1]) }
+	next := sort.Search(len(ends), func(i int) bool { return fraction(i) >= 0.5 })
+	if fraction(next) == 0.5 {
+		return 2 * next
+	}
+	return 2*next - 1
 }
 
 // distinctEnds returns the bounds of the known ranges, sorted and without repeats.

@@ -203,6 +203,9 @@ func TestSpread(t *testing.T) {
 		{sorted: "descending", lookup: 0.5}:             {6, 9, 1, 5},
 		{sorted: "constant", overlapping: 2, lookup: 1}: {3, 3, 3, 3},
 		{overlapping: 2, lookup: 1}:                     {1, 9, 4, 5},
+		{overlapping: 2, lookup: 0.5}:                   {0, 101, 99, 200},
+		{overlapping: 3, lookup: 1}:                     {0, 9, 0, 9, 0, 1000},
+		{overlapping: 5, lookup: 1}:                     {0, 1000, 0, 1001, 0, 1002, 0, 1003, 0, 1004},
 		{lookup: 1.0 / 3}:                               {1, 2, 7, 8, 4, 5},
 	} {
 		var ranges []value.Bounds
