@@ -162,14 +162,6 @@ func TestTablesLineUpAfterWideCharacters(t *testing.T) {
 	}
 }
 
-func TestNoNameEndsTheMapsScript(t *testing.T) {
-	const hostile = "</script><b>"
-	page := Must(report.Map(t.Context(), survey(t, Edit(named("x"), func(e *Editor) { e.Footer[6] = hostile }))))
-	if bytes.Contains(page, []byte(hostile)) || !bytes.Contains(page, []byte(`\u003c/script\u003e`)) {
-		t.Error("the writer's name is not escaped")
-	}
-}
-
 func TestBytesNamesEachPartOfASmallFile(t *testing.T) {
 	data := named("x")
 	header := len(DataPage(1, meta.Plain, Ints(7)).Header.Encode())

@@ -36,7 +36,7 @@ func (d *Dataset) Add(p compare.Part, found []Finding) {
 	for _, f := range found {
 		f.File = p.Path
 		if f.Column != "" { // its label has the writer's spelling of a list
-			f.Column = d.namer.Names(p.Schema)[f.index]
+			f.Column = d.namer.Names(p.Schema)[f.ColumnIndex]
 		}
 		m := d.index[topic{f.Rule, f.Column}]
 		if m == nil {

@@ -37,9 +37,24 @@ type Finding struct {
 	Settings map[string]string `json:"settings,omitempty"`
 	// NeedsMeasuring is set if only trying encodings can tell what to do.
 	NeedsMeasuring bool `json:"-"`
-
-	index int // of Column in its file
+	// ColumnIndex is that of Column in its file.
+	ColumnIndex int `json:"-"`
+	// Spot is where the finding shows best.
+	Spot Spot `json:"-"`
 }
+
+// Spot narrows down a finding's place. A page is one of the chunk in the first of its row groups.
+type Spot uint8
+
+// The spots.
+const (
+	Anywhere Spot = iota
+	InFooter
+	InUnclaimedBytes
+	InDictionary
+	InFallbackPage // the first page that gave up the dictionary
+	InLargestPage
+)
 
 func (f Finding) String() string {
 	if f.Column == "" {
@@ -111,7 +126,7 @@ func (r rule) apply(s *layout.Survey, subjects []subject) []Finding {
 		for _, c := range subjects {
 			if f := r.column(c); f != nil {
 				f.Column = c.Label()
-				f.index = c.Index
+				f.ColumnIndex = c.Index
 				found = append(found, *f)
 				o.all = append(o.all, c.Column)
 			}

@@ -75,6 +75,14 @@ func (f *Finding) costing(bytes int64) *Finding {
 	return f
 }
 
+// at returns the finding, if there is one, with a spot.
+func (f *Finding) at(spot Spot) *Finding {
+	if f != nil {
+		f.Spot = spot
+	}
+	return f
+}
+
 // share says how many of the column's row groups some are.
 func (c subject) share(groups []int) string { return shareOf(len(groups), len(c.Chunks)) }
 

@@ -121,7 +121,7 @@ func fatFooter(s *layout.Survey) *Finding {
 	chunks := int64(len(s.File.RowGroups)) * int64(len(s.Columns))
 	evidence := fmt.Sprintf("the footer has %s, %.0f%% of the file, for %s column chunks; key-values take %s",
 		size(footer), 100*float64(footer)/float64(total), number(chunks), size(s.File.Sizes.KeyValues))
-	return &Finding{Severity: Warning, Bytes: footer, Evidence: evidence}
+	return &Finding{Severity: Warning, Bytes: footer, Evidence: evidence, Spot: InFooter}
 }
 
 func slimmerFooter(o occasion) advice {
@@ -145,7 +145,7 @@ func unclaimedBytes(s *layout.Survey) *Finding {
 	}
 	evidence := fmt.Sprintf("%s, %.0f%% of the file, belong to no page, index or footer",
 		size(unclaimed), 100*float64(unclaimed)/float64(total))
-	return &Finding{Severity: warningIf(unclaimed >= 1<<20), Bytes: unclaimed, Evidence: evidence}
+	return &Finding{Severity: warningIf(unclaimed >= 1<<20), Bytes: unclaimed, Evidence: evidence, Spot: InUnclaimedBytes}
 }
 
 func writeAgain(occasion) advice {
@@ -179,7 +179,7 @@ func hugePages(c subject) *Finding {
 		largest = max(largest, c.Chunks[group].LargestPage)
 	}
 	return c.about(huge, Warning, "the largest page has %s, all of which is decompressed to read one value",
-		size(largest))
+		size(largest)).at(InLargestPage)
 }
 
 // smallerPages allows for writers that look at a page's size only after a batch of values.

@@ -24,7 +24,7 @@ func dictionaryFallback(c subject) *Finding {
 	}
 	first := c.Chunks[groups[0]]
 	return c.about(groups, Note, "the dictionary is given up in %s; in row group %d, from page %d of %d on",
-		c.share(groups), first.Group, first.FallbackPage, first.Pages)
+		c.share(groups), first.Group, first.FallbackPage, first.Pages).at(InFallbackPage)
 }
 
 func measureDictionary(occasion) advice {
@@ -47,7 +47,7 @@ func distinctDictionary(c subject) *Finding {
 	first := c.Chunks[groups[0]]
 	values := first.Values - first.Statistics.NullCount.Value
 	return c.about(groups, Note, "nearly every value is new in %s; row group %d has %s entries for %s values",
-		c.share(groups), first.Group, number(first.DictionaryEntries), number(values))
+		c.share(groups), first.Group, number(first.DictionaryEntries), number(values)).at(InDictionary)
 }
 
 func usesDictionary(c *layout.Column) bool {
