@@ -24,7 +24,7 @@ type mapColumn struct {
 	Uncompressed int64     `json:"uncompressed"`
 	Codecs       string    `json:"codecs"`
 	Encodings    string    `json:"encodings"`
-	Order        string    `json:"order"`
+	Order        string    `json:"order"`  // ascending, descending, constant or empty
 	Lookup       float64   `json:"lookup"` // the share of row groups that a search for one value reads
 	Least        string    `json:"least"`
 	Greatest     string    `json:"greatest"`
@@ -76,7 +76,7 @@ func newMapColumn(ctx context.Context, s *layout.Survey, c *layout.Column) (*map
 		Uncompressed: c.Uncompressed,
 		Codecs:       joined(c.Codecs, ", "),
 		Encodings:    joined(c.Encodings, ", "),
-		Order:        sortOrder(s, c),
+		Order:        c.Spread.Sorted,
 		Lookup:       c.Spread.Lookup,
 	}
 	all := boundsOfAll(c)

@@ -37,7 +37,7 @@ function verdict(column) {
   if (groups === 1) {
     return "The file has one row group, so only a value outside its range skips anything.";
   }
-  const order = column.order.startsWith("-") ? "" : ` The row groups are ${column.order}.`;
+  const order = column.order ? ` The row groups are ${column.order}.` : "";
   const pale = unbounded > 0 ? " Pale bars have no usable bounds." : "";
   return `A search for one value reads ${lookupShare(column)} of the ${number(groups)} row groups, on average.${order}${pale}`;
 }
