@@ -78,7 +78,10 @@ func TestFloatsMatchStrconv(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	want := func(v float64, size int) string {
 		s := strconv.FormatFloat(v, 'f', -1, size)
-		return s + map[bool]string{false: ".0"}[strings.Contains(s, ".")]
+		if !strings.Contains(s, ".") {
+			s += ".0"
+		}
+		return s
 	}
 	for i := range 400_000 {
 		v := math.Ldexp(1+random.Float64(), random.IntN(80)-19)
@@ -93,11 +96,9 @@ func TestFloatsMatchStrconv(t *testing.T) {
 		if got := string(AppendFloat(nil, v)); got != want(v, 64) {
 			t.Fatalf("got %s, want %s", got, want(v, 64))
 		}
+		got := string(appendFloat32(nil, le(int64(math.Float32bits(float32(v))), 4)))
 		// 2^-12 lies exactly between two candidates. numpy takes the even one, and strconv does not.
-		if got := string(
-			appendFloat32(nil, le(int64(math.Float32bits(float32(v))), 4)),
-		); got != want(float64(float32(v)), 32) &&
-			got != "0.00024414062" {
+		if got != want(float64(float32(v)), 32) && got != "0.00024414062" {
 			t.Fatalf("float32: got %s, want %s", got, want(float64(float32(v)), 32))
 		}
 	}
@@ -106,11 +107,8 @@ func TestFloatsMatchStrconv(t *testing.T) {
 func TestEveryFloat16ReadsBack(t *testing.T) {
 	for half := range int64(value.HalfInfinity) {
 		spelt := string(appendFloat16(nil, le(half, 2)))
-		if v, err := strconv.ParseFloat(
-			spelt,
-			64,
-		); err != nil || value.NearestHalf(v) != uint16(half) ||
-			len(strings.Trim(spelt, "0.")) > 9 {
+		v, err := strconv.ParseFloat(spelt, 64)
+		if err != nil || value.NearestHalf(v) != uint16(half) || len(strings.Trim(spelt, "0.")) > 9 {
 			t.Fatalf("%#x is spelt %s", half, spelt)
 		}
 	}
@@ -126,21 +124,15 @@ func TestIntegersDecimalsAndInstantsMatchTheStandardLibrary(t *testing.T) {
 		}
 		for _, millis := range []int64{n, n + random.Int64N(1e8)} {
 			got, _ := instants.Append(nil, le(millis, 8), Line)
-			if want := time.UnixMilli(millis).
-				UTC().
-				Format("2006-01-02T15:04:05.000Z"); strings.TrimPrefix(
-				string(got),
-				"+",
-			) != want {
+			want := time.UnixMilli(millis).UTC().Format("2006-01-02T15:04:05.000Z")
+			if strings.TrimPrefix(string(got), "+") != want {
 				t.Fatalf("got %s, want %s", got, want)
 			}
 		}
 		raw := slices.Concat(le(n, 8), le(int64(random.Uint64()), 8), le(n, 8))[:random.IntN(25)]
 		scale := random.IntN(40)
-		want := new(
-			big.Rat,
-		).SetFrac(value.BigEndianInt(raw), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).
-			FloatString(scale)
+		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
+		want := new(big.Rat).SetFrac(value.BigEndianInt(raw), unit).FloatString(scale)
 		if got := string(appendWideDecimal(nil, raw, scale)); got != want {
 			t.Fatalf("%x at scale %d: got %s, want %s", raw, scale, got, want)
 		}
@@ -216,11 +208,8 @@ func TestHostileGeometriesAreRefused(t *testing.T) {
 func FuzzGeometry(f *testing.F) {
 	f.Add(unhex("01 04000000 01000000 01 01000000 000000000000f03f 0000000000000440"))
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		if wkt, err := appendWKT(
-			nil,
-			raw,
-		); err == nil &&
-			strings.Count(string(wkt), "(") != strings.Count(string(wkt), ")") {
+		wkt, err := appendWKT(nil, raw)
+		if err == nil && strings.Count(string(wkt), "(") != strings.Count(string(wkt), ")") {
 			t.Errorf("unbalanced: %s", wkt)
 		}
 	})

@@ -21,16 +21,13 @@ func TestEveryCodecFillsExactlyTheDeclaredSize(t *testing.T) {
 		return out
 	}
 	frame := func(block []byte, size int) []byte {
-		return append(
-			binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(size)), uint32(len(block))),
-			block...)
+		header := binary.BigEndian.AppendUint32(nil, uint32(size))
+		header = binary.BigEndian.AppendUint32(header, uint32(len(block)))
+		return append(header, block...)
 	}
 	lz4 := with(&parquet.Lz4Raw, plain)
-	lzo := slices.Concat(
-		[]byte{byte(17 + len(plain))},
-		plain,
-		[]byte{0x11, 0, 0},
-	) // one run of literals, and the end mark
+	// One run of literals, and the end mark.
+	lzo := slices.Concat([]byte{byte(17 + len(plain))}, plain, []byte{0x11, 0, 0})
 	for codec, forms := range map[meta.Codec][][]byte{
 		meta.Uncompressed: {plain},
 		meta.Snappy:       {with(&parquet.Snappy, plain)},

@@ -58,12 +58,9 @@ func explained(t *testing.T, src []byte) *Decoder {
 // runs returns numbers of a bit width, in runs and alone.
 func runs(random *rand.Rand, width int) (numbers []uint64) {
 	for range random.IntN(300) {
-		numbers = append(
-			numbers,
-			slices.Repeat(
-				[]uint64{random.Uint64() >> (64 - width)},
-				1+random.IntN(40)*random.IntN(8)/7/4*random.IntN(9),
-			)...)
+		number := random.Uint64() >> (64 - width)
+		repeats := 1 + random.IntN(40)*random.IntN(8)/7/4*random.IntN(9)
+		numbers = append(numbers, slices.Repeat([]uint64{number}, repeats)...)
 	}
 	return numbers
 }
@@ -129,10 +126,8 @@ func TestLevelsIndicesAndBooleansThatParquetGoEncodesReadBack(t *testing.T) {
 			levels = append(levels, uint8(n))
 			flags = append(flags, uint8(n&1))
 		}
-		d := explained(
-			t,
-			append([]byte{byte(width)}, must((&rle.Encoding{BitWidth: width}).EncodeInt32(nil, indices))...),
-		)
+		runs := must((&rle.Encoding{BitWidth: width}).EncodeInt32(nil, indices))
+		d := explained(t, append([]byte{byte(width)}, runs...))
 		if got := d.Indices(len(indices), 1<<width); !slices.Equal(got, indices) || d.Err() != nil {
 			t.Fatalf("indices of %d bits: %v", width, d.Err())
 		}
@@ -154,14 +149,8 @@ func TestLevelsIndicesAndBooleansThatParquetGoEncodesReadBack(t *testing.T) {
 		}
 		for _, e := range []reference.Encoding{&parquet.Plain, &parquet.RLE} {
 			d := explained(t, must(e.EncodeBoolean(nil, packed)))
-			if got := d.Values(
-				meta.Encoding(e.Encoding()),
-				typeOf(meta.Boolean),
-				len(flags),
-			); !slices.Equal(
-				got.Data,
-				flags,
-			) {
+			got := d.Values(meta.Encoding(e.Encoding()), typeOf(meta.Boolean), len(flags))
+			if !slices.Equal(got.Data, flags) {
 				t.Fatalf("%s booleans: %v", e, d.Err())
 			}
 		}
@@ -177,21 +166,14 @@ func TestExamplesOfTheSpecification(t *testing.T) {
 	if len(got) != 4 || got[0] != 1500 || !math.IsNaN(got[1]) || got[2] != 2500 || got[3] != 333.5 {
 		t.Errorf("ALP doubles: %v", got)
 	}
-	floats := explained(
-		t,
-		unhex("00 00 03 02000000 04000000 01 00 0000 fbffffff 04 a0"),
-	).Values(meta.ALP, typeOf(meta.Float), 2)
+	alpFloats := unhex("00 00 03 02000000 04000000 01 00 0000 fbffffff 04 a0")
+	floats := explained(t, alpFloats).Values(meta.ALP, typeOf(meta.Float), 2)
 	if got := unsafecast.Slice[float32](floats.Data); !slices.Equal(got, []float32{-0.5, 0.5}) {
 		t.Errorf("ALP floats: %v", got)
 	}
-	if got := explained(
-		t,
-		[]byte{0b00000101, 0b00111001, 0b01110111},
-	).LevelsV1(meta.BitPacked, 8, 7, 0); !slices.Equal(
-		got,
-		[]byte{0, 1, 2, 3, 4, 5, 6, 7},
-	) {
-		t.Errorf("BIT_PACKED: %v", got)
+	levels := explained(t, []byte{0b00000101, 0b00111001, 0b01110111}).LevelsV1(meta.BitPacked, 8, 7, 0)
+	if !slices.Equal(levels, []byte{0, 1, 2, 3, 4, 5, 6, 7}) {
+		t.Errorf("BIT_PACKED: %v", levels)
 	}
 }
 
@@ -210,12 +192,8 @@ func FuzzValues(f *testing.F) {
 	words := [][]byte{[]byte("apple"), []byte("apply"), []byte("berry")}
 	f.Add(uint8(meta.ALP), uint8(meta.Double), uint16(4), alpExample)
 	f.Add(uint8(meta.RLE), uint8(meta.Boolean), uint16(9), unhex("04000000 03 a5 02 01"))
-	f.Add(
-		uint8(meta.DeltaBinaryPacked),
-		uint8(meta.Int32),
-		uint16(2),
-		encode(&parquet.DeltaBinaryPacked, meta.Int32, [][]byte{{1, 0, 0, 0}, {9, 9, 0, 0}}),
-	)
+	deltas := encode(&parquet.DeltaBinaryPacked, meta.Int32, [][]byte{{1, 0, 0, 0}, {9, 9, 0, 0}})
+	f.Add(uint8(meta.DeltaBinaryPacked), uint8(meta.Int32), uint16(2), deltas)
 	f.Add(uint8(meta.ByteStreamSplit), uint8(meta.FixedLenByteArray), uint16(3), slices.Concat(words...))
 	for _, e := range []reference.Encoding{&parquet.Plain, &parquet.DeltaLengthByteArray, &parquet.DeltaByteArray} {
 		f.Add(uint8(e.Encoding()), uint8(meta.ByteArray), uint16(3), encode(e, meta.ByteArray, words))
@@ -240,22 +218,14 @@ func FuzzLevels(f *testing.F) {
 	f.Fuzz(func(t *testing.T, highest uint8, count uint16, src []byte) {
 		for _, id := range []meta.Encoding{meta.RLE, meta.BitPacked} {
 			d := explained(t, src)
-			if levels := d.LevelsV1(
-				id,
-				int(count),
-				highest,
-				0,
-			); d.Err() == nil && len(levels) > 0 &&
-				slices.Max(levels) > highest {
+			levels := d.LevelsV1(id, int(count), highest, 0)
+			if d.Err() == nil && len(levels) > 0 && slices.Max(levels) > highest {
 				t.Errorf("a level is above %d", highest)
 			}
 		}
 		d := explained(t, src)
-		if indices := d.Indices(
-			int(count),
-			int(highest),
-		); d.Err() == nil && len(indices) > 0 &&
-			largest(indices) >= uint32(highest) {
+		indices := d.Indices(int(count), int(highest))
+		if d.Err() == nil && len(indices) > 0 && largest(indices) >= uint32(highest) {
 			t.Errorf("an index is outside %d entries", highest)
 		}
 	})

@@ -25,20 +25,12 @@ func TestWriterAndReaderAgreeWithParquetGo(t *testing.T) {
 	fields := thrift.Fields{1: true, 2: int64(-1 << 40), 3: []any{[]byte("a"), []byte{}}, 40: 2.5}
 	want := sample{true, -1 << 40, []string{"a", ""}, 2.5}
 	var got sample
-	if err := reference.Unmarshal(
-		new(reference.CompactProtocol),
-		fields.Encode(),
-		&got,
-	); err != nil ||
-		!reflect.DeepEqual(got, want) {
+	err := reference.Unmarshal(new(reference.CompactProtocol), fields.Encode(), &got)
+	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("parquet-go reads %+v, %v", got, err)
 	}
-	if parsed, _ := pqtest.Parse(
-		pqtest.Must(reference.Marshal(new(reference.CompactProtocol), want)),
-	); !reflect.DeepEqual(
-		parsed,
-		fields,
-	) {
+	parsed, _ := pqtest.Parse(pqtest.Must(reference.Marshal(new(reference.CompactProtocol), want)))
+	if !reflect.DeepEqual(parsed, fields) {
 		t.Errorf("we read %+v", parsed)
 	}
 }
