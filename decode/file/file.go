@@ -152,6 +152,16 @@ func (f *File) ColumnOrder(column int) meta.ColumnOrder {
 	return f.ColumnOrders[column]
 }
 
+// KeyValue returns the value under a key of the footer's key-values.
+func (f *File) KeyValue(key string) (value string, found bool) {
+	for _, entry := range f.KeyValues {
+		if string(entry.Key) == key {
+			return string(entry.Value), true
+		}
+	}
+	return "", false
+}
+
 func (f *File) decryptFooter() ([]byte, error) {
 	stored := f.Trailer.Stored
 	if !f.Trailer.Encrypted {

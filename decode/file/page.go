@@ -42,6 +42,11 @@ func (p *Page) Name() string {
 	return fmt.Sprint("page ", p.Index)
 }
 
+// IsData reports whether pqfs knows the page to hold levels and values.
+func (p *Page) IsData() bool {
+	return p.Err == nil && (p.Type == meta.DataPage || p.Type == meta.DataPageV2)
+}
+
 // WrapPage puts a page's place before an error.
 func (c *Chunk) WrapPage(p *Page, err error) error {
 	return fmt.Errorf("row group %d, column %s, %s at offset %d: %w",

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"pqfs/decode/base/parallel"
-	"pqfs/decode/format/meta"
 )
 
 // table is what is known so far of a chunk's pages.
@@ -165,11 +164,6 @@ func (c *Chunk) PrefetchWithDictionary(ctx context.Context, k int) {
 		c.Prefetch(dictionary)
 	}
 	c.Prefetch(located)
-}
-
-// IsData reports whether pqfs knows the page to hold levels and values.
-func (p *Page) IsData() bool {
-	return p.Err == nil && (p.Type == meta.DataPage || p.Type == meta.DataPageV2)
 }
 
 // PageOfRow returns the page in which a row of the row group starts, if the stored row counts

@@ -78,13 +78,3 @@ func (w Writer) Reached(release []int) bool {
 	order := slices.Compare(w.Version, release)
 	return order > 0 || order == 0 && !w.Prerelease
 }
-
-// KeyValue returns the value under a key of the footer's key-values.
-func (f *File) KeyValue(key string) (value string, found bool) {
-	for _, entry := range f.KeyValues {
-		if string(entry.Key) == key {
-			return string(entry.Value), true
-		}
-	}
-	return "", false
-}

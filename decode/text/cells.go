@@ -129,6 +129,18 @@ func (c *Cells) AddRun(src *Cells, first, count int) {
 	}
 }
 
+// Repeat replaces all cells with so many of one text.
+func (c *Cells) Repeat(cell string, count int) {
+	c.Reset(c.Data[:0])
+	bounds := c.Reserve(count, count*(len(cell)+1))
+	data := c.Data
+	for i := range bounds {
+		data = append(append(data, cell...), '\n')
+		bounds[i] = uint32(len(data))
+	}
+	c.Data = data
+}
+
 // Longest is the length of the longest cell.
 func (c *Cells) Longest() int {
 	longest := uint32(1)
@@ -272,16 +284,4 @@ func controls(text []byte) (count int) {
 		}
 	}
 	return count
-}
-
-// Repeat replaces all cells with so many of one text.
-func (c *Cells) Repeat(cell string, count int) {
-	c.Reset(c.Data[:0])
-	bounds := c.Reserve(count, count*(len(cell)+1))
-	data := c.Data
-	for i := range bounds {
-		data = append(append(data, cell...), '\n')
-		bounds[i] = uint32(len(data))
-	}
-	c.Data = data
 }

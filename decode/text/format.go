@@ -198,6 +198,16 @@ func Brief(t schema.Type, raw []byte) string {
 	return spelt
 }
 
+// AppendBrief appends what Brief returns.
+func AppendBrief(dst []byte, t schema.Type, raw []byte) []byte {
+	// Up to the size of a DECIMAL(38), a value's text is too short to be cut, and needs no string in
+	// between.
+	if f := For(t); f.spell != nil && t.Holds(raw) && len(raw) <= 16 && t.Scale <= 38 {
+		return f.spell(dst, raw)
+	}
+	return append(dst, Brief(t, raw)...)
+}
+
 func appendDouble(dst, raw []byte) []byte {
 	return AppendFloat(dst, math.Float64frombits(value.Unsigned(raw)))
 }
@@ -215,14 +225,4 @@ func appendUUID(dst, raw []byte) []byte {
 		dst = hex.AppendEncode(append(dst, '-'), group)
 	}
 	return dst
-}
-
-// AppendBrief appends what Brief returns.
-func AppendBrief(dst []byte, t schema.Type, raw []byte) []byte {
-	// Up to the size of a DECIMAL(38), a value's text is too short to be cut, and needs no string in
-	// between.
-	if f := For(t); f.spell != nil && t.Holds(raw) && len(raw) <= 16 && t.Scale <= 38 {
-		return f.spell(dst, raw)
-	}
-	return append(dst, Brief(t, raw)...)
 }

@@ -6,6 +6,7 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -98,6 +99,29 @@ func (b *builder) node(parent *Node, depth int) (*Node, error) {
 		n.Children = append(n.Children, child)
 	}
 	return n, nil
+}
+
+// Lone returns an optional column that is in no file, such as a partition key.
+func Lone(name string, t Type) *Column {
+	s := &Schema{Root: &Node{SchemaElement: &meta.SchemaElement{}}}
+	s.names = sync.OnceValue(s.nameColumns)
+	n := &Node{
+		SchemaElement: &meta.SchemaElement{Name: name, Repetition: meta.Optional},
+		Parent:        s.Root,
+		MaxDefinition: 1,
+	}
+	n.Column = &Column{Node: n, Type: t, schema: s}
+	s.Root.Children = []*Node{n}
+	s.Columns = []*Column{n.Column}
+	return n.Column
+}
+
+// IsStoredAs reports whether two schemas are the same in every byte and name.
+func (s *Schema) IsStoredAs(other *Schema) bool { return s.Root.isStoredAs(other.Root) }
+
+func (n *Node) isStoredAs(other *Node) bool {
+	return n.Name == other.Name && bytes.Equal(n.Raw, other.Raw) &&
+		slices.EqualFunc(n.Children, other.Children, (*Node).isStoredAs)
 }
 
 // Rename gives a node the name that its table has for it. It must be called before the schema is shared, and

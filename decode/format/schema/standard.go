@@ -1,12 +1,6 @@
 package schema
 
-import (
-	"bytes"
-	"slices"
-	"sync"
-
-	"pqfs/decode/format/meta"
-)
+import "pqfs/decode/format/meta"
 
 // StandardPath is the column's path if every list and map were spelt in the standard way.
 func (c *Column) StandardPath() (path []string) {
@@ -42,27 +36,4 @@ func standardNames(n *Node) []string {
 // isEntries reports whether a node is the repeated group of a map's keys and values.
 func isEntries(n *Node) bool {
 	return n.Parent != nil && n.Parent.Logical.Kind == meta.Map && n.Repetition == meta.Repeated && len(n.Children) == 2
-}
-
-// Lone returns an optional column that is in no file, such as a partition key.
-func Lone(name string, t Type) *Column {
-	s := &Schema{Root: &Node{SchemaElement: &meta.SchemaElement{}}}
-	s.names = sync.OnceValue(s.nameColumns)
-	n := &Node{
-		SchemaElement: &meta.SchemaElement{Name: name, Repetition: meta.Optional},
-		Parent:        s.Root,
-		MaxDefinition: 1,
-	}
-	n.Column = &Column{Node: n, Type: t, schema: s}
-	s.Root.Children = []*Node{n}
-	s.Columns = []*Column{n.Column}
-	return n.Column
-}
-
-// IsStoredAs reports whether two schemas are the same in every byte and name.
-func (s *Schema) IsStoredAs(other *Schema) bool { return s.Root.isStoredAs(other.Root) }
-
-func (n *Node) isStoredAs(other *Node) bool {
-	return n.Name == other.Name && bytes.Equal(n.Raw, other.Raw) &&
-		slices.EqualFunc(n.Children, other.Children, (*Node).isStoredAs)
 }
