@@ -19,7 +19,7 @@ func addIntegers(f Format, c *Cells, v *encoding.Values, _ Style) {
 	for i := range bounds {
 		raw := stored[:v.Width]
 		stored = stored[v.Width:]
-		if n := value.Unsigned(raw); n < 1e8 { // with or without a sign, it is the same number
+		if n := value.Unsigned(raw); n < 1e8 { // the sign bit is clear, so a signed type reads the same
 			word, size := shortUint(eightDigits(n))
 			data = appendWord(data, word, size)
 		} else {

@@ -11,6 +11,7 @@ package text
 import (
 	"encoding/hex"
 	"math"
+	"unicode/utf8"
 
 	"pqfs/decode/format/encoding"
 	"pqfs/decode/format/meta"
@@ -52,25 +53,19 @@ type Format struct {
 	Alphabet string
 }
 
+// The alphabets.
 const (
 	wholeNumbers = "0123456789-"
 	decimals     = wholeNumbers + "."
 	floats       = decimals + "+eNainf"
 	instants     = decimals + "+:TZ"
+	intervals    = decimals + "PMDTS"
+	uuids        = wholeNumbers + "abcdef"
+	booleans     = "truefals"
 )
 
 // IsBytes reports whether a value's text is its stored bytes, but for quotes and \xNN escapes.
 func (f Format) IsBytes() bool { return f.class == utf8Text || f.class == anyBytes }
-
-func speltWith(c class, alphabet string, spell func(dst, raw []byte) []byte) Format {
-	return Format{class: c, spell: spell, Alphabet: alphabet}
-}
-
-func integers(spell func(dst, raw []byte) []byte) Format {
-	f := speltWith(literal, wholeNumbers, spell)
-	f.bulk = addIntegers
-	return f
-}
 
 // For returns a type's format.
 func For(t schema.Type) Format {
@@ -79,44 +74,34 @@ func For(t schema.Type) Format {
 		return Format{class: utf8Text}
 	case t.IsGeometry():
 		return Format{class: geometry}
-	case t.Kind == meta.Decimal && t.IsBytes():
-		return speltWith(token, decimals, func(dst, raw []byte) []byte { return appendWideDecimal(dst, raw, t.Scale) })
 	case t.Kind == meta.Decimal:
-		return speltWith(
-			token,
-			decimals,
-			func(dst, raw []byte) []byte { return appendDecimal(dst, value.Signed(raw), t.Scale) },
-		)
+		return Format{class: token, spell: decimalSpeller(t), Alphabet: decimals}
 	case t.Kind == meta.Date:
-		return speltWith(token, instants, func(dst, raw []byte) []byte { return appendDate(dst, value.Signed(raw)) })
+		return Format{class: token, spell: appendStoredDate, Alphabet: instants}
 	case t.Kind == meta.Time:
-		return speltWith(
-			token,
-			instants,
-			func(dst, raw []byte) []byte { return appendTime(dst, value.Signed(raw), t.Digits) },
-		)
+		return Format{class: token, spell: timeSpeller(t.Digits), Alphabet: instants}
 	case t.Kind == meta.Timestamp:
-		return speltWith(token, instants, (&calendar{digits: t.Digits, utc: t.UTC}).appendTimestamp)
+		c := &calendar{digits: t.Digits, utc: t.UTC}
+		return Format{class: token, spell: c.appendTimestamp, Alphabet: instants}
 	case t.Kind == meta.Interval:
-		return speltWith(token, decimals+"PMDTS", appendInterval)
+		return Format{class: token, spell: appendInterval, Alphabet: intervals}
 	case t.Kind == meta.UUID:
-		return speltWith(token, wholeNumbers+"abcdef", appendUUID)
+		return Format{class: token, spell: appendUUID, Alphabet: uuids}
 	case t.Kind == meta.Float16:
-		return speltWith(float, floats, appendFloat16)
+		return Format{class: float, spell: appendFloat16, Alphabet: floats}
 	case t.IsInteger() && t.Unsigned:
-		return integers(func(dst, raw []byte) []byte { return AppendUint(dst, value.Unsigned(raw)) })
+		return Format{class: literal, spell: appendUnsigned, bulk: addIntegers, Alphabet: wholeNumbers}
 	case t.IsInteger():
-		return integers(func(dst, raw []byte) []byte { return AppendInt(dst, value.Signed(raw)) })
+		return Format{class: literal, spell: appendSigned, bulk: addIntegers, Alphabet: wholeNumbers}
 	case t.Physical == meta.Boolean:
-		return speltWith(literal, "truefals", appendBoolean)
+		return Format{class: literal, spell: appendBoolean, Alphabet: booleans}
 	case t.Physical == meta.Int96:
-		return speltWith(token, instants, (&calendar{digits: 9}).appendInt96)
+		c := &calendar{digits: 9}
+		return Format{class: token, spell: c.appendInt96, Alphabet: instants}
 	case t.Physical == meta.Float:
-		return speltWith(float, floats, appendFloat32)
+		return Format{class: float, spell: appendFloat32, Alphabet: floats}
 	case t.Physical == meta.Double:
-		f := speltWith(float, floats, appendDouble)
-		f.bulk = addDoubles
-		return f
+		return Format{class: float, spell: appendDouble, bulk: addDoubles, Alphabet: floats}
 	}
 	return Format{class: anyBytes}
 }
@@ -189,7 +174,8 @@ func Bare(t schema.Type, raw []byte) string {
 func Brief(t schema.Type, raw []byte) string {
 	const longest = 48
 	spelt := Bare(t, raw)
-	if runes := []rune(spelt[:min(len(spelt), 4*longest+4)]); len(runes) > longest {
+	start := spelt[:min(len(spelt), utf8.UTFMax*(longest+1))] // enough to tell whether it is too long
+	if runes := []rune(start); len(runes) > longest {
 		spelt = string(runes[:longest]) + "..."
 	}
 	if For(t).spell == nil {
@@ -207,6 +193,22 @@ func AppendBrief(dst []byte, t schema.Type, raw []byte) []byte {
 	}
 	return append(dst, Brief(t, raw)...)
 }
+
+func decimalSpeller(t schema.Type) func(dst, raw []byte) []byte {
+	scale := t.Scale
+	if t.IsBytes() {
+		return func(dst, raw []byte) []byte { return appendWideDecimal(dst, raw, scale) }
+	}
+	return func(dst, raw []byte) []byte { return appendDecimal(dst, value.Signed(raw), scale) }
+}
+
+func timeSpeller(digits int) func(dst, raw []byte) []byte {
+	return func(dst, raw []byte) []byte { return appendTime(dst, value.Signed(raw), digits) }
+}
+
+func appendStoredDate(dst, raw []byte) []byte { return appendDate(dst, value.Signed(raw)) }
+func appendSigned(dst, raw []byte) []byte     { return AppendInt(dst, value.Signed(raw)) }
+func appendUnsigned(dst, raw []byte) []byte   { return AppendUint(dst, value.Unsigned(raw)) }
 
 func appendDouble(dst, raw []byte) []byte {
 	return AppendFloat(dst, math.Float64frombits(value.Unsigned(raw)))
