@@ -17,12 +17,12 @@ type Field struct {
 	Name       string
 	Dictionary bool // it is read as indices into a dictionary: a categorical, in pandas
 	Children   []Field
-	Metadata   []Entry // without that which makes an extension type
+	Metadata   []Entry // without the two keys that make an extension type
 
 	kind       typeName
 	nullable   bool
 	keysSorted bool   // of a map
-	indices    string // a dictionary's type of them
+	indices    string // the type of a dictionary's indices
 	ordered    uint8  // 1 if a dictionary's order has a meaning
 
 	extension, extensionMetadata string
@@ -50,8 +50,6 @@ const (
 
 	entryKey   = 0
 	entryValue = 1
-
-	mapKeysSorted = 0
 )
 
 // Key is that of the schema among a file's key-value entries.
@@ -82,7 +80,7 @@ func parse(encoded []byte) (fields []Field, err error) {
 	if err != nil {
 		return nil, fault.Corrupt.New("ARROW:schema is not base64: %w", err)
 	}
-	// The flatbuffers package checks no offset, and so panics on a false one.
+	// The flatbuffers package checks no offset, and so panics on a false one. The parser's limits panic too.
 	defer func() {
 		if recover() != nil {
 			err = fault.Corrupt.New("ARROW:schema is no Arrow schema")
@@ -95,8 +93,9 @@ func parse(encoded []byte) (fields []Field, err error) {
 	return p.fields(root.child(messageHeader), schemaFields, 1), nil
 }
 
-// parser counts the bytes that fields must take, as offsets that point back make a tree without end.
-// It counts their text too, as any number of them can point to one long string.
+// parser bounds the work that a damaged schema can cause. Offsets that point back make a tree without end, so
+// each field is charged the bytes that it must take. Any number of fields can point to one long string, so
+// their text is charged too.
 type parser struct{ bytesLeft, textLeft int }
 
 // mostSharing is how many times longer than a schema its strings may be. Writers share none, or short ones.
@@ -105,6 +104,7 @@ const mostSharing = 16
 // smallestField is the bytes that a field or an entry of metadata must take: those of its offset.
 const smallestField = 4
 
+// spend charges for a field or an entry that has these strings.
 func (p *parser) spend(texts ...string) {
 	p.bytesLeft -= smallestField
 	for _, text := range texts {
@@ -151,11 +151,11 @@ func (p *parser) field(t table) Field {
 func (p *parser) fields(parent table, place, depth int) []Field {
 	var fields []Field
 	for i := range parent.length(place) {
+		if depth > fault.MaxNesting {
+			panic("the fields are nested too deeply")
+		}
 		t := parent.element(place, i)
 		field := p.field(t)
-		if depth > fault.MaxNesting {
-			panic("the fields form no tree")
-		}
 		field.Children = p.fields(t, fieldChildren, depth+1)
 		fields = append(fields, field)
 	}

@@ -21,6 +21,21 @@ const (
 	typeDuration        = 18
 )
 
+// The places of those members' parameters in their tables. A unit or a mode is read by table.variety.
+const (
+	intBitWidth = 0
+	intIsSigned = 1
+
+	decimalPrecision = 0
+	decimalScale     = 1
+	decimalBitWidth  = 2
+
+	timeBitWidth  = 1
+	timestampZone = 1
+	fixedSize     = 0
+	mapKeysSorted = 0
+)
+
 // plainTypes are the other members.
 var plainTypes = map[uint8]string{
 	1: "null", 4: "binary", 5: "string", 6: "bool", 12: "list", 13: "struct", 19: "large_binary", 20: "large_string",
@@ -37,7 +52,7 @@ const (
 // typeName is a type as Arrow C++ and pyarrow print it, in the parts that stand before and after its children.
 type typeName struct{ before, after string }
 
-// nameType reads a type's table. The places and the defaults are those of Schema.fbs.
+// nameType reads a type's table. The defaults are those of Schema.fbs.
 func nameType(member uint8, t table) typeName {
 	const milliseconds = 1
 	unit := func(usual int16) string { return choose(t.variety(usual), "s", "ms", "us", "ns") }
@@ -47,13 +62,16 @@ func nameType(member uint8, t table) typeName {
 	case typeFloat:
 		return typeName{before: choose(t.variety(0), "halffloat", "float", "double")}
 	case typeDecimal:
-		return typeName{before: fmt.Sprintf("decimal%d(%d, %d)", t.integer(2, 128), t.integer(0, 0), t.integer(1, 0))}
+		bits := t.integer(decimalBitWidth, 128)
+		precision := t.integer(decimalPrecision, 0)
+		scale := t.integer(decimalScale, 0)
+		return typeName{before: fmt.Sprintf("decimal%d(%d, %d)", bits, precision, scale)}
 	case typeDate:
 		return typeName{before: choose(t.variety(milliseconds), "date32[day]", "date64[ms]")}
 	case typeTime:
-		return typeName{before: fmt.Sprintf("time%d[%s]", t.integer(1, 32), unit(milliseconds))}
+		return typeName{before: fmt.Sprintf("time%d[%s]", t.integer(timeBitWidth, 32), unit(milliseconds))}
 	case typeTimestamp:
-		if zone := t.text(1); zone != "" {
+		if zone := t.text(timestampZone); zone != "" {
 			return typeName{before: fmt.Sprintf("timestamp[%s, tz=%s]", unit(0), zone)}
 		}
 		return typeName{before: "timestamp[" + unit(0) + "]"}
@@ -62,9 +80,9 @@ func nameType(member uint8, t table) typeName {
 	case typeUnion:
 		return typeName{before: choose(t.variety(0), "sparse", "dense") + "_union"}
 	case typeFixedSizeBinary:
-		return typeName{before: fmt.Sprintf("fixed_size_binary[%d]", t.integer(0, 0))}
+		return typeName{before: fmt.Sprintf("fixed_size_binary[%d]", t.integer(fixedSize, 0))}
 	case typeFixedSizeList:
-		return typeName{before: "fixed_size_list", after: fmt.Sprintf("[%d]", t.integer(0, 0))}
+		return typeName{before: "fixed_size_list", after: fmt.Sprintf("[%d]", t.integer(fixedSize, 0))}
 	case typeMap:
 		return typeName{before: "map"}
 	case typeDuration:
@@ -77,8 +95,8 @@ func nameType(member uint8, t table) typeName {
 }
 
 func integerName(t table) string {
-	name := fmt.Sprintf("int%d", t.integer(0, 0))
-	if isSigned := t.octet(1) != 0; !isSigned {
+	name := fmt.Sprintf("int%d", t.integer(intBitWidth, 0))
+	if t.octet(intIsSigned) == 0 {
 		return "u" + name
 	}
 	return name
