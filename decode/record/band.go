@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/cache"
@@ -18,10 +17,15 @@ import (
 // from a line of each band.
 
 const (
-	bandFields       = 64 // their cells stay in the processor's cache until they are joined
+	// bandFields is few enough for a band's cells to stay in the processor's cache until they are joined.
+	bandFields = 64
+	// fewestBandFields is the width from which a table is cut into bands.
 	fewestBandFields = 8 * bandFields
-	largestTile      = 4 << 20  // by estimate
-	longLine         = 32 << 10 // a piece has only a few hundred of them
+	// largestTile bounds a tile's estimated text.
+	largestTile = 4 << 20
+	// longLine is the size of a row from which a piece has too few to repay its visit to every page: a few
+	// hundred.
+	longLine = 32 << 10
 )
 
 // band writes some neighbouring fields as a part of each line.
@@ -30,19 +34,12 @@ type band struct {
 	tileKind cache.Kind
 }
 
-// newBands returns nil for a table that is not wide.
+// newBands cuts a wide table's fields into bands.
 func (w *Writer) newBands(fields []Field) (bands []band) {
-	if !w.IsWide() {
-		return nil
-	}
-	for some := range slices.Chunk(fields, bandFields) {
-		b := band{Writer: NewFieldWriter(w.file, w.style, some), tileKind: cache.NewKind()}
-		if w.style == text.JSON {
-			first := len(bands) * bandFields
-			b.joiner.prefixes = w.joiner.prefixes[first : first+len(some)]
-			b.joiner.isObject = false
-			b.joiner.fixed += len(",")
-		}
+	for from := 0; from < len(fields); from += bandFields {
+		to := min(from+bandFields, len(fields))
+		b := band{Writer: NewFieldWriter(w.file, w.style, fields[from:to]), tileKind: cache.NewKind()}
+		b.joiner = w.joiner.ofFields(from, to)
 		bands = append(bands, b)
 	}
 	return bands
@@ -74,6 +71,16 @@ func (w *Writer) tilingOf(group int) tiling {
 	return tiling{rows: rows, mostPerRow: room / rows, rowSize: rowSize}
 }
 
+// tilingFor reports whether some rows are to be taken from tiles, and how those are cut.
+func (p *piece) tilingFor(rows column.Rows) (cut tiling, usesTiles bool) {
+	// Rows that are picked are too few to repay a tile. So are those without a hold, which no other piece follows.
+	if rows.Picked != nil || p.hold == nil || !p.needsTiles(p.group) {
+		return cut, false
+	}
+	cut = p.tilingOf(p.group)
+	return cut, cut.rows > int64(rows.Len())
+}
+
 // tile has a band's line for each of some rows. It has none if they are too long to be held.
 type tile struct{ text.Cells }
 
@@ -84,13 +91,7 @@ func (t *tile) Recycle()      { buffer.Free(t.Data) }
 func (p *piece) allBands(ctx context.Context, rows column.Rows, pace Pace) error {
 	bands := p.bands()
 	p.cells = p.cells[:len(bands)]
-	// Rows that are picked, or that no other piece follows, are too few to repay a tile.
-	usesTiles := rows.Picked == nil && p.hold != nil && p.needsTiles(p.group)
-	var cut tiling
-	if usesTiles {
-		cut = p.tilingOf(p.group)
-		usesTiles = cut.rows > int64(rows.Len())
-	}
+	cut, usesTiles := p.tilingFor(rows)
 	return p.each(len(bands), pace, func(i int) (err error) {
 		lines := &p.nested[i]
 		p.cells[i] = lines
@@ -117,13 +118,13 @@ func (b band) addFromTiles(
 		number := rows.From / cut.rows
 		covered := column.Rows{From: number * cut.rows, To: min((number+1)*cut.rows, b.file.RowsIn(group))}
 		t, pin, err := cache.Get(ctx, b.file.Space, b.tileKind.Key(group, int(number)), func() (*tile, error) {
-			share := cut.mostPerRow * b.RowSize(group) / cut.rowSize
+			share := cut.mostPerRow * b.RowSize(group) / cut.rowSize // this band's, of each row's text
 			return b.makeTile(ctx, group, covered, share*int64(covered.Len()))
 		})
 		if err != nil {
 			return rows, err
 		}
-		count := 0
+		count := 0 // the rows that the tile has
 		if t.Data != nil {
 			count = int(min(rows.To, covered.To) - rows.From)
 			lines.AddRun(&t.Cells, int(rows.From-covered.From), count)
@@ -137,7 +138,8 @@ func (b band) addFromTiles(
 	return rows, nil
 }
 
-// makeTile also returns an empty tile if a row cannot be read, so that the others still can.
+// makeTile returns an empty tile if the lines would take more than mostBytes. It does so too if a row cannot be
+// read, so that the others still can.
 func (b band) makeTile(ctx context.Context, group int, rows column.Rows, mostBytes int64) (*tile, error) {
 	p := b.newPiece(group, nil)
 	defer p.close()

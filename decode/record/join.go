@@ -29,6 +29,26 @@ func newJoiner(names []string, style text.Style) (j joiner) {
 	return j
 }
 
+// ofFields returns the joiner for a band, whose lines are the part of j's that has the fields from from to to.
+func (j joiner) ofFields(from, to int) (part joiner) {
+	if j.prefixes == nil {
+		return part
+	}
+	part.prefixes = j.prefixes[from:to]
+	for _, prefix := range part.prefixes {
+		part.fixed += len(prefix)
+	}
+	return part
+}
+
+// ofBands returns the joiner that makes j's lines from those of its bands, which have the prefixes already.
+func (j joiner) ofBands() joiner {
+	if !j.isObject {
+		return j
+	}
+	return joiner{isObject: true, fixed: len("{}\n")}
+}
+
 // strip is one field's cells, laid out for the inner loops.
 type strip struct {
 	data, prefix unsafe.Pointer

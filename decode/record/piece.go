@@ -122,18 +122,23 @@ func (p *piece) each(count int, pace Pace, job func(i int) error) error {
 // allFields makes every field's cells: it spells all the columns, and then assembles the nested fields.
 func (p *piece) allFields(ctx context.Context, rows column.Rows, pace Pace) error {
 	err := p.each(len(p.columns), pace, func(i int) error { return p.gather(ctx, i, rows) })
-	for i := 0; i < len(p.fields) && err == nil; i++ {
+	if err != nil {
+		return err
+	}
+	for i, field := range p.fields {
 		p.cells[i] = &p.nested[i]
-		switch field := p.fields[i]; field.kind {
+		switch field.kind {
 		case leaf:
 			p.cells[i] = &p.columns[field.first].Cells
 		case given:
 			p.cells[i].Repeat(field.text, rows.Len())
 		default:
-			err = p.assemble(i, rows)
+			if err := p.assemble(i, rows); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // gather fills a column's cursor with the selected rows' entries.
@@ -179,6 +184,7 @@ func (p *piece) assemble(index int, rows column.Rows) error {
 	return nil
 }
 
+// addCell assembles one row of a nested field.
 func (p *piece) addCell(cells *text.Cells, field *shape) {
 	switch {
 	case p.style == text.JSON:

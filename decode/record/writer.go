@@ -30,7 +30,7 @@ type Writer struct {
 	entryCost  []int64          // for each column: the text round an entry, at most
 	givenSize  int64            // of a row's constants
 	joiner     joiner
-	bands      func() []band // nil, unless the table is wide
+	bands      func() []band // called only if the table is wide
 }
 
 // NewWriter plans a file's rows, with all its top-level columns.
@@ -63,11 +63,19 @@ func NewFieldWriter(f *file.File, style text.Style, fields []Field) *Writer {
 	w.bands = sync.OnceValue(func() []band { return w.newBands(fields) })
 	w.entryCost = make([]int64, len(w.stored))
 	for i, c := range w.stored {
-		for n := c.Node; n.Parent != nil && (style == text.JSON || !w.flat[i]); n = n.Parent {
-			w.entryCost[i] += int64(len(n.Name) + len(`"":,`))
+		if style == text.JSON || !w.flat[i] {
+			w.entryCost[i] = keysSize(c)
 		}
 	}
 	return w
+}
+
+// keysSize is the size of the JSON keys that lead to a column's value.
+func keysSize(c *schema.Column) (size int64) {
+	for n := c.Node; n.Parent != nil; n = n.Parent {
+		size += int64(len(n.Name) + len(`"":,`))
+	}
+	return size
 }
 
 // Columns are those that it reads.
@@ -76,7 +84,7 @@ func (w *Writer) Columns() []*schema.Column { return w.stored }
 // NumColumns is how many columns it reads.
 func (w *Writer) NumColumns() int { return len(w.stored) }
 
-// StoredSize is what the footer gives as the uncompressed size of those columns in a row group.
+// StoredSize is what the footer gives as the uncompressed size of the columns that it reads, in a row group.
 func (w *Writer) StoredSize(group int) (size int64) {
 	if len(w.stored) == len(w.file.Schema.Columns) {
 		return max(w.file.RowGroups[group].TotalByteSize, 0)
@@ -88,8 +96,8 @@ func (w *Writer) StoredSize(group int) (size int64) {
 	return size
 }
 
-// PagesFit reports whether a page of each of those columns can be held. If not, some are decoded again
-// for each piece.
+// PagesFit reports whether a page of each column that it reads can be held. If not, some are decoded
+// again for each piece.
 func (w *Writer) PagesFit(group int) bool {
 	const usualColumn = 2 << 20 // about one column's page and dictionary, by writers' defaults
 	inUse := min(w.StoredSize(group), int64(w.NumColumns())*usualColumn)
@@ -152,14 +160,13 @@ func (w *Writer) Append(
 	joiner := w.joiner
 	if w.IsWide() {
 		build = p.allBands
-		joiner.prefixes = nil // the bands' lines have them
-		joiner.fixed = len("{}\n")
+		joiner = joiner.ofBands()
 	}
 	rows, err := p.fill(rows, func(rows column.Rows) error { return build(ctx, rows, pace) })
 	if err != nil {
 		return dst, 0, err
 	}
-	if w.style == text.CSV && len(p.cells) == 1 {
+	if w.style == text.CSV && len(p.cells) == 1 { // its cells are the lines already
 		return append(dst, p.cells[0].Data...), rows.Len(), nil
 	}
 	p.lines.Reset(buffer.Grow(dst, joiner.size(p.cells, rows.Len())))
