@@ -59,8 +59,8 @@ func (p *piece) assembleAll(ctx context.Context, index int) error {
 	for from := int64(0); from < end; {
 		rows, err := p.fill(column.Rows{From: from, To: min(from+step, end)}, build)
 		if errors.Is(err, ErrLongRow) {
-			l := &longRow{Writer: p.Writer, group: p.group, row: from, hold: p.hold}
-			l.assembler = assembler{columns: make([]cursor, len(p.columns)), sink: io.Discard, strict: true}
+			l := p.newLongRow(io.Discard, p.group, from, p.hold)
+			l.strict = true
 			err = l.field(ctx, index)
 			p.unsorted = cmp.Or(p.unsorted, l.unsorted)
 		}

@@ -43,8 +43,7 @@ func (a *assembler) writeLong(cell longCell) {
 
 // WriteLong writes one row, for which Append has returned ErrLongRow.
 func (w *Writer) WriteLong(ctx context.Context, out io.Writer, group int, row int64, hold *cache.Hold) error {
-	l := &longRow{Writer: w, group: group, row: row, hold: hold}
-	l.assembler = assembler{columns: make([]cursor, len(w.styles)), sink: out}
+	l := w.newLongRow(out, group, row, hold)
 	if w.style == text.JSON {
 		l.out = append(l.out, '{')
 	}
@@ -77,6 +76,16 @@ type longRow struct {
 	clip  *clip // the sink, if only a preview is wanted
 
 	readErr error // it names its own place, and explains what the assembler finds missing
+}
+
+func (w *Writer) newLongRow(sink io.Writer, group int, row int64, hold *cache.Hold) *longRow {
+	return &longRow{
+		Writer:    w,
+		assembler: assembler{columns: make([]cursor, len(w.stored)), sink: sink},
+		group:     group,
+		row:       row,
+		hold:      hold,
+	}
 }
 
 // field writes a top-level field. Only its own columns' pages are in use meanwhile.
@@ -115,20 +124,13 @@ var errStopped = errors.New("no more batches are wanted")
 func (l *longRow) batches(ctx context.Context, index int) iter.Seq[*column.Batch] {
 	return func(yield func(*column.Batch) bool) {
 		rows := column.Rows{From: l.row, To: l.row + 1}
-		err := column.ScanColumn(
-			ctx,
-			l.file,
-			l.group,
-			l.stored[index].Index,
-			rows,
-			l.hold,
-			func(b *column.Batch) error {
-				if b.Len > 0 && !yield(b) {
-					return errStopped
-				}
+		visit := func(b *column.Batch) error {
+			if b.Len == 0 || yield(b) {
 				return nil
-			},
-		)
+			}
+			return errStopped
+		}
+		err := column.ScanColumn(ctx, l.file, l.group, l.stored[index].Index, rows, l.hold, visit)
 		if !errors.Is(err, errStopped) {
 			l.readErr = cmp.Or(l.readErr, err)
 		}

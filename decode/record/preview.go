@@ -99,13 +99,14 @@ func previewOf(kind schema.Type, raw []byte) Preview {
 // addNested writes each row as a long one, which is stopped once there is enough of it.
 func (p *previewer) addNested(ctx context.Context, group int, rows int64) error {
 	for row := range rows {
-		l := &longRow{Writer: p.Writer, group: group, row: row, hold: p.hold, clip: &clip{}}
-		l.assembler = assembler{columns: make([]cursor, len(p.stored)), sink: l.clip}
+		start := &clip{}
+		l := p.newLongRow(start, group, row, p.hold)
+		l.clip = start
 		if err := l.field(ctx, 0); err != nil && !errors.Is(err, errClipped) {
 			return err
 		}
-		l.clip.add(l.out)
-		preview := l.clip.preview()
+		start.add(l.out)
+		preview := start.preview()
 		preview.Null = preview.Text == "null"
 		p.previews = append(p.previews, preview)
 	}
