@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 
 	"pqfs/decode/base/cache"
 	"pqfs/decode/column"
@@ -82,18 +83,32 @@ func isGeoParquetWKB(f *file.File, c *schema.Column) bool {
 }
 
 func previewOf(kind schema.Type, raw []byte) Preview {
+	if kind.IsGeometry() {
+		var wkt clip
+		err := text.For(kind).Write(unquoter{&wkt}, raw, text.CSV)
+		if err == nil || errors.Is(err, errClipped) {
+			return wkt.preview()
+		}
+	}
 	var c clip
 	start := raw[:min(len(raw), previewBytes+1)]
 	switch {
 	case kind.IsString():
 		c.add(start)
-	case kind.IsGeometry() && c.addGeometry(kind, raw):
 	case kind.IsGeometry(), kind.IsBytes() && (kind.Kind == meta.Unannotated || kind.Kind == meta.BSON):
-		c.add([]byte(text.Bare(schema.NewType(meta.ByteArray, meta.Logical{}), append([]byte{}, start...))))
+		c.add([]byte(text.Bare(schema.NewType(meta.ByteArray, meta.Logical{}), start)))
 	default:
 		c.add([]byte(text.Bare(kind, raw)))
 	}
 	return c.preview()
+}
+
+// unquoter drops the quotes that CSV puts round a geometry's text, which has none of its own.
+type unquoter struct{ out io.Writer }
+
+func (u unquoter) Write(piece []byte) (int, error) {
+	_, err := u.out.Write(bytes.Trim(piece, `"`))
+	return len(piece), err
 }
 
 // addNested writes each row as a long one, which is stopped once there is enough of it.
@@ -130,20 +145,6 @@ func (c *clip) Write(piece []byte) (int, error) {
 		return 0, errClipped
 	}
 	return len(piece), nil
-}
-
-// addGeometry reports whether the bytes are a geometry.
-func (c *clip) addGeometry(kind schema.Type, raw []byte) bool {
-	err := text.For(kind).Write(c, raw, text.CSV)
-	if err != nil && !errors.Is(err, errClipped) {
-		return false
-	}
-	isCut := err != nil
-	c.text = bytes.Trim(c.text, `"`) // CSV's quotes: WKT has none of its own
-	if isCut {
-		c.add([]byte(" ")) // in the place of the quote, so that the clip is still full
-	}
-	return true
 }
 
 func (c *clip) preview() Preview {
