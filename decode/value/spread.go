@@ -25,46 +25,53 @@ type Spread struct {
 	Lookup float64
 }
 
-// Spread measures ranges.
+// Spread measures ranges. None may have its Min above its Max.
 func (o Order) Spread(ranges []Bounds) Spread {
 	s := Spread{Lookup: 1}
 	ends := o.distinctEnds(ranges)
-	ranks := make([][2]int, len(ranges)) // each known range's ends as places among those, and -1 for others
+	ranked := make([]rankedRange, len(ranges))
 	for i, r := range ranges {
-		ranks[i] = [2]int{-1, -1}
 		if r.Known() {
 			s.Known++
-			ranks[i][0], _ = slices.BinarySearchFunc(ends, r.Min, o.Compare)
-			ranks[i][1], _ = slices.BinarySearchFunc(ends, r.Max, o.Compare)
+			ranked[i].known = true
+			ranked[i].low, _ = slices.BinarySearchFunc(ends, r.Min, o.Compare)
+			ranked[i].high, _ = slices.BinarySearchFunc(ends, r.Max, o.Compare)
 		}
 	}
-	depth, sharedBefore := coverage(ranks, len(ends))
+	depth, sharedBefore := coverage(ranked, len(ends))
 	read := 0
-	for _, r := range ranks {
-		if r[0] < 0 {
+	for _, r := range ranked {
+		if !r.known {
 			continue
 		}
-		first := 2 * r[0]
-		last := 2 * r[1]
-		covering := depth[first+o.halfway(ends[r[0]:r[1]+1])]
+		first := 2 * r.low
+		last := 2 * r.high
+		covering := depth[first+o.halfway(ends[r.low:r.high+1])]
 		// One value far out puts the middle where few others are, so the middle by rank counts too. But that is
-		// where a neighbour starts, however little it overlaps.
-		if byRank := depth[(first+last)/2]; byRank > 2 {
+		// where a neighbour starts, however little it overlaps, so it takes more than those two ranges.
+		const withNeighbour = 2
+		if byRank := depth[(first+last)/2]; byRank > withNeighbour {
 			covering = max(covering, byRank)
 		}
 		read += covering + len(ranges) - s.Known // a range without bounds is always read
 
 		// To share an end is no overlap, unless the range is nothing but that end.
-		inset := min(r[1]-r[0], 1)
+		inset := min(r.high-r.low, 1)
 		if sharedBefore[last-inset+1] > sharedBefore[first+inset] {
 			s.Overlapping++
 		}
 	}
 	if s.Known > 0 {
 		s.Lookup = float64(read) / float64(s.Known*len(ranges))
-		s.Sorted = sortedness(ranks, len(ends))
+		s.Sorted = sortedness(ranked, len(ends))
 	}
 	return s
+}
+
+// rankedRange has a range's bounds as their ranks among the distinct ends of all ranges.
+type rankedRange struct {
+	known     bool
+	low, high int
 }
 
 // halfway returns the place, as coverage counts them, of the value midway between the first end and the last.
@@ -95,12 +102,12 @@ func (o Order) distinctEnds(ranges []Bounds) [][]byte {
 // coverage spares Spread from comparing every range with every other. It cuts the line of values into
 // places: place 2r is the end of rank r, and the odd places are the gaps between ends. For each place it
 // returns how many ranges cover it, and how many of the places before it are covered by two or more.
-func coverage(ranks [][2]int, ends int) (depth, sharedBefore []int) {
+func coverage(ranges []rankedRange, ends int) (depth, sharedBefore []int) {
 	depth = make([]int, 2*ends+1)
-	for _, r := range ranks {
-		if r[0] >= 0 {
-			depth[2*r[0]]++
-			depth[2*r[1]+1]--
+	for _, r := range ranges {
+		if r.known {
+			depth[2*r.low]++
+			depth[2*r.high+1]--
 		}
 	}
 	sharedBefore = make([]int, len(depth)+1)
@@ -113,16 +120,18 @@ func coverage(ranks [][2]int, ends int) (depth, sharedBefore []int) {
 	return depth, sharedBefore
 }
 
-func sortedness(ranks [][2]int, distinct int) string {
+func sortedness(ranges []rankedRange, distinct int) string {
 	ascending := true
 	descending := true
-	for i := 1; i < len(ranks); i++ {
-		known := ranks[i][0] >= 0 && ranks[i-1][0] >= 0
-		ascending = ascending && known && ranks[i-1][1] <= ranks[i][0]
-		descending = descending && known && ranks[i-1][0] >= ranks[i][1]
+	for i := 1; i < len(ranges); i++ {
+		previous := ranges[i-1]
+		r := ranges[i]
+		known := previous.known && r.known
+		ascending = ascending && known && previous.high <= r.low
+		descending = descending && known && previous.low >= r.high
 	}
 	switch {
-	case len(ranks) < 2:
+	case len(ranges) < 2:
 		return ""
 	case ascending && distinct == 1:
 		return "constant"
