@@ -143,8 +143,8 @@ func Decode(
 
 func checkCount(count, size int) error {
 	if count > mostUnbacked && count > 8*size {
-		return fault.Limit.New("%d bytes claim %d values, "+
-			"past the limit of %d for a page with less than a bit for each",
+		return fault.Limit.New(
+			"%d bytes claim %d values, past the limit of %d for a page with less than a bit for each",
 			size, count, mostUnbacked)
 	}
 	return nil

@@ -50,7 +50,8 @@ func loadLevels(ctx context.Context, c *file.Chunk, k int, hold *cache.Hold) (*P
 	return &p, nil
 }
 
-// reserve makes room for a page. A reader who needs it has done with the column's earlier ones.
+// reserve makes room for decoding a page. If memory is short, the hold gives up the column's earlier pages
+// first: a reader who needs this one has done with them.
 func reserve(
 	ctx context.Context,
 	c *file.Chunk,

@@ -9,8 +9,9 @@ import (
 	"pqfs/decode/file"
 )
 
-// ScanColumn is Scan for a chunk by its place. One that is small is decoded past the cache, whose bookkeeping
-// would cost more than the decoding, if it will not be wanted again: if all its rows are, or there is no hold.
+// ScanColumn is Scan for a chunk by its place. For a small chunk, the cache's bookkeeping would cost more than
+// the decoding. So one that will not be wanted again is decoded past the cache: that is when all its rows are
+// selected, or when there is no hold.
 func ScanColumn(
 	ctx context.Context,
 	f *file.File,
@@ -44,7 +45,8 @@ type chunkScan struct {
 
 var chunkScans buffer.Pool[chunkScan]
 
-// scan takes some rows only if the headers give each page's: if the column is flat, and no index stood in for them.
+// scan visits the selected rows. If they are not all, it needs each page's header to give its rows: the column
+// must be flat, and the source local, as a remote chunk's pages are taken from its offset index.
 func (s *chunkScan) scan(ctx context.Context, rows Rows, visit func(*Batch) error) error {
 	c := &s.chunk.Chunk
 	if err := s.reader.Open(ctx, c, nil); err != nil {

@@ -28,7 +28,8 @@ const searchBlock = 1 << 20
 func LastEmbedded(ctx context.Context, object source.Object, earliest, latest int64) (Embedded, error) {
 	var found Embedded
 	// Each false footer may be as long as the object, so only so many bytes are spent on them.
-	budget := 4*(latest-earliest) + largestFooter/16
+	const readsOfRange, slack = 4, 64 << 20 // the slack is for a true footer that starts before the range
+	budget := readsOfRange*(latest-earliest) + slack
 	err := eachMagicBackwards(ctx, object, earliest-MagicSize, latest, func(offset int64) (done bool, err error) {
 		end := offset + MagicSize
 		before := source.Section(object, 0, end)

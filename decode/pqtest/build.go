@@ -124,7 +124,7 @@ func Build(rows int64, fields int, elements []Struct, chunks ...[]Page) []byte {
 			values += p.entries()
 		}
 		size := int64(len(e.Body)) - start
-		total = total + size
+		total += size
 		stored = append(stored, Struct{2: int64(0), 3: Struct{
 			1: element[1],
 			2: []any{int32(meta.Plain)},
