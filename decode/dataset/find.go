@@ -50,8 +50,9 @@ func (f *Finder) Find(ctx context.Context, at Place) (*Dataset, error) {
 	d := &Dataset{Members: found}
 	d.addHiveKeys(at.Path)
 	d.expandTables()
-	if d.NoRows == nil && !f.AllFiles && f.globsInTable(ctx, at.Root) {
-		d.NoRows = errGlobInTable
+	_, isFolder := top.version.(*source.Folder)
+	if isFolder && d.NoRows == nil && !f.AllFiles {
+		d.NoRows = f.refuseGlobInTable(ctx, at.Root)
 	}
 	return d, ctx.Err()
 }

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -55,8 +56,7 @@ func (f *Finder) settle(ctx context.Context, at Place, version source.Version) (
 	case isFolder:
 		found, err = f.tableAt(ctx, at.Location, folder)
 		if found == nil && err == nil && at.table == nil && at.Path == "" && !isGlob(at.Location) {
-			found, inTable = f.tableAbove(ctx, at.Location)
-			err = ctx.Err()
+			found, inTable, err = f.tableAbove(ctx, at.Location)
 		}
 	case at.Path == "" && at.table == nil && (iceberg.IsMetadata(at.Name()) || at.Name() == "metadata.json"):
 		if found = pinnedTable(at.Location); found != nil {
@@ -86,7 +86,9 @@ func pinnedTable(metadata source.Location) *tableAddress {
 	return &tableAddress{root: root, log: log, pinned: metadata.Name()}
 }
 
-// isGlob reports whether a source picks files by a pattern, and so is not the folder that it opens as.
+// isGlob reports whether a source picks files by a pattern, and so is not the folder that it opens as. A glob
+// is spelt with its pattern, and its children without. That tells only for a folder, as a URL's child may be
+// escaped differently.
 func isGlob(l source.Location) bool {
 	return path.Clean(source.Child(l, "x").String()) != path.Join(l.String(), "x")
 }
@@ -94,19 +96,20 @@ func isGlob(l source.Location) bool {
 var errGlobInTable = fault.Unsupported.New("the glob picks files of a Delta Lake or Iceberg table, which may be dead " +
 	"or have deleted rows: give the table's folder and a filter, or --all-files for the files as they are stored")
 
-// globsInTable reports whether a source is a pattern that starts in a table's folder, or below it.
-func (f *Finder) globsInTable(ctx context.Context, l source.Location) bool {
+// refuseGlobInTable returns why a source gives no rows, if it is a pattern that starts in a table's folder or below it.
+func (f *Finder) refuseGlobInTable(ctx context.Context, l source.Location) error {
 	if !isGlob(l) {
-		return false
+		return nil
 	}
 	start, _ := source.Parent(source.Child(l, "x"))
-	for _, name := range logFolders {
-		if found, err := f.probe(ctx, start, name); found != nil && err == nil {
-			return true
-		}
+	found, err := f.tableAtUnlisted(ctx, start)
+	if found == nil && err == nil {
+		found, _, err = f.tableAbove(ctx, start)
 	}
-	found, _ := f.tableAbove(ctx, start)
-	return found != nil
+	if found != nil {
+		return errGlobInTable
+	}
+	return err
 }
 
 // logFolders are in the order of preference: a table that is both keeps its Iceberg metadata behind.
@@ -145,8 +148,8 @@ func (f *Finder) probe(ctx context.Context, root source.Location, name string) (
 }
 
 // tableAbove looks for a table that a source is a part of, and returns the path from it. Each step costs requests,
-// so it goes up only past names that tables give their folders. A folder above that may not be listed is no table.
-func (f *Finder) tableAbove(ctx context.Context, folder source.Location) (*tableAddress, string) {
+// so it goes up only past names that tables give their folders.
+func (f *Finder) tableAbove(ctx context.Context, folder source.Location) (*tableAddress, string, error) {
 	var inTable string
 	for mayBeInTable(folder.Name()) {
 		above, exists := source.Parent(folder)
@@ -155,13 +158,41 @@ func (f *Finder) tableAbove(ctx context.Context, folder source.Location) (*table
 		}
 		inTable = path.Join(folder.Name(), inTable)
 		folder = above
-		for _, name := range logFolders {
-			if found, err := f.probe(ctx, folder, name); found != nil && err == nil {
-				return found, inTable
-			}
+		found, err := f.tableAtUnlisted(ctx, folder)
+		if found != nil || err != nil {
+			return found, inTable, err
 		}
 	}
-	return nil, ""
+	return nil, "", nil
+}
+
+// tableAtUnlisted is tableAt for a folder that the user has not named, and may have no right to list.
+func (f *Finder) tableAtUnlisted(ctx context.Context, root source.Location) (*tableAddress, error) {
+	for _, name := range logFolders {
+		found, err := f.probe(ctx, root, name)
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil && mayHideTable(root, name, err):
+			return nil, fmt.Errorf("cannot tell which files are live, as %s may be a table: %w", root, err)
+		case err == nil && found != nil:
+			return found, nil
+		}
+	}
+	return nil, nil
+}
+
+// mayHideTable reports whether the failure to list a log's folder leaves it likely that there is one.
+func mayHideTable(root source.Location, logFolder string, err error) bool {
+	switch {
+	case source.IsRemote(root): // credentials for one prefix are refused above it, whatever is there
+		return false
+	case source.IsNotFound(err) || !fault.Passing(err): // nothing has the name, or no folder does
+		return false
+	case logFolder == iceberg.MetadataFolder: // the name is too common to prove anything
+		return !source.Lasting(err)
+	}
+	return true
 }
 
 // mayBeInTable knows partitions, Iceberg's data folder, and the random prefixes that spread files over a store.

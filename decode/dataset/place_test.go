@@ -1,10 +1,16 @@
 package dataset_test
 
 import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"pqfs/decode/dataset"
 	. "pqfs/decode/dataset/tabletest"
@@ -85,4 +91,42 @@ func TestAnyCommitMakesAnotherDataset(t *testing.T) {
 			t.Error("a commit went unnoticed")
 		}
 	}
+}
+
+func TestAPartitionWhoseLogCannotBeListedIsNoPlainFolder(t *testing.T) {
+	folder := WriteFolder(t, Files{"k=1/dead.parquet": IDs(1)})
+	// Unlike a lack of permission, a loop stops root too.
+	Must(0, os.Symlink("_delta_log", filepath.Join(folder, "_delta_log")))
+	var finder dataset.Finder
+	_, err := finder.Find(t.Context(), placeOf(folder+"/k=1"))
+	if !errors.Is(err, syscall.ELOOP) {
+		t.Errorf("the partition: got %v", err)
+	}
+	picked := Must(finder.Find(t.Context(), placeOf(folder+"/k=1/*.parquet")))
+	if !errors.Is(picked.NoRows, syscall.ELOOP) {
+		t.Errorf("a glob in it: got %v", picked.NoRows)
+	}
+}
+
+func TestWhatOnlyHasALogsNameHidesNoTable(t *testing.T) {
+	folder := WriteFolder(t, Files{"k=1/a.parquet": IDs(1), "_delta_log": "a file"})
+	Must(0, os.Symlink("metadata", filepath.Join(folder, "metadata")))
+	var finder dataset.Finder
+	d, err := finder.Find(t.Context(), placeOf(folder+"/k=1"))
+	if err != nil || len(d.Members) != 1 {
+		t.Errorf("got %+v, %v", d, err)
+	}
+}
+
+func TestNoLogIsSoughtAboveAFileWithAnEscapeInItsURL(t *testing.T) {
+	const path = "/k%3D1/a.parquet"
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.EscapedPath() != path {
+			t.Errorf("%s was asked for", r.URL)
+		}
+		http.ServeContent(w, r, "", time.Unix(1, 0), strings.NewReader(IDs(1)))
+	}))
+	defer server.Close()
+	var finder dataset.Finder
+	Must(finder.Find(t.Context(), placeOf(server.URL+path)))
 }
