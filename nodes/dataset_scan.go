@@ -138,7 +138,7 @@ func (s *datasetScan) readFooters(ctx context.Context) error {
 			s.left = append(s.left, i)
 		}
 		s.versions[i] = f.Source.ID()
-		s.union.Add(s.members[i].Path, f.Schema)
+		s.union.Add(*s.members[i], f.Schema)
 		return true
 	})
 }
@@ -169,7 +169,7 @@ func (s *datasetScan) bindNames(ctx context.Context) error {
 			if m.err != nil { // none of its rows is wanted
 				continue
 			}
-			s.union.Add(m.Path, m.file.Schema)
+			s.union.Add(m.Member, m.file.Schema)
 			m.file.Release()
 			if err = s.tryNames(); err == nil {
 				break

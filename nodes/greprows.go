@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"slices"
 	"sync"
 
 	"pqfs/decode/analyze/search"
@@ -21,9 +22,13 @@ import (
 
 // recordParts has a part for each row group. Where the file's records must be counted, it has only one.
 func (f *grepFile) recordParts(columns []*schema.Column) iter.Seq[vfs.Part] {
+	fields := f.RecordFields(f.file.Schema)
+	if f.Adapt != nil { // a column that the table has dropped is in no record, and so matches none
+		columns = columnsAmong(columns, fields)
+	}
 	// It is the records that are inverted and limited, and not their lines.
 	f.query = search.NewQuery(f.file, columns, search.Settings{Pattern: f.Pattern, MostLines: math.MaxInt64})
-	writer := sync.OnceValue(func() *record.Writer { return record.NewWriter(f.file, text.JSON) })
+	writer := sync.OnceValue(func() *record.Writer { return record.NewFieldWriter(f.file, text.JSON, fields) })
 	groups := len(f.file.RowGroups)
 	return func(yield func(vfs.Part) bool) {
 		if f.Shows != report.ShowLines || f.MostLines < math.MaxInt64 {
@@ -36,6 +41,15 @@ func (f *grepFile) recordParts(columns []*schema.Column) iter.Seq[vfs.Part] {
 			}
 		}
 	}
+}
+
+// columnsAmong returns those of the columns that belong to one of the fields.
+func columnsAmong(columns []*schema.Column, fields []record.Field) []*schema.Column {
+	belongs := map[*schema.Column]bool{}
+	for _, c := range record.Columns(fields) {
+		belongs[c] = true
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(c *schema.Column) bool { return !belongs[c] })
 }
 
 // grepRecords is a part with the matching records of some row groups, and how far it has got.

@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"pqfs/decode/analyze/search"
 	"pqfs/decode/dataset/tabletest"
 	. "pqfs/decode/pqtest"
 	"pqfs/decode/source/storetest"
@@ -188,6 +190,43 @@ func TestFieldsFollowTheTableAtEveryDepth(t *testing.T) {
 		if columns := v.cat("reports/columns.txt"); !strings.Contains(columns, "old~dropped") {
 			t.Errorf("the dropped column's bytes are not in\n%s", columns)
 		}
+	}
+}
+
+// withDroppedColumn has, below t/, a table of the column id, whose one file also stores old.
+func withDroppedColumn() tabletest.Files {
+	type row struct {
+		ID  int64 `parquet:"id"`
+		Old int64 `parquet:"old"`
+	}
+	files := tabletest.Files{"t/a.parquet": tabletest.Parquet(row{ID: 1, Old: 2})}
+	for path, content := range tabletest.NewDelta().Commit(1, tabletest.Add("a.parquet")) {
+		files["t/"+path] = content
+	}
+	return files
+}
+
+func TestADroppedColumnIsInNoRowBesidePlainFiles(t *testing.T) {
+	files := withDroppedColumn()
+	files["z.parquet"] = tabletest.IDs(3)
+	openFolder(t, files).wants("rows/all.csv", "id\n1\n3\n")
+}
+
+func TestADroppedColumnIsInNoRecordOfASearch(t *testing.T) {
+	v := openFolder(t, withDroppedColumn())
+	records := func(value string) string {
+		g := &Grep{Rows: true, Trouble: func(err error) { t.Error(err) }}
+		g.Pattern = Must(search.Compile([]string{value}, search.Options{}))
+		g.MostLines = math.MaxInt64
+		var out strings.Builder
+		Must(v.Grep(t.Context(), g, &out))
+		return out.String()
+	}
+	if got := records("1"); !strings.HasSuffix(got, `"record":{"id":1}}`+"\n") {
+		t.Errorf("a value of id gives %s", got)
+	}
+	if got := records("2"); got != "" {
+		t.Errorf("a value of the dropped column gives %s", got)
 	}
 }
 

@@ -2,9 +2,12 @@ package dataset
 
 import (
 	"context"
+	"slices"
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/file"
+	"pqfs/decode/format/schema"
+	"pqfs/decode/record"
 	"pqfs/decode/source"
 )
 
@@ -24,6 +27,7 @@ type Member struct {
 
 	version source.Version // if it has been opened
 	isLive  bool           // a table's log lists it, so it must exist
+	fields  []string       // that table's top-level columns
 	table   *Table         // only while a folder is searched: it stands for all the files of this table
 }
 
@@ -42,4 +46,13 @@ func (m Member) Object(ctx context.Context) (source.Object, error) {
 		return nil, fault.Invalid.New("it is a folder, not a file")
 	}
 	return object, m.Err
+}
+
+// RecordFields returns the top-level fields of the member's schema, without those that its table has dropped.
+func (m Member) RecordFields(s *schema.Schema) []record.Field {
+	stored := record.Fields(s)
+	if !m.isLive {
+		return stored
+	}
+	return slices.DeleteFunc(stored, func(f record.Field) bool { return !slices.Contains(m.fields, f.Name) })
 }

@@ -63,6 +63,7 @@ func (t *Table) dataset(folder string) *Dataset {
 			Adapt:     adaptStrictly,
 			Deleted:   f.Deleted,
 			isLive:    true,
+			fields:    d.Fields,
 		}
 		if f.NoRows != nil { // it gives no rows anyway, and reports can still read it
 			m.Adapt = t.Schema.Adapt

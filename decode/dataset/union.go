@@ -100,37 +100,28 @@ func eachLeaf(field record.Field, visit func(path []string, c *schema.Column)) {
 	}
 }
 
-// Add takes in the schema of the file at a path.
-func (u *Union) Add(file string, s *schema.Schema) {
+// Add takes in the schema of a member.
+func (u *Union) Add(m Member, s *schema.Schema) {
 	if u.last != nil && u.last.IsStoredAs(s) {
 		return
 	}
 	u.last = s
 	var added map[*schema.Column]*sighting
-	for _, field := range record.Fields(s) {
-		if u.dataset.Fields != nil && !slices.Contains(u.dataset.Fields, field.Name) { // the table has dropped it
-			continue
-		}
+	for _, field := range m.RecordFields(s) {
 		if _, known := u.conflicts[field.Name]; !known {
 			u.conflicts[field.Name] = nil
 			u.stored = append(u.stored, field.Name)
 		}
 		if field.Node.Column == nil || field.Node.Repetition == meta.Repeated {
-			u.see(sighting{path: field.Name, field: field.Name, holds: groupHolding(field.Node), file: file})
+			u.see(sighting{path: field.Name, field: field.Name, holds: groupHolding(field.Node), file: m.Path})
 		}
 		eachLeaf(field, func(path []string, c *schema.Column) {
 			for end := 2; end < len(path); end++ {
-				u.see(
-					sighting{
-						path:  strings.Join(path[:end], pathSeparator),
-						field: field.Name,
-						holds: "a group",
-						file:  file,
-					},
-				)
+				group := strings.Join(path[:end], pathSeparator)
+				u.see(sighting{path: group, field: field.Name, holds: "a group", file: m.Path})
 			}
 			at := strings.Join(path, pathSeparator)
-			first := u.see(sighting{path: at, field: field.Name, holds: holding(c.Type), file: file, column: c})
+			first := u.see(sighting{path: at, field: field.Name, holds: holding(c.Type), file: m.Path, column: c})
 			if u.byName[c.DottedPath()] == nil {
 				if added == nil {
 					added = map[*schema.Column]*sighting{}
