@@ -59,7 +59,11 @@ type openedMember struct {
 
 // openAll yields members in order, while the footers of the next few are read.
 func (t *Tree) openAll(ctx context.Context, members []dataset.Member) iter.Seq2[int, openedMember] {
-	return parallel.Ahead(len(members), source.Workers(t.locations[0]), func(i int) (o openedMember) {
+	workers := 0
+	if len(members) > 0 { // the tree's first source may be local, and these remote
+		workers = source.Workers(members[0].Location)
+	}
+	return parallel.Ahead(len(members), workers, func(i int) (o openedMember) {
 		defer fault.Recover(&o.err)
 		o.Member = members[i]
 		o.file, o.err = t.openOrSalvage(ctx, o.Member)
