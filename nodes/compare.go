@@ -9,19 +9,7 @@ import (
 
 	"pqfs/decode/analyze/compare"
 	"pqfs/decode/base/parallel"
-	"pqfs/nodes/report"
-	"pqfs/nodes/vfs"
 )
-
-func (p *parquet) summaryText() vfs.Node {
-	return p.heavy(vfs.Large(func(context.Context) ([]byte, error) {
-		var s compare.Summary
-		if err := s.Add(compare.Part{File: p.File}); err != nil {
-			return nil, err
-		}
-		return report.Summary(&s, compare.Coverage{}), nil
-	}))
-}
 
 // bothSides lists the tree's two sources, and has each do something with its files.
 func (t *Tree) bothSides(ctx context.Context, each func(compare.Side, *datasetView) error) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"pqfs/decode/analyze/check"
+	"pqfs/decode/analyze/compare"
 	"pqfs/decode/analyze/layout"
 	"pqfs/decode/analyze/profile"
 	"pqfs/decode/analyze/tuning"
@@ -167,5 +168,15 @@ func (p *parquet) profiles() vfs.Node {
 			return nil, err
 		}
 		return report.Profiles(profiles), nil
+	}))
+}
+
+func (p *parquet) summaryText() vfs.Node {
+	return p.heavy(vfs.Large(func(context.Context) ([]byte, error) {
+		var s compare.Summary
+		if err := s.Add(compare.Part{File: p.File}); err != nil {
+			return nil, err
+		}
+		return report.Summary(&s, compare.Coverage{}), nil
 	}))
 }

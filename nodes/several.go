@@ -62,9 +62,11 @@ func (s *several) current(ctx context.Context, i int) (vfs.Node, error) {
 	return s.folders[i], nil
 }
 
-func (s *several) Open(context.Context) error { return nil }
-func (s *several) Stale() bool                { return false }
-func (s *several) ModTime() time.Time         { return s.modified }
-func (s *several) Version() vfs.Version       { return vfs.Version{} }
-func (s *several) Weight() int64              { return 0 }
-func (s *several) Retire()                    {}
+func (s *several) Open(context.Context) error   { return nil }
+func (s *several) Stale() bool                  { return false }
+func (s *several) ModTime() time.Time           { return s.modified }
+func (s *several) Version() vfs.Version         { return vfs.Version{} }
+func (s *several) Weight() int64                { return 0 }
+func (s *several) Retire()                      {}
+func (s *several) TrustedFor() time.Duration    { return 0 }
+func (s *several) Recheck(context.Context) bool { return false }

@@ -137,6 +137,21 @@ func (s *sourceFolder) Stale() bool {
 	}
 }
 
+func (s *sourceFolder) TrustedFor() time.Duration {
+	if !source.IsRemote(s.Location) {
+		return 0
+	}
+	return s.tree.system.RecheckAfter()
+}
+
+func (s *sourceFolder) Recheck(ctx context.Context) bool {
+	if s.Stale() {
+		return true
+	}
+	s.tree.system.AwaitChecks(ctx)
+	return s.Stale()
+}
+
 func (s *sourceFolder) ModTime() time.Time {
 	if o, _ := s.opened.Peek(); o != nil && o.version != nil {
 		return o.version.ModTime()

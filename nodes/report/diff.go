@@ -276,22 +276,6 @@ func shortName(name string) string {
 	return cut(name, nameColumns/2) + string(tail)
 }
 
-// cut ends a text with dots if it takes more than so many of a terminal's cells.
-func cut(s string, cells int) string {
-	const dots = "..."
-	if displayWidth(s) <= cells {
-		return s
-	}
-	used := len(dots)
-	for i, r := range s {
-		used += displayWidth(string(r))
-		if used > cells {
-			return s[:i] + dots
-		}
-	}
-	return s
-}
-
 // withinScreen cuts the lines that would wrap.
 func withinScreen(report []byte) (out []byte) {
 	for line := range strings.Lines(string(report)) {

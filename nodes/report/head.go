@@ -4,15 +4,11 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/width"
 
 	"pqfs/decode/base/parallel"
 	"pqfs/decode/file"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/record"
-	"pqfs/decode/text"
 )
 
 // Widths, in a terminal's cells.
@@ -22,7 +18,6 @@ const (
 
 	widestCell = 36 // a UUID, and so also any timestamp
 	columnGap  = 2
-	ellipsis   = "..."
 )
 
 // headColumn is a field's name and its first values, safe for a terminal and cut.
@@ -124,38 +119,4 @@ func firstNames(fields []record.Field) string {
 		names = append(names, fitted(field.Name, widestCell, false))
 	}
 	return strings.Join(names, ", ")
-}
-
-// fitted makes text safe for a terminal, and cuts it to a width. goesOn says that it has been cut before.
-func fitted(s string, widest int, goesOn bool) string {
-	const mostBytes = 1 << 10 // marks take no cells, so the width alone bounds nothing
-	goesOn = goesOn || len(s) > mostBytes
-	s = text.Printable(s[:min(len(s), mostBytes)])
-	if !goesOn && displayWidth(s) <= widest {
-		return s
-	}
-	used := len(ellipsis)
-	for i, r := range s {
-		used += runeWidth(r)
-		if used > widest {
-			return s[:i] + ellipsis
-		}
-	}
-	return s + ellipsis
-}
-
-// runeWidth is how many of a terminal's cells a printable character takes.
-func runeWidth(r rune) int {
-	const firstMark = 0x300 // nothing below it needs looking up
-	if r < firstMark {
-		return 1
-	}
-	isJamoTail := r >= 0x1160 && r <= 0x11FF // it joins the Hangul syllable before it
-	if isJamoTail || unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) {
-		return 0
-	}
-	if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-		return 2
-	}
-	return 1
 }

@@ -87,14 +87,6 @@ func (p *textReport) table(align string, rows [][]string) {
 	}
 }
 
-// displayWidth is how many of a terminal's cells a text takes.
-func displayWidth(s string) (cells int) {
-	for _, r := range s {
-		cells += runeWidth(r)
-	}
-	return cells
-}
-
 func number[T int | int64](n T) string { return humanize.Comma(int64(n)) }
 
 func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
