@@ -30,7 +30,7 @@ func (q datasetQuery) head() vfs.Node {
 			s, err := q.newScan(ctx, text.CSV, parts[:min(count, len(parts))])
 			var rows int64
 			if err == nil {
-				live := func(p *scannedPart) (int64, error) { return p.Rows() - int64(len(p.deleted)), nil }
+				live := func(p *scannedPart) (int64, error) { return p.liveRows(), nil }
 				err = eachPart(ctx, s, live, func(_ int, live int64) bool {
 					rows += live
 					return true
@@ -57,7 +57,7 @@ func (s *datasetScan) rowParts(ctx context.Context, most int64) vfs.Parts {
 		more := true
 		err := eachPart(ctx, s, ready, func(i int, p *scannedPart) bool {
 			rows := query.Span{To: p.endOfFirst(wanted)}
-			wanted -= min(wanted, p.Rows()-int64(len(p.deleted)))
+			wanted -= min(wanted, p.liveRows())
 			open := func(ctx context.Context, hold *cache.Hold) (*rowSource, error) {
 				p, err := s.part(ctx, i, hold)
 				if err != nil {
@@ -75,6 +75,9 @@ func (s *datasetScan) rowParts(ctx context.Context, most int64) vfs.Parts {
 		}
 	})
 }
+
+// liveRows counts the rows that are not deleted.
+func (s *rowSource) liveRows() int64 { return s.Rows() - int64(len(s.deleted)) }
 
 // endOfFirst returns where the first so many rows that are not deleted end.
 func (s *rowSource) endOfFirst(count int64) int64 {

@@ -16,6 +16,7 @@ import (
 	"pqfs/decode/base/fault"
 	"pqfs/decode/source"
 	"pqfs/decode/text"
+	"pqfs/nodes/report"
 	"pqfs/nodes/vfs"
 )
 
@@ -61,11 +62,11 @@ func printOverview(ctx context.Context, s *settings, typed string) error {
 }
 
 func screenWidth() int {
-	const narrowest, ofHead = 40, 120 // rows/head.txt has that width
+	const narrowest = 40
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width >= narrowest {
 		return width
 	}
-	return ofHead
+	return report.HeadWidth
 }
 
 func (o *overview) isRemote() bool { return source.IsRemote(o.tree.Locations()[0]) }

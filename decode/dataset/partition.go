@@ -3,11 +3,11 @@ package dataset
 import (
 	"bytes"
 	"fmt"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
 
+	"pqfs/decode/dataset/table"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
 	"pqfs/decode/text"
@@ -36,18 +36,10 @@ const hiveNull = "__HIVE_DEFAULT_PARTITION__"
 func hivePairs(folder string) (pairs [][2]string) {
 	for name := range strings.SplitSeq(folder, "/") {
 		if key, spelt, found := strings.Cut(name, "="); found && key != "" {
-			pairs = append(pairs, [2]string{unescaped(key), unescaped(spelt)})
+			pairs = append(pairs, [2]string{table.Unescaped(key), table.Unescaped(spelt)})
 		}
 	}
 	return pairs
-}
-
-// unescaped leaves a name with a stray % as it is, as whoever wrote it did not escape.
-func unescaped(name string) string {
-	if plain, err := url.PathUnescape(name); err == nil {
-		return plain
-	}
-	return name
 }
 
 // addHiveKeys reads the keys from the members' paths, and from the path that they all are below.

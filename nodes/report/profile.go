@@ -77,9 +77,8 @@ func short(t schema.Type, raw []byte) string {
 }
 
 func shortened(s string, widest int) string {
-	const mark = "..."
 	if runes := []rune(s); len(runes) > widest {
-		return string(runes[:widest-len(mark)]) + mark
+		return string(runes[:widest-len(ellipsis)]) + ellipsis
 	}
 	return s
 }

@@ -37,18 +37,10 @@ func runeWidth(r rune) int {
 
 // cut ends a text with dots if it takes more than so many of a terminal's cells.
 func cut(s string, cells int) string {
-	const dots = "..."
 	if displayWidth(s) <= cells {
 		return s
 	}
-	used := len(dots)
-	for i, r := range s {
-		used += displayWidth(string(r))
-		if used > cells {
-			return s[:i] + dots
-		}
-	}
-	return s
+	return withEllipsis(s, cells)
 }
 
 // fitted makes text safe for a terminal, and cuts it to a width. goesOn says that it has been cut before.
@@ -59,6 +51,11 @@ func fitted(s string, widest int, goesOn bool) string {
 	if !goesOn && displayWidth(s) <= widest {
 		return s
 	}
+	return withEllipsis(s, widest)
+}
+
+// withEllipsis keeps as much of a text as leaves room for the ellipsis after it.
+func withEllipsis(s string, widest int) string {
 	used := len(ellipsis)
 	for i, r := range s {
 		used += runeWidth(r)

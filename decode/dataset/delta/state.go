@@ -3,7 +3,6 @@ package delta
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"path"
 	"slices"
 	"time"
@@ -34,14 +33,6 @@ type liveFile struct {
 
 func newState(home *table.Home) *state {
 	return &state{home: home, files: map[string]liveFile{}, partitions: map[string]string{}}
-}
-
-// unescaped leaves a path with a stray % as it is, as its writer did not escape.
-func unescaped(uri string) string {
-	if plain, err := url.PathUnescape(uri); err == nil {
-		return plain
-	}
-	return uri
 }
 
 func (s *state) loadCheckpoint(ctx context.Context, names []string) error {
@@ -92,7 +83,7 @@ func (s *state) apply(a action) {
 	}
 	s.info = cmp.Or(a.CommitInfo, s.info)
 	if a.Sidecar != nil && a.Sidecar.Path != "" { // wherever its URI says, it must be in this folder
-		s.sidecars = append(s.sidecars, "_sidecars/"+path.Base(unescaped(a.Sidecar.Path)))
+		s.sidecars = append(s.sidecars, "_sidecars/"+path.Base(table.Unescaped(a.Sidecar.Path)))
 	}
 	if a.Remove != nil {
 		s.remove(a.Remove)
@@ -112,13 +103,13 @@ func (s *state) add(a *fileAction) {
 	if a.DeletionVector.id() != (vectorID{}) {
 		live.vector = a.DeletionVector
 	}
-	s.files[s.home.Resolve(unescaped(a.Path))] = live
+	s.files[s.home.Resolve(table.Unescaped(a.Path))] = live
 }
 
 // remove goes by the deletion vector too. A commit that deletes rows adds the file with its new vector, and removes
 // it with the old one, in either order.
 func (s *state) remove(a *fileAction) {
-	resolved := s.home.Resolve(unescaped(a.Path))
+	resolved := s.home.Resolve(table.Unescaped(a.Path))
 	if s.files[resolved].vector.id() == a.DeletionVector.id() {
 		delete(s.files, resolved)
 	}

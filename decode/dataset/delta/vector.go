@@ -68,7 +68,7 @@ func (v *vector) path(home *table.Home) (string, error) {
 	const uuidLength = 20 // in Z85; what stands before it is a folder
 	switch folderLength := len(v.PathOrInlineDv) - uuidLength; {
 	case v.StorageType == byFullPath:
-		return home.Resolve(unescaped(v.PathOrInlineDv)), nil
+		return home.Resolve(table.Unescaped(v.PathOrInlineDv)), nil
 	case v.StorageType != byUUID:
 		return "", table.Lacks("deletion vectors of the storage type %q", v.StorageType)
 	case folderLength < 0:

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
@@ -71,6 +72,14 @@ func usualScheme(scheme string) string {
 func (a address) below(folder address) (string, bool) {
 	rest, found := strings.CutPrefix(a.path, folder.path+"/")
 	return rest, found && a.store == folder.store
+}
+
+// Unescaped decodes the %XX in a path. One with a stray % stays as it is, as its writer did not escape.
+func Unescaped(spelt string) string {
+	if plain, err := url.PathUnescape(spelt); err == nil {
+		return plain
+	}
+	return spelt
 }
 
 // Resolve turns a path or URL from a log, without escapes, into a path from the table's folder. That starts with
