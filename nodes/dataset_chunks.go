@@ -49,8 +49,11 @@ func (r memberRange) write(
 		}
 		if o.err != nil {
 			lines.out = report.UnreadableChunksLine(lines.out, r.view.pathOf(o.Member), o.err)
-		} else if !lines.addFile(compare.Part{File: o.file, Path: o.Path}) {
-			break
+		} else {
+			isWhole := lines.addFile(compare.Part{File: o.file, Path: o.Path})
+			if !isWhole {
+				break
+			}
 		}
 		lines.next = 0
 		done++
@@ -75,8 +78,9 @@ type chunkWriter struct {
 // addFile frees the file, and reports whether all its lines are written. Each segment parses the footer
 // again, so a large footer makes them larger.
 func (w *chunkWriter) addFile(p compare.Part) (whole bool) {
+	const footerPerText = 8 // the most bytes of footer that are parsed for one byte of lines
 	defer p.Release()
-	full := len(w.out) + max(vfs.SegmentSize, len(p.Trailer.Stored)/8)
+	full := len(w.out) + max(vfs.SegmentSize, len(p.Trailer.Stored)/footerPerText)
 	names := w.namer.Names(p.Schema)
 	var c file.Chunk
 	for ; w.next < len(p.RowGroups)*len(names); w.next++ {

@@ -54,7 +54,8 @@ func (q datasetQuery) where() vfs.Node {
 		Other: func(_ context.Context, name string) (_ vfs.Node, err error) {
 			filtered := q
 			filtered.filterName = name
-			if filtered.filter, err = parseFilter(name); err != nil {
+			filtered.filter, err = parseFilter(name)
+			if err != nil {
 				return nil, err
 			}
 			return datasetFilterTable.Of(filtered), nil
@@ -97,7 +98,7 @@ func (q datasetQuery) plan(render func(*report.DatasetPlan) ([]byte, error)) vfs
 			}
 			return report.NewPlan(p.File, q.filterName, found), nil
 		}
-		err = eachPart(ctx, s, planOf, func(i int, p *report.Plan) bool {
+		err = eachScanned(ctx, s, planOf, func(i int, p *report.Plan) bool {
 			plan.Add(*s.members[i], p)
 			return true
 		})
@@ -117,7 +118,7 @@ func (q datasetQuery) matchingFiles() vfs.Node {
 		}
 		out := []byte("path,rows\n")
 		count := func(p *scannedPart) (int64, error) { return p.count(ctx) }
-		err = eachPart(ctx, s, count, func(i int, rows int64) bool {
+		err = eachScanned(ctx, s, count, func(i int, rows int64) bool {
 			if rows > 0 {
 				out = append(text.AppendSheetCell(out, s.members[i].Path), ',')
 				out = append(text.AppendInt(out, rows), '\n')

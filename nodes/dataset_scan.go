@@ -65,7 +65,8 @@ func (s *datasetScan) keepByKeys(parts []dataset.Member) (err error) {
 	mayMatch := true
 	for i, m := range parts {
 		if s.filter != nil && (i == 0 || !m.SharesPartition(parts[i-1])) {
-			if mayMatch, err = s.filter.MayMatch(s.union.Part(m, nil)); err != nil {
+			mayMatch, err = s.filter.MayMatch(s.union.Part(m, nil))
+			if err != nil {
 				return err
 			}
 		}
@@ -99,7 +100,8 @@ func (s *datasetScan) wrap(i int, err error) error {
 	return within(cmp.Or(s.members[i].Path, "."), err)
 }
 
-// inOrder runs a job for so many of the scan's files, a few at a time, until use returns false.
+// inOrder runs a job for so many of the scan's files, a few at a time, until use returns false. Unlike openAll,
+// it ends at the first error, and does the work on an open file side by side too.
 func inOrder[T any](s *datasetScan, count int, job func(i int) (T, error), use func(i int, result T) bool) error {
 	type outcome struct {
 		result T
@@ -171,7 +173,8 @@ func (s *datasetScan) bindNames(ctx context.Context) error {
 			}
 			s.union.Add(m.Member, m.file.Schema)
 			m.file.Release()
-			if err = s.tryNames(); err == nil {
+			err = s.tryNames()
+			if err == nil {
 				break
 			}
 		}
@@ -258,8 +261,8 @@ func (p *scannedPart) applyFilter(ctx context.Context, filter *query.Filter, sco
 	return err
 }
 
-// eachPart is inOrder for the files that are left, once they are ready.
-func eachPart[T any](
+// eachScanned is inOrder for the files that are left, once they are ready.
+func eachScanned[T any](
 	ctx context.Context, s *datasetScan, job func(*scannedPart) (T, error), use func(i int, result T) bool,
 ) error {
 	withPart := func(n int) (result T, err error) {

@@ -32,7 +32,8 @@ func (f *Finder) Find(ctx context.Context, at Place) (*Dataset, error) {
 			return &Dataset{Members: []Member{top}}, ctx.Err()
 		}
 		var err error
-		if at, err = f.settle(ctx, at, top.version); err != nil {
+		at, err = f.settle(ctx, at, top.version)
+		if err != nil {
 			return nil, err
 		}
 	}

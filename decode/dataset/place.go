@@ -59,7 +59,8 @@ func (f *Finder) settle(ctx context.Context, at Place, version source.Version) (
 			found, inTable, err = f.tableAbove(ctx, at.Location)
 		}
 	case at.Path == "" && at.table == nil && (iceberg.IsMetadata(at.Name()) || at.Name() == "metadata.json"):
-		if found = pinnedTable(at.Location); found != nil {
+		found = pinnedTable(at.Location)
+		if found != nil {
 			at.Location = found.root
 		}
 	}

@@ -174,10 +174,8 @@ func (w *storeWalk) add(at string, folder *source.Folder) {
 	for i, entry := range slices.Concat(folder.Entries, folder.Others) {
 		if !entry.IsFolder {
 			isParquet := i < len(folder.Entries)
-			w.files = append(
-				w.files,
-				storedFile{path: path.Join(at, entry.Name()), size: entry.Size, isParquet: isParquet},
-			)
+			found := storedFile{path: path.Join(at, entry.Name()), size: entry.Size, isParquet: isParquet}
+			w.files = append(w.files, found)
 		}
 	}
 }

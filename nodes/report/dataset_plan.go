@@ -175,10 +175,8 @@ func (d *DatasetPlan) writeReaders(out *textReport, whole query.Amount) {
 			warning = "it may lose rows, as " + query.Unproved
 		}
 		share := percent(r.Bytes, whole.Bytes)
-		rows = append(
-			rows,
-			[]string{r.name + " " + r.Version, number(r.Files), number(r.RowGroups), number(r.Bytes), share, warning},
-		)
+		name := r.name + " " + r.Version
+		rows = append(rows, []string{name, number(r.Files), number(r.RowGroups), number(r.Bytes), share, warning})
 	}
 	out.section("lrrrrl", rows)
 }

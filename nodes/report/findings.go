@@ -73,7 +73,8 @@ func DatasetFindings(_ context.Context, d *findings.Dataset) ([]byte, error) {
 	return p.out, nil
 }
 
-// findings names a finding's row groups if they are fewer than rowGroups.
+// findings names a finding's row groups if they are fewer than rowGroups. The overview in cmd/pqfs reads its
+// paragraphs, and the words "Too small to matter" and ", the worst ".
 func (p *textReport) findings(found []findings.Finding, bytes int64, rowGroups int) {
 	entries, minor := entriesOf(withPaths(found), bytes)
 	p.entryCounts(entries)

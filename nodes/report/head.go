@@ -28,7 +28,8 @@ type headColumn struct {
 	err      error
 }
 
-// Head is head.txt: a file's first rows, with as many of the fields as fit in a width.
+// Head is head.txt: a file's first rows, with as many of the fields as fit in a width. The overview in cmd/pqfs
+// looks for "more column" in its last paragraph.
 func Head(ctx context.Context, f *file.File, fields []record.Field, rows int64, widest int) ([]byte, error) {
 	rows = min(rows, f.Rows())
 	columns, err := headColumns(ctx, f, fields, rows, widest)

@@ -124,19 +124,15 @@ func (p *Plan) addReaders(readings []*query.Reading) {
 func (p *Plan) addObstacles(evidence []query.Evidence) {
 	for _, e := range evidence {
 		if e.Obstacle != "" {
-			p.Obstacles = addObstacle(
-				p.Obstacles,
-				obstacle{Test: e.Test, Stage: e.Stage, Why: e.Obstacle, RowGroups: 1},
-			)
+			met := obstacle{Test: e.Test, Stage: e.Stage, Why: e.Obstacle, RowGroups: 1}
+			p.Obstacles = addObstacle(p.Obstacles, met)
 		}
 	}
 }
 
 func addObstacle(known []obstacle, o obstacle) []obstacle {
-	i := slices.IndexFunc(
-		known,
-		func(k obstacle) bool { return k.Test == o.Test && k.Stage == o.Stage && k.Why == o.Why },
-	)
+	isSame := func(k obstacle) bool { return k.Test == o.Test && k.Stage == o.Stage && k.Why == o.Why }
+	i := slices.IndexFunc(known, isSame)
 	if i < 0 {
 		return append(known, o)
 	}

@@ -85,8 +85,8 @@ func sortOrder(s *layout.Survey, c *layout.Column) string {
 	if c.Spread.Known < 2 {
 		name = "-"
 	}
-	if groups := s.File.RowGroups; len(groups) > 0 &&
-		slices.ContainsFunc(groups[0].Sorting, func(k meta.SortingColumn) bool { return k.Column == c.Index }) {
+	isThis := func(k meta.SortingColumn) bool { return k.Column == c.Index }
+	if groups := s.File.RowGroups; len(groups) > 0 && slices.ContainsFunc(groups[0].Sorting, isThis) {
 		name += " (declared)"
 	}
 	return name

@@ -8,6 +8,7 @@ import (
 )
 
 // Summary is summary.txt. It is made for diff: no line's text depends on another's, and each names its column.
+// The overview in cmd/pqfs reads its paragraphs, and its lines "files", "left out", "type" and "storage".
 func Summary(s *compare.Summary, coverage compare.Coverage) []byte {
 	var p textReport
 	if s.Files != 1 || coverage.LeftOut > 0 {

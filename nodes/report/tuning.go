@@ -116,12 +116,8 @@ func (p *textReport) sampledFiles(t *tuning.Tuning) {
 	if t.Sampled == nil {
 		return
 	}
-	p.paragraph(
-		"Measured in %s of %s: %s.",
-		number(len(t.Sampled)),
-		counted(t.Files, "file"),
-		some(t.Sampled, mostNamed),
-	)
+	names := some(t.Sampled, mostNamed)
+	p.paragraph("Measured in %s of %s: %s.", number(len(t.Sampled)), counted(t.Files, "file"), names)
 	p.line("The sizes are scaled up to all, each written again by itself. Merging small files saves more.")
 	p.coverage(t.Coverage)
 }

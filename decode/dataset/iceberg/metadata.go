@@ -93,24 +93,15 @@ func (l *Log) readMetadata(ctx context.Context, name string) (*metadata, error) 
 // pick finds a snapshot by its id, or by the name of a branch or tag, and the schema that it is read with. If wanted
 // is empty it is the current one, which is nil in a new table.
 func (m *metadata) pick(wanted string) (picked *snapshot, schemaID int, err error) {
-	const none = -1
 	if wanted == "" {
-		if m.CurrentSnapshotID == nil || *m.CurrentSnapshotID == none {
-			return nil, m.CurrentSchemaID, nil
-		}
-		if picked = m.snapshot(*m.CurrentSnapshotID); picked == nil {
-			return nil, 0, fault.Corrupt.New(
-				"the table's metadata lacks its current snapshot, %d",
-				*m.CurrentSnapshotID,
-			)
-		}
-		return picked, m.CurrentSchemaID, nil
+		picked, err = m.currentSnapshot()
+		return picked, m.CurrentSchemaID, err
 	}
 	ref, isRef := m.Refs[wanted]
-	if id, err := strconv.ParseInt(wanted, 10, 64); err == nil && !isRef {
-		picked = m.snapshot(id)
-	} else if isRef {
+	if isRef {
 		picked = m.snapshot(ref.SnapshotID)
+	} else if id, err := strconv.ParseInt(wanted, 10, 64); err == nil {
+		picked = m.snapshot(id)
 	}
 	switch {
 	case picked == nil:
@@ -119,6 +110,19 @@ func (m *metadata) pick(wanted string) (picked *snapshot, schemaID int, err erro
 		return picked, m.CurrentSchemaID, nil
 	}
 	return picked, *cmp.Or(picked.SchemaID, &m.CurrentSchemaID), nil
+}
+
+func (m *metadata) currentSnapshot() (*snapshot, error) {
+	const none = -1
+	id := m.CurrentSnapshotID
+	if id == nil || *id == none {
+		return nil, nil
+	}
+	current := m.snapshot(*id)
+	if current == nil {
+		return nil, fault.Corrupt.New("the table's metadata lacks its current snapshot, %d", *id)
+	}
+	return current, nil
 }
 
 func (m *metadata) snapshot(id int64) *snapshot {
