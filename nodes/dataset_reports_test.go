@@ -331,13 +331,8 @@ func TestATablesDeletedRowsAndDroppedColumnsAreNotCompared(t *testing.T) {
 	type kept struct {
 		ID int64 `parquet:"id"`
 	}
-	tree := sideBySide(
-		t,
-		map[string]string{
-			"a.parquet": stored(sales(0, 4)...),
-		},
-		map[string]string{"a.parquet": stored(kept{1}, kept{2})},
-	)
+	whole := map[string]string{"a.parquet": stored(sales(0, 4)...)}
+	tree := sideBySide(t, whole, map[string]string{"a.parquet": stored(kept{1}, kept{2})})
 	table := Must(tree.viewOf(t.Context(), tree.locations[0]))
 	table.Fields = []string{"id"}
 	table.Members[0].Deleted = func(context.Context) ([]int64, error) { return []int64{0, 3}, nil }

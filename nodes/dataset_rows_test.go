@@ -69,10 +69,8 @@ func TestKeysCompareAsNumbersAndKeepTheirText(t *testing.T) {
 }
 
 func TestAFilterOnKeysOpensNoOtherFile(t *testing.T) {
-	v := openFolder(
-		t,
-		map[string]string{"k=1/a.parquet": ids(1, 2), "k=1/b.parquet": ids(7), "k=2/cut.parquet": "PAR1 cut"},
-	)
+	files := map[string]string{"k=1/a.parquet": ids(1, 2), "k=1/b.parquet": ids(7), "k=2/cut.parquet": "PAR1 cut"}
+	v := openFolder(t, files)
 	v.wants("where/k=1 and id=2/rows.csv", "id,k\n2,1\n")
 	v.wants("where/k=3/rows.csv", "id,k\n")
 	v.fails("rows/all.csv", "k=2/cut.parquet: ")
@@ -82,12 +80,9 @@ func TestAFilterOnKeysOpensNoOtherFile(t *testing.T) {
 		Left              []struct{ Path string } `json:"files_left"`
 	}
 	Must(0, json.Unmarshal([]byte(v.cat("where/k=1 and id=20/plan.json")), &plan))
-	if got := fmt.Sprint(
-		plan.Partitions,
-		plan.Files["total"],
-		plan.Files["after_partitions"],
-	); got != "map[left:1 total:2] 3 2" {
-		t.Errorf("got %s", got)
+	counts := fmt.Sprint(plan.Partitions, plan.Files["total"], plan.Files["after_partitions"])
+	if counts != "map[left:1 total:2] 3 2" {
+		t.Errorf("got %s", counts)
 	}
 	if got := v.cat("where/k=1/plan.txt"); !strings.Contains(got, "\nk=1/b.parquet ") {
 		t.Errorf("got\n%s", got)
@@ -231,9 +226,7 @@ func TestAKeyThatIsStoredTooKeepsItsPlaceAndType(t *testing.T) {
 		Zip  string  `parquet:"zip"`
 		ID   int64   `parquet:"id"`
 	}
-	v := openFolder(
-		t,
-		map[string]string{"zip=12/rate=0.1/ok=true/a.parquet": string(Rows([]row{{true, 0.1, "12", 1}}))},
-	)
+	data := string(Rows([]row{{true, 0.1, "12", 1}}))
+	v := openFolder(t, map[string]string{"zip=12/rate=0.1/ok=true/a.parquet": data})
 	v.wants("where/zip=12/rows.jsonl", `{"ok":true,"rate":0.1,"zip":"12","id":1}`+"\n")
 }

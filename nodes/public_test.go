@@ -146,9 +146,8 @@ func TestPublicEncryptedFiles(t *testing.T) {
 					var m struct{ MasterKeyID, WrappedKEK, WrappedDEK, KeyEncryptionKeyID string }
 					Must(0, json.Unmarshal([]byte(material), &m))
 					kek := unwrap([]byte(short[m.MasterKeyID]), m.WrappedKEK, []byte(m.MasterKeyID))
-					byID[name] = hex.EncodeToString(
-						unwrap(kek, m.WrappedDEK, Must(base64.StdEncoding.DecodeString(m.KeyEncryptionKeyID))),
-					)
+					kekID := Must(base64.StdEncoding.DecodeString(m.KeyEncryptionKeyID))
+					byID[name] = hex.EncodeToString(unwrap(kek, m.WrappedDEK, kekID))
 				}
 				keys = map[string]any{
 					"footer":  byID["footerKey"],

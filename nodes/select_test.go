@@ -17,10 +17,8 @@ func TestASelectionHasItsFieldsInItsOrder(t *testing.T) {
 	for _, below := range []string{"rows.csv", "rowgroups/0/rows.csv", "rowgroups/0/columns/city/pages/0/rows.csv"} {
 		v.wants("select/city,tags/where/id=7/"+below, rows)
 	}
-	if got := strings.Join(
-		v.names("select/tags,city/where/id=7/rowgroups/0/columns"),
-		" ",
-	); got != "tags.list.element city" {
+	columns := v.names("select/tags,city/where/id=7/rowgroups/0/columns")
+	if got := strings.Join(columns, " "); got != "tags.list.element city" {
 		t.Errorf("the columns are %s", got)
 	}
 }

@@ -172,11 +172,8 @@ func TestPassingFaultsAreRetriedAndNeverCached(t *testing.T) {
 				}
 				return bad
 			})
-			v := openWith(
-				t,
-				url,
-				Options{Source: source.Options{Stall: 300 * time.Millisecond, Pause: time.Millisecond}},
-			)
+			impatient := source.Options{Stall: 300 * time.Millisecond, Pause: time.Millisecond}
+			v := openWith(t, url, Options{Source: impatient})
 			f := v.file(page)
 			broken.Store(true)
 			if _, err := f.Size(t.Context()); err == nil || strings.Contains(err.Error(), "SECRET") {

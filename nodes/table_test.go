@@ -56,7 +56,8 @@ func (v *view) listsFolders(at string, want ...string) {
 	v.t.Helper()
 	var got []string
 	for entry, err := range Must(v.find(at)).(vfs.Dir).List(v.t.Context(), 0) {
-		if Must(0, err); !entry.Unlisted && entry.Node.IsDir() {
+		Must(0, err)
+		if !entry.Unlisted && entry.Node.IsDir() {
 			got = append(got, entry.Name)
 		}
 	}
@@ -86,11 +87,8 @@ func TestAllFilesListsDeadFilesButAddsNoRows(t *testing.T) {
 func TestAnOlderSnapshotListsItsOwnFiles(t *testing.T) {
 	v := openWith(t, WriteFolder(t, deltaTable()), Options{Snapshot: "1"})
 	v.listsFolders("k=z", "dead.parquet")
-	openWith(
-		t,
-		Path("spark.parquet"),
-		Options{Snapshot: "1"},
-	).fails("metadata.json", "not a Delta Lake or Iceberg table")
+	plain := openWith(t, Path("spark.parquet"), Options{Snapshot: "1"})
+	plain.fails("metadata.json", "not a Delta Lake or Iceberg table")
 }
 
 func TestACommitMakesEachFolderOfATableStale(t *testing.T) {
@@ -177,10 +175,8 @@ func TestFieldsFollowTheTableAtEveryDepth(t *testing.T) {
 		metadata := tabletest.Metadata(mode, nil, mapped("old", "long", 1, "id"), mapped("id", "long", 7, "7"),
 			mapped("route", tabletest.Object{"type": "array", "elementType": element}, 3, "path"))
 		files := tabletest.Files{"a.parquet": data}
-		tables = append(
-			tables,
-			files.Commit(0, tabletest.Protocol("columnMapping"), metadata, tabletest.Add("a.parquet")),
-		)
+		files.Commit(0, tabletest.Protocol("columnMapping"), metadata, tabletest.Add("a.parquet"))
+		tables = append(tables, files)
 	}
 	for _, files := range tables {
 		v := openWith(t, WriteFolder(t, files), Options{})
@@ -289,11 +285,8 @@ func TestALogCannotSendPqfsToAnotherHost(t *testing.T) {
 func TestAGlobInATableGivesNoDeadRowUnasked(t *testing.T) {
 	folder := WriteFolder(t, deltaTable())
 	for _, pattern := range []string{"/k=*", "/**/*.parquet", "/k=x/*.parquet"} {
-		openWith(
-			t,
-			folder+pattern,
-			Options{},
-		).fails("rows/all.csv", "the glob picks files of a Delta Lake or Iceberg table")
+		v := openWith(t, folder+pattern, Options{})
+		v.fails("rows/all.csv", "the glob picks files of a Delta Lake or Iceberg table")
 	}
 	openWith(t, folder+"/k=x/d*", Options{AllFiles: true}).wants("select/id/rows/all.csv", "id\n5\n")
 }
@@ -311,11 +304,9 @@ func TestTheThreeQuestionsOnEachKindOfDataset(t *testing.T) {
 		v := openWith(t, source, Options{})
 		// The tables have deleted the id 2 by its position, and 5 is only in a dead file.
 		v.wants("where/id in (1,2,5)/files.csv", "path,rows\n"+holders[kind]+",1\n")
-		if got := v.cat(
-			"reports/columns.txt",
-		); !strings.HasPrefix(got, files[kind]) ||
-			!strings.Contains(got, "\nid ") {
-			t.Errorf("%s: got\n%s", source, got)
+		columns := v.cat("reports/columns.txt")
+		if !strings.HasPrefix(columns, files[kind]) || !strings.Contains(columns, "\nid ") {
+			t.Errorf("%s: got\n%s", source, columns)
 		}
 		if got := v.cat("reports/schemas.txt"); !strings.HasPrefix(got, "1 schema in "+files[kind]) {
 			t.Errorf("%s: got\n%s", source, got)

@@ -170,10 +170,8 @@ func TestWhatDeltaNeedsAndPqfsLacksIsNamed(t *testing.T) {
 
 func TestALiveFileThatIsMissingSaysSo(t *testing.T) {
 	d := Must(findIn(t, NewDelta().Commit(1, Add("a")), "", ""))
-	if _, err := d.Members[0].Object(
-		t.Context(),
-	); err == nil ||
-		!strings.Contains(err.Error(), "live, but it is missing") {
+	_, err := d.Members[0].Object(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "live, but it is missing") {
 		t.Errorf("got %v", err)
 	}
 }

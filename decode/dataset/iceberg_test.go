@@ -50,11 +50,8 @@ func TestTheCurrentMetadataFileIsTheHighestUnlessThatIsInDoubt(t *testing.T) {
 	expect(t, with(Files{"v1.metadata.json": older, "v2.metadata.json": newer, "version-hint.text": "1"}), "data/b")
 
 	tied := Files{"00002-x.metadata.json": older, "00002-y.metadata.json": newer}
-	expect(
-		t,
-		with(tied),
-		"error: ...ambiguous: 00002-x.metadata.json and 00002-y.metadata.json have the same version...",
-	)
+	const tie = "00002-x.metadata.json and 00002-y.metadata.json have the same version"
+	expect(t, with(tied), "error: ...ambiguous: "+tie+"...")
 	tied["version-hint.text"] = "00002-x\n"
 	expect(t, with(tied), "data/a")
 
