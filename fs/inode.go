@@ -86,51 +86,74 @@ func (s *server) known(parent *inode, name string) vfs.Node {
 
 // enter fills in an entry, and counts it as known to the kernel. If the snapshot in which the node was
 // found has expired since, it does nothing and returns nil, unless must is set.
-func (s *server) enter(
-	parent *inode, within *scope, name string, found measured, out *fuse.EntryOut, must bool,
-) *inode {
+func (s *server) enter(at edge, within *scope, found measured, out *fuse.EntryOut, must bool) *inode {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if within.expired && !must {
 		return nil
 	}
-	file, isFile := found.node.(*vfs.File)
-	// A lasting entry is one that the kernel may remember.
-	lasting := !within.expired && (!isFile || !file.Fresh) && !fault.Passing(found.failure)
-	at := edge{parent, name}
-	in := s.byName[at]
-	if in == nil || !in.canShow(found.node, within) || isFile && (!lasting || in.size != found.size) {
-		s.lastID++
-		in = &inode{id: s.lastID, ino: inoOf(parent, name), edge: at, isDir: !isFile, within: within}
-		in.version = versionOf(found.node, within)
-		s.byID[in.id] = in
-		if isFile {
-			in.measured = found
-		}
-		if lasting || !isFile {
-			s.byName[at] = in
-			within.add(in)
-		}
-		if len(s.byID) == mostInodes+mostInodes/4 { // a fast walk must not wait for the next tick to be pruned
-			s.signal()
-		}
-	}
+	lasting := !within.expired && found.isRepeatable() // so the kernel may remember the entry
+	in := s.inodeFor(at, within, found, lasting)
 	if in.isDir && in.node == nil && !within.expired {
 		s.bind(in, found.node, within)
 	}
 	in.lookups++
 	out.NodeId = in.id
 	s.describe(in, &out.Attr)
-	if lasting && in.isVersionsTop() {
-		// The source is not watched once its snapshot is let go, so a path must be asked for again.
-		out.SetEntryTimeout(min(time.Second, within.entryLife()))
-	} else if lasting {
-		out.SetEntryTimeout(within.entryLife())
+	if lasting {
+		out.SetEntryTimeout(in.entryLife(within))
 	}
-	if lasting || isFile {
+	if lasting || !in.isDir { // a file's attributes never change, as other content gets another id
 		out.SetAttrTimeout(forever)
 	}
 	return in
+}
+
+// isRepeatable reports whether another lookup in the same snapshot would find the same.
+func (m measured) isRepeatable() bool {
+	file, isFile := m.node.(*vfs.File)
+	isFresh := isFile && file.Fresh
+	return !isFresh && !fault.Passing(m.failure)
+}
+
+// inodeFor returns the inode that a name has already, if that can stand for what was found, or else a new
+// one. The kernel keeps a file's pages by its id, so a file that may differ needs a new one.
+func (s *server) inodeFor(at edge, within *scope, found measured, lasting bool) *inode {
+	if old := s.byName[at]; old != nil && old.canShow(found.node, within) {
+		if old.isDir || lasting && old.size == found.size {
+			return old
+		}
+	}
+	s.lastID++
+	in := &inode{
+		id:      s.lastID,
+		ino:     inoOf(at.parent, at.name),
+		edge:    at,
+		isDir:   found.node.IsDir(),
+		within:  within,
+		version: versionOf(found.node, within),
+	}
+	s.byID[in.id] = in
+	if !in.isDir { // a folder gets its node from bind
+		in.measured = found
+	}
+	if lasting || in.isDir {
+		s.byName[at] = in
+		within.add(in)
+	}
+	if len(s.byID) == mostInodes+mostInodes/4 { // a fast walk must not wait for the next tick to be pruned
+		s.signal()
+	}
+	return in
+}
+
+// entryLife is how long the kernel may keep the inode's name.
+func (in *inode) entryLife(within *scope) time.Duration {
+	if in.isVersionsTop() {
+		// The source is not watched once its snapshot is let go, so a path must be asked for again.
+		return min(time.Second, within.entryLife())
+	}
+	return within.entryLife()
 }
 
 // versionOf returns the version that a node found in a snapshot is tied to. Another snapshot is tied to none.
@@ -150,7 +173,8 @@ func (in *inode) canShow(node vfs.Node, within *scope) bool {
 	return in.isDir == isDir && (!isDir || in.version == versionOf(node, within))
 }
 
-// isVersionsTop reports whether the inode is a folder in a file's root.
+// isVersionsTop reports whether the inode is the highest folder that is tied to a version, such as
+// rowgroups/ in a file's root. Dropping its name from the kernel takes all below it out of reach.
 func (in *inode) isVersionsTop() bool {
 	return in.isDir && in.version != vfs.Version{} && in.parent.version == vfs.Version{}
 }

@@ -20,7 +20,7 @@ const fullCredit = 256
 func (s *server) offer(ctx context.Context, dir *inode, within *scope, name string, node vfs.Node, out *fuse.EntryOut) {
 	file, isFile := node.(*vfs.File)
 	if !isFile {
-		s.enter(dir, within, name, measured{node: node}, out, false)
+		s.enter(edge{dir, name}, within, measured{node: node}, out, false)
 		return
 	}
 	if file.Cost == vfs.Heavy {
@@ -36,7 +36,7 @@ func (s *server) offer(ctx context.Context, dir *inode, within *scope, name stri
 	if err != nil {
 		return
 	}
-	in := s.enter(dir, within, name, measured{node: file, size: size}, out, false)
+	in := s.enter(edge{dir, name}, within, measured{node: file, size: size}, out, false)
 	if in == nil {
 		return
 	}
@@ -71,38 +71,57 @@ func (s *server) push(dirID uint64) {
 	}
 }
 
-// store sends whole pages. The kernel would not count one that came in two pieces as filled.
+// store sends a file's content to the page cache.
 func (s *server) store(in *inode) {
 	file, _ := in.node.(*vfs.File)
-	pageSize := os.Getpagesize()
-	stored := int64(0)
-	send := func(data []byte) {
-		s.kernel.InodeNotifyStoreCache(in.id, stored, data) // if it fails, the reader reads
-		stored += int64(len(data))
-	}
-	var partial []byte // the start of a page whose rest is in the next segment
-	for stored < in.size {
-		read, err := file.Peek(context.Background(), stored+int64(len(partial)), 4*vfs.SegmentSize)
+	out := pageSender{kernel: s.kernel, id: in.id, size: in.size}
+	for out.sent < in.size {
+		read, err := file.Peek(context.Background(), out.received(), 4*vfs.SegmentSize)
 		if err != nil {
 			return // the reader's own read will report it
 		}
 		for _, slice := range read.Slices {
-			if len(partial) > 0 {
-				missing := min(pageSize-len(partial), len(slice))
-				partial = append(partial, slice[:missing]...)
-				slice = slice[missing:]
-				if len(partial) == pageSize || stored+int64(len(partial)) == in.size {
-					send(partial)
-					partial = partial[:0]
-				}
-			}
-			whole := len(slice)
-			if stored+int64(whole) < in.size {
-				whole -= whole % pageSize
-			}
-			send(slice[:whole])
-			partial = append(partial, slice[whole:]...)
+			out.add(slice)
 		}
 		read.Done()
+	}
+}
+
+// pageSender passes one file's bytes to the kernel in whole pages of memory. Segments end anywhere, and
+// the kernel would not count a page that came in two pieces as filled.
+type pageSender struct {
+	kernel  *fuse.Server
+	id      uint64
+	size    int64 // of the file, whose last page may be short
+	sent    int64
+	partial []byte // the start of a page whose rest is still to come
+}
+
+func (p *pageSender) received() int64 { return p.sent + int64(len(p.partial)) }
+
+// add takes the file's next bytes. It copies only those that do not fill a page.
+func (p *pageSender) add(data []byte) {
+	pageSize := os.Getpagesize()
+	if len(p.partial) > 0 {
+		missing := min(pageSize-len(p.partial), len(data))
+		p.partial = append(p.partial, data[:missing]...)
+		data = data[missing:]
+		if len(p.partial) < pageSize && p.received() < p.size {
+			return
+		}
+		p.send(p.partial)
+	}
+	whole := len(data)
+	if p.sent+int64(whole) < p.size {
+		whole -= whole % pageSize
+	}
+	p.send(data[:whole])
+	p.partial = append(p.partial[:0], data[whole:]...)
+}
+
+func (p *pageSender) send(pages []byte) {
+	if len(pages) > 0 {
+		p.kernel.InodeNotifyStoreCache(p.id, p.sent, pages) // if it fails, the reader reads
+		p.sent += int64(len(pages))
 	}
 }

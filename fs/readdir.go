@@ -63,6 +63,8 @@ func (s *server) list(cancel <-chan struct{}, in *fuse.ReadIn, add adder) fuse.S
 	}
 }
 
+// listFrom adds entries until the reply is full. With an error, within is the snapshot to expire if that
+// error says that the source has changed.
 func (s *server) listFrom(
 	ctx context.Context, dir *inode, offset uint64, add adder,
 ) (added bool, within *scope, err error) {
@@ -72,15 +74,9 @@ func (s *server) listFrom(
 		return false, within, err
 	}
 	for ; done < dots; done++ {
-		dot := fuse.DirEntry{Name: ".", Mode: fuse.S_IFDIR, Ino: dir.ino, Off: done + 1}
-		if done == 1 {
-			dot.Name = ".."
-			if dir.parent != nil {
-				dot.Ino = dir.parent.ino
-			}
-		}
 		added = true
-		if !add(ctx, dir, within, nil, dot) {
+		hadRoom := add(ctx, dir, within, nil, dir.dotEntry(done))
+		if !hadRoom {
 			return true, within, nil
 		}
 	}
@@ -112,9 +108,22 @@ func (s *server) listFrom(
 			entry.Node = nil
 		}
 		added = true
-		if !add(ctx, dir, within, entry.Node, listed) {
+		hadRoom := add(ctx, dir, within, entry.Node, listed)
+		if !hadRoom {
 			break
 		}
 	}
 	return added, within, nil
+}
+
+// dotEntry returns a folder's entry 0, which is ".", or its entry 1, which is "..".
+func (in *inode) dotEntry(i uint64) fuse.DirEntry {
+	entry := fuse.DirEntry{Name: ".", Mode: fuse.S_IFDIR, Ino: in.ino, Off: i + 1}
+	if i == 1 {
+		entry.Name = ".."
+		if in.parent != nil {
+			entry.Ino = in.parent.ino
+		}
+	}
+	return entry
 }

@@ -83,7 +83,11 @@ func (s *server) open(ctx context.Context, in *inode) (vfs.Dir, *scope, error) {
 	}
 	// It may have been opened long before, with nobody watching it since.
 	unwatched := s.watch(within)
-	if unwatched != nil && unwatched.Stale() || s.recheck(ctx, within) {
+	hasChanged := unwatched != nil && unwatched.Stale()
+	if !hasChanged {
+		hasChanged = s.recheck(ctx, within)
+	}
+	if hasChanged {
 		s.expire(within)
 		dir, within, err = s.resolve(ctx, in)
 		if err == nil {

@@ -115,7 +115,7 @@ func (s *server) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name stri
 			s.tree.Failed(parent.path(name), found.failure)
 		}
 		lastTry := try == retries
-		entered := s.enter(parent, within, name, found, out, lastTry)
+		entered := s.enter(edge{parent, name}, within, found, out, lastTry)
 		if entered != nil {
 			return fuse.OK
 		}
