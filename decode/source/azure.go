@@ -99,13 +99,8 @@ func (a *azureStore) list(ctx context.Context, prefix, pageToken string) (listin
 	}
 	var listing azureListing
 	header := http.Header{"X-Ms-Version": {azureVersion}}
-	if err := a.client.getListing(
-		ctx,
-		a.container+"?"+encodeQuery(query),
-		header,
-		xml.Unmarshal,
-		&listing,
-	); err != nil {
+	address := a.container + "?" + encodeQuery(query)
+	if err := a.client.getListing(ctx, address, header, xml.Unmarshal, &listing); err != nil {
 		return listingPage{}, err
 	}
 	page := listingPage{next: listing.NextMarker}

@@ -88,10 +88,8 @@ func findAzureAccount(host string) (azureAccount, error) {
 	case slices.ContainsFunc(azureDomains, isMicrosofts):
 		account.endpoint = "https://" + strings.Replace(host, ".dfs.", ".blob.", 1)
 	default:
-		return account, fault.Invalid.New(
-			"%s is no host of Azure's; to use it, set AZURE_STORAGE_SERVICE_ENDPOINT",
-			host,
-		)
+		return account, fault.Invalid.New("%s is no host of Azure's; "+
+			"to use it, set AZURE_STORAGE_SERVICE_ENDPOINT", host)
 	}
 	return account, nil
 }

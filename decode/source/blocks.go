@@ -100,7 +100,7 @@ func (o *remote) request(offset, end int64, isRead bool) []*extent {
 	o.system.extents.mu.Lock()
 	defer o.system.extents.mu.Unlock()
 	if o.blocks.fetched == nil {
-		o.blocks = blocks{map[int64]*extent{}, map[int64]streak{}}
+		o.blocks = blocks{fetched: map[int64]*extent{}, streaks: map[int64]streak{}}
 	}
 	covering := o.cover(offset, end)
 	if isRead {

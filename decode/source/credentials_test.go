@@ -80,12 +80,8 @@ func TestATokenFileIsReadAgain(t *testing.T) {
 	s := serve(t, sendContent)
 	file := filepath.Join(t.TempDir(), "token")
 	storetest.Isolate(t, map[string]string{"PQFS_TOKEN_FILE": file, "PQFS_TOKEN_HOST": s.url})
-	if _, err := open(
-		t,
-		hasty,
-		s.url,
-	); source.IsNotFound(err) ||
-		!strings.Contains(fmt.Sprint(err), "PQFS_TOKEN_FILE") {
+	_, err := open(t, hasty, s.url)
+	if source.IsNotFound(err) || !strings.Contains(fmt.Sprint(err), "PQFS_TOKEN_FILE") {
 		t.Errorf("without the file, got %v", err)
 	}
 	rewrite(file, "old\n")
@@ -127,10 +123,9 @@ func TestRenewedAWSCredentialsAreRead(t *testing.T) {
 
 func TestS3RequesterPays(t *testing.T) {
 	for pays, want := range map[bool]string{true: "requester", false: ""} {
-		s := serveS3(
-			t,
-			func(_ int, w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "<ListBucketResult/>") },
-		)
+		s := serveS3(t, func(_ int, w http.ResponseWriter, _ *http.Request) {
+			_, _ = fmt.Fprint(w, "<ListBucketResult/>")
+		})
 		Must(open(t, source.Options{RequesterPays: pays}, "s3://bucket/"))
 		Must(open(t, source.Options{RequesterPays: pays}, "s3://bucket/key"))
 		sentOnly(t, s, "X-Amz-Request-Payer", want)
@@ -183,10 +178,8 @@ func TestGoogleCredentialsComeFromAFileAndAreRenewed(t *testing.T) {
 	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", file)
 	logIn := func(user string) {
 		valid.Store(user)
-		rewrite(
-			file,
-			fmt.Sprintf(`{"type": "authorized_user", "refresh_token": %q, "token_uri": %q}`, user, tokens.url),
-		)
+		const login = `{"type": "authorized_user", "refresh_token": %q, "token_uri": %q}`
+		rewrite(file, fmt.Sprintf(login, user, tokens.url))
 	}
 	logIn("old")
 	object := openObject(t, "gs://bucket/key")

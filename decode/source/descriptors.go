@@ -1,13 +1,12 @@
 package source
 
 import (
-	"errors"
 	"os"
 	"sync"
 
-	"pqfs/decode/base/parallel"
-
 	"golang.org/x/sys/unix"
+
+	"pqfs/decode/base/parallel"
 )
 
 // A dataset may have more files than a process may hold open. descriptors keeps the most recently opened
@@ -58,16 +57,4 @@ func (d *descriptors) open(f *localFile) (*os.File, error) {
 	d.next = (d.next + 1) % len(d.owners)
 	f.open.Store(file)
 	return file, nil
-}
-
-// Lasting reports whether an error of a local source is the state of its path, which stays until
-// that changes. Others, such as too many open files, may be gone at the next try.
-func Lasting(err error) bool {
-	errno, _ := errors.AsType[unix.Errno](err)
-	switch errno {
-	case unix.ENOENT, unix.ENOTDIR, unix.EACCES, unix.EPERM, unix.ELOOP, unix.ENAMETOOLONG:
-		return true
-	default:
-		return false
-	}
 }

@@ -58,7 +58,8 @@ func (g *glob) Open(ctx context.Context) (Version, error) {
 		}
 	}
 	folder, err := g.search(ctx, newTurns(g.Location))
-	if IsNotFound(err) && !isRefusal(err) || err == nil && len(folder.Entries) == 0 {
+	isMissing := IsNotFound(err) && !isRefusal(err) // a refusal, as for a missing bucket, says more
+	if isMissing || err == nil && len(folder.Entries) == 0 {
 		return nil, noMatch{}
 	}
 	return asVersion(folder, err)

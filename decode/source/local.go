@@ -94,6 +94,18 @@ func withoutPath(err error) error {
 	return err
 }
 
+// Lasting reports whether an error of a local source is the state of its path, which stays until
+// that changes. Others, such as too many open files, may be gone at the next try.
+func Lasting(err error) bool {
+	errno, _ := errors.AsType[unix.Errno](err)
+	switch errno {
+	case unix.ENOENT, unix.ENOTDIR, unix.EACCES, unix.EPERM, unix.ELOOP, unix.ENAMETOOLONG:
+		return true
+	default:
+		return false
+	}
+}
+
 func (l *local) Open(ctx context.Context) (Version, error) {
 	var st unix.Stat_t
 	if err := unix.Stat(l.path, &st); err != nil {
@@ -158,7 +170,8 @@ func (l *local) list(ctx context.Context, version localVersion) (*Folder, error)
 		readHead := func(ctx context.Context) ([]byte, error) {
 			file := &localFile{localVersion: seen, system: l.system}
 			head := make([]byte, magicSize)
-			return head, file.ReadAt(ctx, head, 0)
+			err := file.ReadAt(ctx, head, 0)
+			return head, err
 		}
 		candidates = append(candidates, candidate{Entry: entry, mark: readHead})
 	}
@@ -168,7 +181,7 @@ func (l *local) list(ctx context.Context, version localVersion) (*Folder, error)
 // resolve is filepath.EvalSymlinks, but it gives up rather than step into the mount point, where
 // it would wait for the very listing that it is part of. It also gives up on a loop of links.
 func (s *System) resolve(real, relative string) (string, bool) {
-	const mostLinks = 40
+	const mostLinks = 40 // as many as Linux follows
 	parts := strings.Split(relative, "/")
 	for links := 0; len(parts) > 0; {
 		next := filepath.Join(real, parts[0])

@@ -58,7 +58,7 @@ func (l *storeLocation) sniff(ctx context.Context) ([]byte, error) {
 	kept := min(max(int64(binary.LittleEndian.Uint32(end))+endSize, leastKept), int64(len(o.tail)))
 	o.tail = slices.Clone(o.tail[int64(len(o.tail))-kept:])
 	l.keepSniffed(o.objectState)
-	return end[4:], nil
+	return end[endSize-magicSize:], nil
 }
 
 // sniffIsFull reports whether there is no room for another footer, after dropping those that are too old to use.

@@ -188,7 +188,7 @@ func (l *storeLocation) folder(ctx context.Context, start string) (*Folder, erro
 // head fetches an object's first bytes alone.
 func (l *storeLocation) head(ctx context.Context) ([]byte, error) {
 	head := make([]byte, magicSize)
-	return head, l.system.retry(ctx, func(ctx context.Context, _ func()) error {
+	err := l.system.retry(ctx, func(ctx context.Context, _ func()) error {
 		r, err := l.getRange(ctx, wanted{byteRange: rangeOf(0, magicSize)})
 		if err != nil {
 			return err
@@ -198,4 +198,5 @@ func (l *storeLocation) head(ctx context.Context) ([]byte, error) {
 		_, err = io.ReadFull(r.body, head)
 		return err
 	})
+	return head, err
 }

@@ -82,6 +82,8 @@ func (o *remote) probe(ctx context.Context, byteRange string) error {
 	})
 }
 
+// readTail sets the object's state from a reply. It leaves the tail nil if the reply does not reach the
+// object's end, or is too long to keep.
 func (o *remote) readTail(r *reply, body io.Reader) (err error) {
 	o.objectState = objectState{size: r.length, tag: r.tag, modified: r.modified}
 	if strings.HasSuffix(r.contentRange, "/0") { // some servers make up a range of an empty object

@@ -101,7 +101,8 @@ func (f *File) Peek(ctx context.Context, offset int64, size int) (*Lease, error)
 	for offset < end && err == nil {
 		offset, err = f.lend(ctx, reading, segments, lease, offset, end)
 	}
-	if err == nil && end == last.end && last.partNumber > 0 {
+	isLong := last.partNumber > 0 // a file of one part is not worth reading the source's witness again
+	if err == nil && end == last.end && isLong {
 		err = f.confirm(ctx)
 	}
 	if err != nil {

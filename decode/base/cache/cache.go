@@ -118,7 +118,9 @@ func (s *Space) Budget() int64 { return s.cache.budget }
 // Clear drops every item as soon as it is unpinned, and closes what is parked, now or later.
 func (s *Space) Clear() {
 	s.spendAll()
-	for s.cache.closeParked(func(p parked) bool { return p.space == s }) {
+	isOurs := func(p parked) bool { return p.space == s }
+	for found := true; found; {
+		found = s.cache.closeParked(isOurs)
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// Ahead yields the results of jobs 0 to count-1 in order, while so many later ones run, or a few more. When the
-// loop ends, so have all jobs. A job must not panic.
+// Ahead yields the results of jobs 0 to count-1 in order. Meanwhile the next ahead jobs run, or the next
+// fewestAhead if that is more. When the loop ends, so have all jobs. A job must not panic.
 func Ahead[T any](count, ahead int, job func(i int) T) iter.Seq2[int, T] {
 	return func(yield func(int, T) bool) {
 		// A goroutine for each job would grow its stack anew, which is a tenth of reading a small footer.
@@ -21,7 +21,8 @@ func Ahead[T any](count, ahead int, job func(i int) T) iter.Seq2[int, T] {
 		}
 		for i := range count {
 			current := lanes[i%len(lanes)]
-			if !yield(i, <-current.results) {
+			result := <-current.results
+			if !yield(i, result) {
 				return
 			}
 			if next := i + len(lanes); next < count {
@@ -31,7 +32,8 @@ func Ahead[T any](count, ahead int, job func(i int) T) iter.Seq2[int, T] {
 	}
 }
 
-// lane runs every so many'th job. It is given the next only once its result has been used.
+// lane is a goroutine's share of the jobs: of n lanes, each runs every nth. It is given the next only once
+// its last result has been used.
 type lane[T any] struct {
 	jobs    chan int
 	results chan T
