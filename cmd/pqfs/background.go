@@ -30,8 +30,10 @@ type server struct {
 // that uses its own mount, or starts a child in it, can deadlock.
 func (job *mountJob) startServer(ctx context.Context) (*server, error) {
 	self, err := os.Executable()
-	err = errors.Join(err, job.Settings.readKeys())
 	if err != nil {
+		return nil, err
+	}
+	if err := job.Settings.readKeys(); err != nil { // here, as the server could not read a pipe of ours
 		return nil, err
 	}
 	progress := startProgress("") // a pipe, a salvage or a slow server takes a while

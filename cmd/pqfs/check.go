@@ -36,12 +36,10 @@ a key is missing. With --fail-on, the findings of the named rules are faults too
 	printer := &checkPrinter{}
 	cmd.Flags().BoolVar(&printer.asJSON, "json", false, "print a line of JSON for each file")
 	cmd.Flags().BoolVarP(&printer.quiet, "quiet", "q", false, "print only what is not ok")
-	failOn := cmd.Flags().
-		StringSlice("fail-on", nil, "fail if one of these `rules` fires; \"warning\" stands for any warning")
-	_ = cmd.RegisterFlagCompletionFunc(
-		"fail-on",
-		cobra.FixedCompletions(findings.Names(), cobra.ShellCompDirectiveNoFileComp),
-	)
+	const failOnHelp = "fail if one of these `rules` fires; \"warning\" stands for any warning"
+	failOn := cmd.Flags().StringSlice("fail-on", nil, failOnHelp)
+	completeRule := cobra.FixedCompletions(findings.Names(), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("fail-on", completeRule) // it fails only for a mistaken name
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if cmd.Flags().Changed("fail-on") && len(*failOn) == 0 {
 			return errors.New("--fail-on needs a rule") // an unset variable must not let every file pass

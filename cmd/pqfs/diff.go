@@ -11,12 +11,6 @@ import (
 	"pqfs/nodes/report"
 )
 
-// The exit statuses of diff(1).
-const (
-	exitDifferent = 1
-	exitTrouble   = 2
-)
-
 func newDiff() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff [--data] [--json] [flags] A B",

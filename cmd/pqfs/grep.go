@@ -15,12 +15,6 @@ import (
 	"pqfs/nodes/report"
 )
 
-// grep's exit statuses.
-const (
-	exitNoMatch     = 1
-	exitGrepTrouble = 2
-)
-
 // grepFlags have grep's names and meanings.
 type grepFlags struct {
 	search.Options
@@ -74,13 +68,7 @@ func addGrepFlags(cmd *cobra.Command) *grepFlags {
 	flags.BoolVarP(&f.IgnoreCase, "ignore-case", "i", false, "ignore case")
 	flags.BoolVarP(&f.Words, "word-regexp", "w", false, "match only whole words")
 	flags.BoolVarP(&f.Lines, "line-regexp", "x", false, "match only whole lines")
-	flags.BoolVarP(
-		&f.invert,
-		"invert-match",
-		"v",
-		false,
-		"select the lines, or with --rows the records, without a match",
-	)
+	flags.BoolVarP(&f.invert, "invert-match", "v", false, "select lines, or with --rows records, without a match")
 	flags.BoolVarP(&f.count, "count", "c", false, "print a count for each page, or with --rows for each file")
 	flags.BoolVarP(&f.names, "files-with-matches", "l", false, "print only the pages, or with --rows the files")
 	flags.Int64VarP(&f.most, "max-count", "m", -1, "stop after `N` lines of a page, or with --rows N records of a file")
@@ -135,7 +123,7 @@ func (f *grepFlags) run(ctx context.Context, s *settings, sources []string) erro
 	}
 	switch {
 	case troubled:
-		return exit(exitGrepTrouble)
+		return exit(exitTrouble)
 	case !matched:
 		return exit(exitNoMatch)
 	}

@@ -113,9 +113,8 @@ var headerLine = regexp.MustCompile(`^[^:]*/values\.csv:1:`)
 func grepBoth(t *testing.T, path, mount string, search []string, extra string) int {
 	t.Helper()
 	real := func(flags ...string) ([]string, int) {
-		return outputOf(
-			mount,
-			slices.Concat([]string{"grep", "-rn", "--include=values.csv"}, flags, []string{"rowgroups"})...)
+		command := slices.Concat([]string{"grep", "-rn", "--include=values.csv"}, flags, []string{"rowgroups"})
+		return outputOf(mount, command...)
 	}
 	want, status := real(search...)
 	if slices.ContainsFunc(want, headerLine.MatchString) {
@@ -128,12 +127,9 @@ func grepBoth(t *testing.T, path, mount string, search []string, extra string) i
 	got, gotStatus := outputOf(".", slices.Concat([]string{"pqfs", "grep"}, search, []string{path})...)
 	for i := range max(len(got), len(want)) {
 		if i >= min(len(got), len(want)) || got[i] != want[i] {
-			t.Fatalf(
-				"%q: pqfs goes on with %q, and grep with %q",
-				search,
-				got[i:min(i+1, len(got))],
-				want[i:min(i+1, len(want))],
-			)
+			gotLine := got[i:min(i+1, len(got))]
+			wantLine := want[i:min(i+1, len(want))]
+			t.Fatalf("%q: pqfs goes on with %q, and grep with %q", search, gotLine, wantLine)
 		}
 	}
 	if gotStatus != status {
@@ -176,10 +172,8 @@ var grepSeed = flag.Uint64("grep-seed", 1, "for the searches that are held again
 
 func TestGrepRowsPrintsEachMatchingRecordOnce(t *testing.T) {
 	rows := awkwardRows(rand.New(rand.NewPCG(2, 2)), 9000)
-	path := Write(
-		t,
-		Rows(rows, parquet.PageBufferSize(5000), parquet.DataPageVersion(1), parquet.MaxRowsPerRowGroup(6000)),
-	)
+	data := Rows(rows, parquet.PageBufferSize(5000), parquet.DataPageVersion(1), parquet.MaxRowsPerRowGroup(6000))
+	path := Write(t, data)
 	var with, without []int64
 	for _, row := range rows {
 		has := func(s string) bool { return strings.Contains(s, "Kiss") }
@@ -216,10 +210,8 @@ func TestGrepOfHugeValuesAndLongOutputInASmallCache(t *testing.T) {
 	}
 	rows := slices.Repeat([]row{{strings.Repeat("hay ", 20)}}, 70_000) // enough for several tasks
 	rows[60_000].Body = strings.Repeat("a", 3<<20) + "needle"
-	path := Write(
-		t,
-		Rows(rows, parquet.PageBufferSize(1<<20), parquet.DataPageStatistics(false), parquet.SkipPageBounds("body")),
-	)
+	data := Rows(rows, parquet.PageBufferSize(1<<20), parquet.DataPageStatistics(false), parquet.SkipPageBounds("body"))
+	path := Write(t, data)
 	lines, _ := outputOf(".", "pqfs", "grep", "--cache=1MiB", "hay", path)
 	if len(slices.Compact(lines)) != len(rows)-1 {
 		t.Errorf("got %d different lines", len(lines))

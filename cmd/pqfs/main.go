@@ -31,6 +31,13 @@ const (
 	exitIncomplete = 3
 )
 
+// grep and diff exit as their namesakes do, for which 1 is an answer and no failure.
+const (
+	exitNoMatch   = 1
+	exitDifferent = 1
+	exitTrouble   = 2
+)
+
 // exit is a status whose reason has been printed, or needs no words.
 type exit int
 
