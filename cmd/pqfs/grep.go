@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"pqfs/decode/analyze/search"
+	"pqfs/decode/base/fault"
 	"pqfs/nodes"
 	"pqfs/nodes/report"
 )
@@ -133,6 +134,7 @@ func (f *grepFlags) run(ctx context.Context, s *settings, sources []string) erro
 func (f *grepFlags) grep(
 	ctx context.Context, s *settings, sources []string, progress *progress, trouble func(error),
 ) (matched bool, err error) {
+	defer fault.Recover(&err) // here, or a bug's status would say that nothing matched
 	pattern, err := search.Compile(f.patterns, f.Options)
 	if err != nil || f.most == 0 {
 		return false, err

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -105,6 +106,14 @@ var fixedSearches = [][]string{
 	{"-E", `\bcaf\b|\<[0-9]{2}\>`},
 	{"-E", `[\x]{2}FF`},
 	{"-Ei", "^(nan|-?INF|true)$"},
+}
+
+func TestABugInGrepIsTroubleAndNoMissingMatch(t *testing.T) {
+	f := &grepFlags{patterns: []string{"needle"}, most: -1}
+	var panicking *settings
+	if err := f.run(t.Context(), panicking, []string{"a.parquet"}); !errors.Is(err, exit(exitTrouble)) {
+		t.Errorf("got %v", err)
+	}
 }
 
 var headerLine = regexp.MustCompile(`^[^:]*/values\.csv:1:`)
