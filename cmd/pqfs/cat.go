@@ -15,10 +15,13 @@ func newCat() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cat [flags] SOURCE PATH...",
 		Short: "Print files of the tree, without FUSE",
-		Long:  "Cat streams: it makes no pass to measure a file first. `pqfs ls` shows the paths.",
+		Long: `Cat prints the file at each PATH of the source's tree, listed or not. It writes the text as it is
+made, where a mount must first make it once to learn its size. "pqfs ls --help" outlines the paths.`,
 		Example: `  pqfs cat trips.parquet schema.txt rows/head.csv
   pqfs cat trips.parquet rowgroups/0/columns/fare/pages/3/metadata.json
-  pqfs cat trips.parquet "where/fare>50/rows.jsonl"`,
+  pqfs cat trips.parquet "where/fare>50/rows.jsonl"
+  pqfs cat trips.parquet reports/map.html > map.html
+  pqfs cat --like good.parquet cut.parquet salvaged.parquet > fixed.parquet`,
 		Args: arguments(2, unlimited),
 	}
 	s := addSettings(cmd)

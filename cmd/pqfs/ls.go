@@ -14,6 +14,35 @@ import (
 	"pqfs/nodes/vfs"
 )
 
+const lsHelp = `Ls lists the folder at PATH, or the tree's root. Some names are unlisted: they open by name, and
+grep -r and find never meet them. -a adds them, except for those that you make up, such as a filter.
+
+A file's tree has these names, and "pqfs cat FILE README.txt" has those further down:
+
+  metadata.json       the footer; footer.bin has its bytes
+  schema.txt          the schema; also schema.json and arrow_schema.txt
+  keyvalue/           a file for each of the footer's key-values
+  rowgroups/N/        each chunk and page, with its metadata and values
+  columns/NAME/       a whole column's values and profile
+  rows/               head.txt, all.csv, or a range like 100-199.jsonl
+  where/EXPR/         the rows that pass a filter, and what is skipped
+  select/A,B/         rows/ and where/, with only these columns
+  reports/            summary.txt layout.txt columns.txt skipping.txt
+                      findings.txt findings.json profile.txt check.txt
+                      check.json tuning.txt tuning.json chunks.csv
+                      pages.csv bytes.csv, and map.html for a browser
+  .pqfs/              errors.txt says why a read failed; stats.json
+
+With --salvage or --like, the root also has these:
+
+  salvage.txt         what was recovered, lost and inferred
+  salvaged.parquet    a sound file of the whole row groups; unlisted
+  pages/K/            the pages whose column is unknown
+  files/N/            the whole files that stand among other bytes
+
+A dataset has a folder for each of its files. Its unlisted files.csv, reports/, rows/, where/ and
+select/ answer for all of them together.`
+
 // lister is one run of pqfs ls.
 type lister struct {
 	*browser
@@ -27,6 +56,7 @@ func newLs() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ls [-alR] [flags] SOURCE [PATH]",
 		Short: "List a folder of the tree, without FUSE",
+		Long:  lsHelp,
 		Example: `  pqfs ls trips.parquet
   pqfs ls -a trips.parquet rowgroups/0/columns/fare/pages/3
   pqfs ls -R lake/`,

@@ -21,7 +21,10 @@ func newMount() *cobra.Command {
 		Use:   "mount [flags] SOURCE... MOUNTPOINT",
 		Short: "Mount sources as a read-only tree",
 		Long: `Mount returns once the tree answers. One file is the root of the tree; several sources are a
-folder each. MOUNTPOINT is made if it is missing, and must be empty.`,
+folder each. MOUNTPOINT is made if it is missing, and must be empty.
+
+"mount -t fuse.pqfs SOURCE MOUNTPOINT" and fstab work too. They take these flags as options, as in
+-o allow_other,cache=1GiB.`,
 		Example: `  pqfs mount trips.parquet mnt
   pqfs mount a.parquet b.parquet mnt
   pqfs mount --no-sign-request s3://bucket/table/ mnt`,
@@ -67,6 +70,7 @@ func newUnmount() *cobra.Command {
 		Use:     "unmount MOUNTPOINT",
 		Aliases: []string{"umount"},
 		Short:   "Unmount a tree, even if it is busy",
+		Long:    "Unmount also clears a mount whose server has died. It refuses any mount that is not pqfs's.",
 		Example: "  pqfs unmount mnt",
 		Args:    arguments(1, 1),
 		RunE: action(func(_ context.Context, args []string) error {

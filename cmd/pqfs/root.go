@@ -13,10 +13,12 @@ import (
 
 const rootHelp = `pqfs shows a Parquet file as a tree of text files: row groups, columns, pages, metadata, values
 and reports. Files are made when they are read, so only the pages touched are decompressed.
-"pqfs FILE" prints an overview, and "pqfs cat FILE README.txt" lists the tree's paths.
+"pqfs FILE" prints an overview, "pqfs ls --help" outlines the tree, and "pqfs man" prints all
+of this help as a man page.
 
 A SOURCE is a file, a directory, a quoted glob, an s3://, gs://, az://, abfss:// or http(s):// URL,
-or - for standard input. Only mount and run need FUSE.
+or - for standard input. A directory is a dataset, or a Delta Lake or Iceberg table if it has
+such a log. Only mount and run need FUSE.
 
 Exit status: 0 done; 1 failed, or check found a fault; 2 wrong usage; 3 check found no fault but
 could not test everything. grep and diff exit as their namesakes do: 1 for no match or for a
@@ -29,10 +31,14 @@ const rootExamples = `  pqfs FILE                                  what is in it
   pqfs cat FILE select/a,b,c/rows/all.csv    only the columns a, b and c, as CSV
   pqfs cat FILE reports/columns.txt          why it is big
   pqfs cat FILE reports/tuning.txt           which settings would make it smaller
+  pqfs cat FILE reports/map.html > map.html  where its bytes go, as a page for a browser
   pqfs diff A B                              why two files differ in size or schema
   pqfs diff --data A B                       whether their records differ
   pqfs check FILE                            whether it is damaged
-  pqfs run FILE                              a shell in the tree, for ls, grep and diff`
+  pqfs run FILE                              a shell in the tree, for ls, grep and diff
+
+  pqfs cat --like GOOD CUT salvaged.parquet > fixed.parquet
+                                             a sound file from a cut one, with GOOD's schema`
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{

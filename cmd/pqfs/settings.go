@@ -64,7 +64,7 @@ func addSettings(cmd *cobra.Command) *settings {
 	flags.BoolVar(&s.IgnoreChecksums, "ignore-checksums", false, "read pages whose stored CRC does not match")
 	flags.StringVar(&s.KeysFile, "keys", "", "JSON `FILE` with the hex keys of encrypted files")
 	flags.BoolVar(&s.Salvage, "salvage", false, "ignore the footer, and find the pages by their headers")
-	flags.StringVar(&s.Like, "like", "", "salvage with the schema of this sound `FILE`")
+	flags.StringVar(&s.Like, "like", "", "salvage with the schema of this sound `FILE`; implies --salvage")
 	flags.BoolVar(&s.Anonymous, "no-sign-request", false, "read a public bucket, and send no credentials")
 	flags.BoolVar(&s.RequesterPays, "requester-pays", false, "agree to pay for reading a requester-pays bucket")
 	flags.Var(&s.Snapshot, "snapshot", "read this version of a Delta Lake table or snapshot of an Iceberg table")
