@@ -45,17 +45,8 @@ func matches(t *testing.T, f *file.File, expr string, skipping bool) (rows []int
 			}
 		}
 		for _, span := range spans {
-			found := Must(
-				query.Matcher{
-					File: f,
-					Expr: e,
-				}.Match(
-					t.Context(),
-					group,
-					column.Rows{From: span.From, To: span.To},
-					nil,
-				),
-			)
+			matcher := query.Matcher{File: f, Expr: e}
+			found := Must(matcher.Match(t.Context(), group, column.Rows{From: span.From, To: span.To}, nil))
 			for n := range found.Len() {
 				rows = append(rows, f.FirstRow(group)+found.At(n))
 			}
@@ -69,29 +60,21 @@ func matches(t *testing.T, f *file.File, expr string, skipping bool) (rows []int
 func shown(t *testing.T, f *file.File, index int) (values []string, rows []int64) {
 	row := int64(-1)
 	for group := range f.RowGroups {
-		Must(
-			0,
-			column.Scan(
-				t.Context(),
-				f.NewChunk(group, index),
-				column.Rows{To: f.RowsIn(group)},
-				nil,
-				func(b *column.Batch) error {
-					cells := text.Cells{Bounds: []uint32{0}}
-					err := b.AddCells(&cells, text.Line)
-					for i := range b.Len {
-						if repetition, _ := b.Levels(i); repetition == 0 {
-							row++
-						}
-						if len(cells.At(i)) > 0 {
-							values = append(values, string(cells.At(i)))
-							rows = append(rows, row)
-						}
-					}
-					return err
-				},
-			),
-		)
+		collect := func(b *column.Batch) error {
+			cells := text.Cells{Bounds: []uint32{0}}
+			err := b.AddCells(&cells, text.Line)
+			for i := range b.Len {
+				if repetition, _ := b.Levels(i); repetition == 0 {
+					row++
+				}
+				if len(cells.At(i)) > 0 {
+					values = append(values, string(cells.At(i)))
+					rows = append(rows, row)
+				}
+			}
+			return err
+		}
+		Must(0, column.Scan(t.Context(), f.NewChunk(group, index), column.Rows{To: f.RowsIn(group)}, nil, collect))
 	}
 	return values, rows
 }
@@ -207,18 +190,13 @@ func TestUntrustworthyBoundsSkipNothing(t *testing.T) {
 
 func TestARepeatedColumnMatchesIfAnyElementDoes(t *testing.T) {
 	// The rows are [1, 2], [], null, [null] and [3].
-	f := Open(
-		Build(
-			5,
-			1,
-			[]Struct{
-				Group("l", meta.Optional, 1, meta.List),
-				Group("list", meta.Repeated, 1, 0),
-				Leaf("element", meta.Optional, meta.Int32),
-			},
-			[]Page{DataPage(6, meta.Plain, Levels(0, 1, 0, 0, 0, 0), Levels(3, 3, 1, 0, 2, 3), Ints(1, 2, 3))},
-		),
-	)
+	list := []Struct{
+		Group("l", meta.Optional, 1, meta.List),
+		Group("list", meta.Repeated, 1, 0),
+		Leaf("element", meta.Optional, meta.Int32),
+	}
+	page := DataPage(6, meta.Plain, Levels(0, 1, 0, 0, 0, 0), Levels(3, 3, 1, 0, 2, 3), Ints(1, 2, 3))
+	f := Open(Build(5, 1, list, []Page{page}))
 	for expr, want := range map[string][]int64{"l = 2": {0}, "l != 1": {0, 4}, "not l = 1": {1, 4}, "l is null": {2, 3}, "l = 1 and l = 2": {0}} {
 		if got, _ := matches(t, f, expr, true); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", expr, got, want)

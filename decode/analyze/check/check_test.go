@@ -105,10 +105,8 @@ func TestEachKindOfFalseClaimIsCaught(t *testing.T) {
 		{"special", "geospatial_types", "place metadata", func(e *Editor) { At[Struct](e.Meta(1), 17)[2] = []any{int32(3)} }},
 	} {
 		r := run(t, Edit(Read(c.file+".parquet"), c.falsify))
-		if !slices.ContainsFunc(
-			r.Faults,
-			func(f check.Item) bool { return f.Kind == c.kind && strings.HasSuffix(spell(f.Place), c.path) },
-		) {
+		isWanted := func(f check.Item) bool { return f.Kind == c.kind && strings.HasSuffix(spell(f.Place), c.path) }
+		if !slices.ContainsFunc(r.Faults, isWanted) {
 			t.Errorf("no fault %q in %s: %+v", c.kind, c.path, r.Faults)
 		}
 	}
@@ -289,16 +287,9 @@ func TestVariants(t *testing.T) {
 			Leaf("metadata", meta.Required, meta.ByteArray),
 			Leaf("value", meta.Required, meta.ByteArray),
 		}
-		r := run(
-			t,
-			Build(
-				1,
-				1,
-				fields,
-				[]Page{DataPage(1, meta.Plain, Strings(c.metadata))},
-				[]Page{DataPage(1, meta.Plain, Strings(c.value))},
-			),
-		)
+		metadata := []Page{DataPage(1, meta.Plain, Strings(c.metadata))}
+		values := []Page{DataPage(1, meta.Plain, Strings(c.value))}
+		r := run(t, Build(1, 1, fields, metadata, values))
 		r.Notes = slices.DeleteFunc(r.Notes, func(note check.Item) bool { return note.Kind == "path_in_schema" })
 		says := func(items []check.Item, want string) bool {
 			return len(items) == 0 && want == "" ||

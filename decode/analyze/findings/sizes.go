@@ -145,7 +145,8 @@ func unclaimedBytes(s *layout.Survey) *Finding {
 	}
 	evidence := fmt.Sprintf("%s, %.0f%% of the file, belong to no page, index or footer",
 		size(unclaimed), 100*float64(unclaimed)/float64(total))
-	return &Finding{Severity: warningIf(unclaimed >= 1<<20), Bytes: unclaimed, Evidence: evidence, Spot: InUnclaimedBytes}
+	severity := warningIf(unclaimed >= 1<<20)
+	return &Finding{Severity: severity, Bytes: unclaimed, Evidence: evidence, Spot: InUnclaimedBytes}
 }
 
 func writeAgain(occasion) advice {
@@ -201,9 +202,8 @@ func smallerPages(o occasion) advice {
 	// A dictionary is one page, which no setting splits. It is kept where the huge page may be its indices.
 	const indexBytes = 4
 	hasManyIndices := func(c *layout.Chunk) bool { return c.DictionaryEntries > 0 && c.Values > hugePage/indexBytes }
-	dictionaries := o.keepDictionaries(
-		func(c *layout.Column) bool { return !o.fires(c) || c.Count(hasManyIndices) > 0 },
-	)
+	keeps := func(c *layout.Column) bool { return !o.fires(c) || c.Count(hasManyIndices) > 0 }
+	dictionaries := o.keepDictionaries(keeps)
 	if dictionaries == nil {
 		dictionaries = one("dictionary_pagesize_limit", usualPage)
 	}

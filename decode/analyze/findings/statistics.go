@@ -243,8 +243,8 @@ func noPageIndex(c subject) *Finding {
 }
 
 func writePageIndex(occasion) advice {
-	return options{pyarrow: one("write_page_index", true)}.advice(
-		"Write a page index. Spark and pqfs skip pages by it; DuckDB, pyarrow and Polars do not.")
+	change := options{pyarrow: one("write_page_index", true)}
+	return change.advice("Write a page index. Spark and pqfs skip pages by it; DuckDB, pyarrow and Polars do not.")
 }
 
 func saturatedBloomFilter(c subject) *Finding {

@@ -67,10 +67,8 @@ func (o occasion) keepDictionaries(keeps func(*layout.Column) bool) setting.Opti
 func dropDictionary(o occasion) advice {
 	change := options{pyarrow: o.keepDictionaries(func(c *layout.Column) bool { return !o.fires(c) })}
 	if change.pyarrow != nil {
-		change.pyarrow = change.pyarrow.With(
-			"write_page_index",
-			true,
-		) // the values may fill more pages than their indices
+		// The values may fill more pages than their indices.
+		change.pyarrow = change.pyarrow.With("write_page_index", true)
 	}
 	a := change.advice("Write it without a dictionary, whose indices only add to its size.")
 	a.needsMeasuring = true

@@ -60,15 +60,8 @@ func TestCountsEqualThoseOfAMap(t *testing.T) {
 		}
 		cut := []parquet.WriterOption{parquet.MaxRowsPerRowGroup(700), parquet.PageBufferSize(900)}
 		got := profiles(t, Rows(plain, cut...))[0]
-		want := []int64{
-			int64(
-				len(plain),
-			),
-			int64(len(plain) - len(present)),
-			int64(len(counts)),
-			slices.Min(present),
-			slices.Max(present),
-		}
+		nulls := int64(len(plain) - len(present))
+		want := []int64{int64(len(plain)), nulls, int64(len(counts)), slices.Min(present), slices.Max(present)}
 		facts := []int64{got.Entries, got.Nulls, got.Distinct, number(got.Least), number(got.Greatest)}
 		if !slices.Equal(facts, want) || !got.Exact {
 			t.Fatalf("trial %d: got %v, want %v", trial, facts, want)
@@ -183,10 +176,8 @@ func TestStringsListsAndNaNs(t *testing.T) {
 	if first := s.Frequent[0]; !first.IsCut || first.Count != 2 || s.Histogram != nil {
 		t.Errorf("the most frequent string is %+v", first)
 	}
-	bounds := fmt.Sprint(
-		math.Float64frombits(uint64(number(l.Least))),
-		math.Float64frombits(uint64(number(l.Greatest))),
-	)
+	float := func(raw []byte) float64 { return math.Float64frombits(uint64(number(raw))) }
+	bounds := fmt.Sprint(float(l.Least), float(l.Greatest))
 	if l.Entries != 7 || l.Nulls != 1 || l.NaNs != 2 || l.Distinct != 3 || bounds != "-1 2" {
 		t.Errorf("lists: %+v, from %s", l, bounds)
 	}
@@ -218,15 +209,8 @@ func TestUnusedDictionaryEntriesDoNotCount(t *testing.T) {
 		DictionaryPage(4, Strings("", "bb", "ccc", "zzzzz")),
 		DataPage(3, meta.RLEDictionary, Indices(1, 2, 1)),
 		DataPage(1, meta.Plain, Strings("bb"))))[0]
-	summary := fmt.Sprintf(
-		"%d %s %s %d %d %d",
-		got.Distinct,
-		got.Least,
-		got.Greatest,
-		got.Shortest,
-		got.Longest,
-		got.Frequent[0].Count,
-	)
+	summary := fmt.Sprintf("%d %s %s %d %d %d",
+		got.Distinct, got.Least, got.Greatest, got.Shortest, got.Longest, got.Frequent[0].Count)
 	if want := "2 bb ccc 2 3 3"; summary != want {
 		t.Errorf("got %s, want %s", summary, want)
 	}

@@ -19,77 +19,14 @@ func TestPatternsMeanWhatTheyDoInGrep(t *testing.T) {
 	_, err := exec.LookPath("grep")
 	Need(t, "grep", err)
 	lines := []string{
-		"",
-		"a",
-		"aa",
-		"aaa",
-		"ab",
-		"b",
-		"d",
-		"1",
-		`\`,
-		"]",
-		"a]",
-		"a{",
-		"a{x}",
-		"a)",
-		"-",
-		"^",
-		"café",
-		"caf é",
-		"CAFÉ",
-		"a b",
-		"a_b",
-		"a-b",
-		"x 12 y",
-		"x12",
-		".",
-		"ſ",
-		"\u00a0",
-		"\t",
+		"", "a", "aa", "aaa", "ab", "b", "d", "1", `\`, "]", "a]", "a{", "a{x}", "a)", "-", "^", "café",
+		"caf é", "CAFÉ", "a b", "a_b", "a-b", "x 12 y", "x12", ".", "ſ", "\u00a0", "\t",
 	}
 	patterns := []string{
-		"",
-		"a+?",
-		"^a+?$",
-		"^a{2}$",
-		"^a{,2}$",
-		"^a{2,}$",
-		"a{",
-		"a{x}",
-		"a)",
-		"^(a|b)*$",
-		"^(ab?){2}",
-		"a**b",
-		"()",
-		`[\d]`,
-		`\d`,
-		"[]a]",
-		"[^]a]",
-		"[a-]",
-		"[+--]",
-		"[a^]",
-		`\.`,
-		`\\`,
-		`^\w+$`,
-		`\W`,
-		`\s`,
-		`^\S$`,
-		"^[[:alpha:]]+$",
-		"[[:digit:][:space:]]",
-		"[[:punct:]]",
-		"caf.$",
-		`\bcaf\b`,
-		`\<a`,
-		`b\>`,
-		`\b[0-9]+\b`,
-		`\<(a|12)\>`,
-		`\bab*\b`,
-		"a\nd",
-		"a|",
-		"^^a",
-		"É",
-		"s",
+		"", "a+?", "^a+?$", "^a{2}$", "^a{,2}$", "^a{2,}$", "a{", "a{x}", "a)", "^(a|b)*$", "^(ab?){2}",
+		"a**b", "()", `[\d]`, `\d`, "[]a]", "[^]a]", "[a-]", "[+--]", "[a^]", `\.`, `\\`, `^\w+$`, `\W`,
+		`\s`, `^\S$`, "^[[:alpha:]]+$", "[[:digit:][:space:]]", "[[:punct:]]", "caf.$", `\bcaf\b`, `\<a`,
+		`b\>`, `\b[0-9]+\b`, `\<(a|12)\>`, `\bab*\b`, "a\nd", "a|", "^^a", "É", "s",
 	}
 	for flag, options := range map[string]Options{
 		"-E": {}, "-Ei": {IgnoreCase: true}, "-Ew": {Words: true}, "-Ex": {Lines: true}, "-F": {Fixed: true},
@@ -140,11 +77,8 @@ func (c *collector) Full() bool            { return false }
 // find returns what a search finds, and how many pages it decompressed.
 func find(t *testing.T, data []byte, typed string) (*collector, int64) {
 	f := Open(data)
-	q := NewQuery(
-		f,
-		f.Schema.Columns,
-		Settings{Pattern: Must(Compile([]string{typed}, Options{})), MostLines: math.MaxInt64},
-	)
+	pattern := Must(Compile([]string{typed}, Options{}))
+	q := NewQuery(f, f.Schema.Columns, Settings{Pattern: pattern, MostLines: math.MaxInt64})
 	found := &collector{}
 	for task := range q.Tasks(t.Context(), 0, len(f.RowGroups)) {
 		Must(0, task.Run(t.Context(), nil, found))

@@ -55,12 +55,7 @@ func TestPythonReadsEachNameBack(t *testing.T) {
 func TestPathsAreThoseOfTheStandardListsAndMaps(t *testing.T) {
 	leaf := func(name string, r meta.Repetition) pqtest.Struct { return pqtest.Leaf(name, r, meta.Int32) }
 	elements := []pqtest.Struct{
-		pqtest.Group(
-			"a",
-			meta.Optional,
-			1,
-			meta.List,
-		),
+		pqtest.Group("a", meta.Optional, 1, meta.List),
 		pqtest.Group("bag", meta.Repeated, 1, 0),
 		leaf("item", meta.Optional),
 		pqtest.Group("b", meta.Optional, 1, meta.List),

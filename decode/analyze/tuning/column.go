@@ -58,11 +58,8 @@ func (t *trials) try(f form, e meta.Encoding, c Compression, rough bool) float64
 
 func measureColumn(ctx context.Context, s *sampler, c *layout.Column, groupRows int64) (measurement, error) {
 	m := measurement{Column: c}
-	large, err := s.sample(
-		ctx,
-		c.Column,
-		shape{groupRows: groupRows, pageRows: pageRows, pageBytes: pageBytes, pagesInAStretch: 3},
-	)
+	paged := shape{groupRows: groupRows, pageRows: pageRows, pageBytes: pageBytes, pagesInAStretch: 3}
+	large, err := s.sample(ctx, c.Column, paged)
 	if err != nil {
 		return m, err
 	}

@@ -11,7 +11,8 @@ import (
 // forPolars follows Polars' own choice, which no option changes: a dictionary for a top-level column
 // of integers or strings in which a quarter of the values are repeats, and otherwise PLAIN.
 func (t *trials) forPolars() float64 {
-	const withDictionary = schema.Integers | schema.Temporal | schema.Strings | schema.Binary | schema.FixedBinary | schema.UUIDs
+	const withDictionary = schema.Integers | schema.Temporal | schema.Strings |
+		schema.Binary | schema.FixedBinary | schema.UUIDs
 	kind := t.column.Type
 	f := formOf(kind, true)
 	repeats := !slices.ContainsFunc(t.stretches, func(s *stretch) bool {

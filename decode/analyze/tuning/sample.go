@@ -174,14 +174,11 @@ func (s *fileSampler) stretch(ctx context.Context, span query.Span, cut shape) (
 	for _, k := range spread(pages, cut.pagesInAStretch) {
 		from := span.From + k*cut.pageRows
 		p := &page{values: encoding.NewValues(s.column.Type)}
-		err := s.scan(
-			ctx,
-			query.Span{From: from, To: min(from+cut.pageRows, span.To)},
-			func(_ int, b *column.Batch) bool {
-				p.add(b)
-				return len(p.values.Data)+len(p.definition) < cut.pageBytes
-			},
-		)
+		rows := query.Span{From: from, To: min(from+cut.pageRows, span.To)}
+		err := s.scan(ctx, rows, func(_ int, b *column.Batch) bool {
+			p.add(b)
+			return len(p.values.Data)+len(p.definition) < cut.pageBytes
+		})
 		if err != nil {
 			return nil, err
 		}

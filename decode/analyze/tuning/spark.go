@@ -96,9 +96,6 @@ func (r *rewrite) sparkVersion(newer bool) Forecast {
 		groupRows: r.groupRows, pageRows: pageRows,
 		page: 55, pageBounds: 2, chunk: 90, chunkBounds: 4, field: 70, longestBound: 64,
 	}
-	size := r.total(
-		f,
-		func(m *measurement) float64 { return min(m.spark.dictionary, m.spark.withoutDictionary(newer)) },
-	)
-	return Forecast{options, size}
+	bodies := func(m *measurement) float64 { return min(m.spark.dictionary, m.spark.withoutDictionary(newer)) }
+	return Forecast{Options: options, Bytes: r.total(f, bodies)}
 }

@@ -108,12 +108,9 @@ func TestDecimalsBecomeIntegers(t *testing.T) {
 
 func TestEveryTypeAndNoRowsGiveAForecast(t *testing.T) {
 	files := map[string][]byte{"no rows": pqtest.Rows([]careless{})}
-	files["very wide values"] = pqtest.Build(
-		1,
-		1,
-		[]pqtest.Struct{{1: int32(meta.FixedLenByteArray), 2: int32(40_000), 3: int32(meta.Required), 4: "x"}},
-		[]pqtest.Page{pqtest.DataPage(1, meta.Plain, make([]byte, 40_000))},
-	)
+	wide := pqtest.Struct{1: int32(meta.FixedLenByteArray), 2: int32(40_000), 3: int32(meta.Required), 4: "x"}
+	oneValue := pqtest.DataPage(1, meta.Plain, make([]byte, 40_000))
+	files["very wide values"] = pqtest.Build(1, 1, []pqtest.Struct{wide}, []pqtest.Page{oneValue})
 	for _, name := range []string{"pyarrow", "duckdb", "polars-types", "spark", "fastparquet", "special"} {
 		files[name] = pqtest.Read(name + ".parquet")
 	}

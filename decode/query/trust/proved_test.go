@@ -92,13 +92,8 @@ func auditFiles(t *testing.T, paths []string) (borneOut, falsified map[string]Ki
 				made, untrue := auditChunk(t, c)
 				proved := Must(Proved(t.Context(), c))
 				if proved.Has(untrue) {
-					t.Errorf(
-						"%s, row group %d, %s: kinds %07b are trusted and false",
-						path,
-						group,
-						col.Label(),
-						proved&untrue,
-					)
+					t.Errorf("%s, row group %d, %s: kinds %07b are trusted and false",
+						path, group, col.Label(), proved&untrue)
 				}
 				borneOut[writer] |= made & proved
 				falsified[writer] |= untrue
