@@ -49,10 +49,10 @@ func ofLiteral(re *syntax.Regexp, fold bool) literals {
 		return literals{}
 	}
 	if fold {
-		// Only ASCII is folded in the text, and K and S have forms outside it.
-		whole = longest(strings.FieldsFunc(strings.ToLower(whole), func(r rune) bool {
-			return r >= utf8.RuneSelf || r == 'k' || r == 's'
-		}))
+		// Only ASCII is folded in the text, and K and S have forms outside it. The cut comes first, as
+		// lowering makes ASCII of İ.
+		isUnsafe := func(r rune) bool { return r >= utf8.RuneSelf || strings.ContainsRune("KkSs", r) }
+		whole = strings.ToLower(longest(strings.FieldsFunc(whole, isUnsafe)))
 	}
 	if whole == "" {
 		return literals{}

@@ -105,6 +105,17 @@ func TestOnlyPagesThatMayMatchAreRead(t *testing.T) {
 	}
 }
 
+func TestIgnoringCaseFindsALetterWhoseLowerCaseIsASCII(t *testing.T) {
+	pattern := Must(Compile([]string{"İzmir"}, Options{IgnoreCase: true}))
+	f := Open(Build(2, 1, []Struct{Text("city", meta.Required)},
+		[]Page{DataPage(2, meta.Plain, Strings("Ankara", "İZMIR"))}))
+	q := NewQuery(f, f.Schema.Columns, Settings{Pattern: pattern, MostLines: math.MaxInt64})
+	rows := Must(q.Rows(t.Context(), 0, nil)).Pick(0, 2, false)
+	if !slices.Equal(rows.Picked, []int32{1}) {
+		t.Errorf("found the rows %v", rows.Picked)
+	}
+}
+
 func TestTheSearchGoesOnAfterDamage(t *testing.T) {
 	found, _ := find(t, Column(meta.Int32,
 		DataPage(2, meta.Plain, Ints(71)),
