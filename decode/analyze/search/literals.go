@@ -19,6 +19,8 @@ type literals struct {
 // mostLiterals bounds the passes over a text, of which each literal takes one.
 const mostLiterals = 32
 
+// required finds the literals of a pattern. Of parts that must all match, it takes those of the one whose
+// shortest literal is longest, as they leave the fewest candidates.
 func required(re *syntax.Regexp, fold bool) literals {
 	found := literals{fold: fold}
 	switch {
@@ -124,6 +126,7 @@ func appendLower(dst, data []byte) []byte {
 	for rest := dst; len(rest) >= 8; rest = rest[8:] {
 		word := binary.LittleEndian.Uint64(rest)
 		low := word &^ highBits
+		// A byte's high bit is set by the first sum from A on, and by the second after Z. Shifted, it is the case bit.
 		upper := (low + (0x80-'A')*ones) &^ (low + (0x7F-'Z')*ones) &^ word & highBits
 		binary.LittleEndian.PutUint64(rest, word|upper>>2)
 	}

@@ -71,8 +71,9 @@ func (r *run) searchEntries(ctx context.Context, hit *Hit) (finished bool, err e
 			return false, nil
 		}
 		block := hit.page.Block(r.entry, hit.page.Len)
-		hasNulls := block.Definition != nil
-		if !r.siftBlock(&block) && (!hasNulls || !r.selectsNull) {
+		hasValue := r.siftBlock(&block)
+		mayHaveNull := r.selectsNull && block.Definition != nil
+		if !hasValue && !mayHaveNull {
 			r.entry += block.Len
 			continue
 		}

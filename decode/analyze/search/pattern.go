@@ -53,12 +53,14 @@ func Compile(patterns []string, o Options) (*Pattern, error) {
 		frame = beforeWord + "(?:%s)" + afterWord
 	}
 	var err error
-	if p.matcher, err = regexp.Compile(fmt.Sprintf(frame, p.tree)); err != nil {
+	p.matcher, err = regexp.Compile(fmt.Sprintf(frame, p.tree))
+	if err != nil {
 		return nil, fault.Invalid.New("the pattern: %v", err)
 	}
 	p.bare = regexp.MustCompile(p.tree.String()) // it is a part of the matcher
 	p.bare.Longest()
-	if prefix, isAll := p.bare.LiteralPrefix(); isAll && frame == "%s" && p.tree.Sub[0].Op == syntax.OpLiteral {
+	prefix, isAll := p.bare.LiteralPrefix()
+	if isAll && !o.Lines && !o.Words && p.tree.Sub[0].Op == syntax.OpLiteral {
 		p.plain = []byte(prefix)
 	}
 	p.inText = required(p.tree, o.IgnoreCase)
@@ -73,7 +75,8 @@ func parse(typed string, o Options) (*syntax.Regexp, error) {
 	translated := regexp.QuoteMeta(typed)
 	if !o.Fixed {
 		var err error
-		if translated, err = translate(typed); err != nil {
+		translated, err = translate(typed)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -73,7 +73,7 @@ func (t *Task) Run(ctx context.Context, hold *cache.Hold, sink Sink) error {
 			return err
 		}
 		if finished {
-			t.chunk++
+			t.nextChunk++
 			t.pagesDone = 0
 		}
 	}
@@ -81,8 +81,7 @@ func (t *Task) Run(ctx context.Context, hold *cache.Hold, sink Sink) error {
 }
 
 func (r *run) openChunk(ctx context.Context) (err error) {
-	group := r.Task.chunk / len(r.columns)
-	c := r.columns[r.Task.chunk%len(r.columns)]
+	group, c := r.chunkAt(r.nextChunk)
 	r.sieve.format = text.For(c.Type)
 	r.dictionary = nil
 	r.small.Parse(r.File, group, c.Index)

@@ -50,7 +50,7 @@ func (q *Query) selectsNullsOf(c *schema.Column) bool { return q.selectsNull && 
 type Task struct {
 	*Query
 	// Chunks are numbered through the query's columns, a row group after another.
-	chunk, end int
+	nextChunk, endChunk int
 	// A task of one large chunk has only a share of its pages.
 	share, shares int
 
@@ -59,44 +59,57 @@ type Task struct {
 }
 
 // Done reports whether nothing is left.
-func (t *Task) Done() bool { return t.chunk == t.end }
+func (t *Task) Done() bool { return t.nextChunk == t.endChunk }
 
-// Tasks cuts the search of some row groups into pieces of about equal work, in the file's order.
+// chunkAt returns the chunk that has a task's number.
+func (q *Query) chunkAt(number int) (group int, c *schema.Column) {
+	return number / len(q.columns), q.columns[number%len(q.columns)]
+}
+
+// taskBytes is about how much a task searches.
+const taskBytes = 2 << 20
+
+// Tasks cuts the search of some row groups into pieces of about equal work, in the file's order. Small
+// chunks are gathered into one task, and a large one is shared among tasks of its own.
 func (q *Query) Tasks(ctx context.Context, firstGroup, endGroup int) iter.Seq[Task] {
-	const (
-		taskBytes = 2 << 20
-		chunkCost = 4 << 10 // what opening a chunk costs, in bytes that take as long to search
-	)
+	const chunkCost = 4 << 10 // what opening a chunk costs, in bytes that take as long to search
 	return func(yield func(Task) bool) {
-		task := Task{Query: q, chunk: firstGroup * len(q.columns), shares: 1}
+		first := firstGroup * len(q.columns) // of the chunks that no task has yet
+		end := endGroup * len(q.columns)
+		yieldGathered := func(upTo int) bool {
+			return first == upTo || yield(Task{Query: q, nextChunk: first, endChunk: upTo, shares: 1})
+		}
 		var work int64
-		for n := task.chunk; n < endGroup*len(q.columns); n++ {
-			size := q.sizeOf(n, taskBytes/8)
-			isShared := size > 2*taskBytes // among tasks of its own
-			task.end = n + 1
-			if isShared {
-				task.end = n
-			}
+		for n := first; n < end; n++ {
+			size := q.sizeOf(n)
 			work += chunkCost + size
-			if work < taskBytes && n+1 < endGroup*len(q.columns) {
-				continue
-			}
-			if !task.Done() && !yield(task) {
-				return
-			}
-			shares := 0
-			if isShared {
-				shares = q.sharesOf(ctx, n, int(size/taskBytes))
-			}
-			for share := range shares {
-				if !yield(Task{Query: q, chunk: n, end: n + 1, share: share, shares: shares}) {
+			switch {
+			case size > 2*taskBytes:
+				if !yieldGathered(n) || !q.yieldShares(ctx, n, size, yield) {
 					return
 				}
+			case work >= taskBytes || n+1 == end:
+				if !yieldGathered(n + 1) {
+					return
+				}
+			default:
+				continue
 			}
-			task.chunk = n + 1
+			first = n + 1
 			work = 0
 		}
 	}
+}
+
+// yieldShares yields the tasks of one large chunk, and reports whether to go on.
+func (q *Query) yieldShares(ctx context.Context, chunk int, size int64, yield func(Task) bool) bool {
+	shares := q.sharesOf(ctx, chunk, int(size/taskBytes))
+	for share := range shares {
+		if !yield(Task{Query: q, nextChunk: chunk, endChunk: chunk + 1, share: share, shares: shares}) {
+			return false
+		}
+	}
+	return true
 }
 
 // sharesOf cuts a local chunk into no more shares than it has pages. Empty ones would take the places of
@@ -105,7 +118,8 @@ func (q *Query) sharesOf(ctx context.Context, chunk, wanted int) int {
 	if q.File.Source.Remote() {
 		return wanted
 	}
-	c, err := q.File.Chunk(ctx, chunk/len(q.columns), q.columns[chunk%len(q.columns)].Index)
+	group, column := q.chunkAt(chunk)
+	c, err := q.File.Chunk(ctx, group, column.Index)
 	if err != nil {
 		return 1
 	}
@@ -118,13 +132,14 @@ func (q *Query) sharesOf(ctx context.Context, chunk, wanted int) int {
 
 // sizeOf estimates a chunk's size. If its row group's are small on average it takes that, as parsing each
 // here too would slow a wide file down.
-func (q *Query) sizeOf(chunk int, small int64) int64 {
+func (q *Query) sizeOf(chunk int) int64 {
+	const small = taskBytes / 8
 	const largest = 4 << 30 // a false size must not make endless shares
-	group := chunk / len(q.columns)
+	group, column := q.chunkAt(chunk)
 	mean := max(q.File.RowGroups[group].TotalByteSize, 0) / int64(len(q.File.Schema.Columns))
 	if mean < small {
 		return mean
 	}
-	c := q.File.NewChunk(group, q.columns[chunk%len(q.columns)].Index)
+	c := q.File.NewChunk(group, column.Index)
 	return min(max(c.UncompressedSize, 0), largest)
 }
