@@ -5,6 +5,7 @@ import (
 
 	"pqfs/decode/column"
 	"pqfs/decode/format/schema"
+	"pqfs/decode/text"
 	"pqfs/decode/value"
 )
 
@@ -19,14 +20,14 @@ func (k *Key) matcher(t schema.Type) func(raw []byte) bool {
 	own := k.Type
 	wanted := k.Raw
 	if familyOf(own) != byteStrings || familyOf(t) != byteStrings {
-		parsed, exact, err := value.Floor(t, k.text())
+		parsed, exact, err := value.Floor(t, text.Bare(k.Type, k.Raw))
 		if err == nil && exact {
 			own = t
 			wanted = parsed
 		}
 	}
 	e := equalityOf(own, t)
-	return func(raw []byte) bool { return e.byBytes && string(raw) == string(wanted) || e.equal(wanted, raw) }
+	return func(raw []byte) bool { return e.same(wanted, raw) }
 }
 
 func (k *Key) equals(other *Key) bool {

@@ -52,6 +52,11 @@ type equality struct {
 	byBytes bool
 }
 
+// same is equal, but spares the call where the bytes tell.
+func (e *equality) same(a, b []byte) bool {
+	return e.byBytes && string(a) == string(b) || e.equal(a, b)
+}
+
 func equalityOf(a, b schema.Type) equality {
 	familyA := familyOf(a)
 	familyB := familyOf(b)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
 )
 
@@ -124,8 +125,7 @@ func (s *Summary) totals() Totals {
 		Writers:     s.Writers.sorted(),
 		Keys:        s.Keys.sorted(),
 	}
-	const leadingMagic = 4
-	t.OtherBytes = s.Bytes - s.FooterBytes - leadingMagic*int64(s.Files)
+	t.OtherBytes = s.Bytes - s.FooterBytes - file.MagicSize*int64(s.Files) // each file starts with the magic
 	for _, c := range s.Columns {
 		t.OtherBytes -= c.Compressed
 	}
@@ -155,24 +155,26 @@ func (d *LayoutDiff) addCommon(a, b *ColumnSummary) {
 	if a.Type() != b.Type() {
 		d.Schema = append(d.Schema, SchemaChange{Column: a.Name, A: a.Type(), B: b.Type()})
 	}
-	causes := causeList{}
-	if a.IsKey() != b.IsKey() { // that explains all else
-		causes.add("stored as", a.place(), b.place())
+	causes := causesOf(a, b, slices.Equal(d.A.Writers, d.B.Writers))
+	if len(causes) > 0 {
 		change := ColumnChange{Column: a.Name, BytesA: a.Compressed, BytesB: b.Compressed, Causes: causes}
 		d.Columns = append(d.Columns, change)
-		return
+	}
+}
+
+// causesOf lists what differs in how two tables store a column.
+func causesOf(a, b *ColumnSummary, sameWriter bool) (causes causeList) {
+	if a.IsKey() != b.IsKey() { // that explains all else
+		causes.add("stored as", a.place(), b.place())
+		return causes
 	}
 	causes.addSettings(a, b)
-	sameWriter := slices.Equal(d.A.Writers, d.B.Writers)
 	causes.addContent(a, b, sameWriter)
 	if a.Compressed != b.Compressed && len(causes) == 0 {
 		causes.addGuess(a, b, sameWriter)
 	}
 	causes.addIndexes(a, b)
-	if len(causes) > 0 {
-		change := ColumnChange{Column: a.Name, BytesA: a.Compressed, BytesB: b.Compressed, Causes: causes}
-		d.Columns = append(d.Columns, change)
-	}
+	return causes
 }
 
 func (c *ColumnSummary) place() string {

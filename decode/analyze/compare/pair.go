@@ -295,8 +295,6 @@ func (p *pair) inWords() bool {
 	return p.byBytes && width == p.b.Type.Width && (width == 4 || width == 8)
 }
 
-func (p *pair) same(a, b []byte) bool { return p.byBytes && string(a) == string(b) || p.equal(a, b) }
-
 // sameBytes compares two runs of byte arrays at once. It may miss that they are equal.
 func sameBytes(a, b *encoding.Values) bool {
 	if a.Width != b.Width || a.Gap != b.Gap {

@@ -1,11 +1,12 @@
 package compare
 
 import (
+	"fmt"
+
 	"pqfs/decode/dataset"
 	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
-	"pqfs/decode/text"
 )
 
 // Part is one of a table's files, with what its place in the table adds to it. A file by itself has only File.
@@ -55,7 +56,13 @@ func (p Part) UnstoredKeys() (keys []Key) {
 	return keys
 }
 
-func (c Key) text() string { return text.Bare(c.Type, c.Raw) }
+// WithPath puts the path of a dataset's file before an error. It leaves nil, and a lone file's error, as they are.
+func (p Part) WithPath(err error) error {
+	if err == nil || p.Path == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", p.Path, err)
+}
 
 // Coverage is what a report on a dataset leaves out, or counts though it is gone. It is zero for a file.
 type Coverage struct {

@@ -22,7 +22,7 @@ type Summary struct {
 	Keys                     Spellings        // of the key-values
 	Columns                  []*ColumnSummary // in the order in which they first appeared
 
-	byName map[string]*ColumnSummary
+	byName layout.ByName[ColumnSummary]
 	digest uint64 // of all the footers and partition keys, in order
 
 	last    lastSchema
@@ -132,15 +132,11 @@ func (s *Summary) addKeys(p Part) {
 func (c *ColumnSummary) IsKey() bool { return c.Chunks == 0 && slices.Contains(c.Physical.List, asKey) }
 
 func (s *Summary) column(name string) *ColumnSummary {
-	if c := s.byName[name]; c != nil {
-		return c
+	c, isNew := s.byName.Ensure(name)
+	if isNew {
+		c.Name = name
+		s.Columns = append(s.Columns, c)
 	}
-	if s.byName == nil {
-		s.byName = map[string]*ColumnSummary{}
-	}
-	c := &ColumnSummary{Name: name}
-	s.byName[name] = c
-	s.Columns = append(s.Columns, c)
 	return c
 }
 

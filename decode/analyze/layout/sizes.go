@@ -18,7 +18,7 @@ type Sizes struct {
 	// FromFooters is set if some file's pages were not walked. Their headers then count as their pages.
 	FromFooters bool
 
-	byName map[string]*ColumnSize
+	byName ByName[ColumnSize]
 }
 
 // ColumnSize is one column in all files.
@@ -53,15 +53,11 @@ func (s *Sizes) addFile(f *file.File) {
 }
 
 func (s *Sizes) column(name string) *ColumnSize {
-	if c := s.byName[name]; c != nil {
-		return c
+	c, isNew := s.byName.Ensure(name)
+	if isNew {
+		c.Name = name
+		s.Columns = append(s.Columns, c)
 	}
-	if s.byName == nil {
-		s.byName = map[string]*ColumnSize{}
-	}
-	c := &ColumnSize{Name: name}
-	s.byName[name] = c
-	s.Columns = append(s.Columns, c)
 	return c
 }
 
@@ -131,11 +127,19 @@ func (c *footerClaims) take(kind Kind, bytes int64) int64 {
 	return bytes
 }
 
-func (c *ColumnSize) addChunk(chunk *file.Chunk, claims *footerClaims) {
-	if !chunk.File.Trailer.Rebuilt {
-		c.Bytes[Footer] += int64(len(chunk.Raw))
-		c.StatisticsBytes += int64(min(chunk.Statistics.Size, len(chunk.Raw)))
+// footerShare returns the bytes that a chunk takes in the footer, and how many of those are its statistics.
+// A rebuilt footer is not in the file, and so takes none.
+func footerShare(chunk *file.Chunk) (metadata, statistics int64) {
+	if chunk.File.Trailer.Rebuilt {
+		return 0, 0
 	}
+	return int64(len(chunk.Raw)), int64(min(chunk.Statistics.Size, len(chunk.Raw)))
+}
+
+func (c *ColumnSize) addChunk(chunk *file.Chunk, claims *footerClaims) {
+	metadata, statistics := footerShare(chunk)
+	c.Bytes[Footer] += metadata
+	c.StatisticsBytes += statistics
 	if chunk.RawMetaData == nil {
 		c.Undescribed++
 		return

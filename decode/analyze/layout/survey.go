@@ -176,10 +176,9 @@ func (c *Column) measure(stored *file.Chunk, pages []*file.Page) Chunk {
 		c.Encodings = file.Including(c.Encodings, p.Encoding)
 	}
 	c.Add(stored)
-	if !stored.File.Trailer.Rebuilt {
-		c.Bytes[Footer] += int64(len(stored.Raw))
-		c.StatisticsBytes += int64(min(stored.Statistics.Size, len(stored.Raw)))
-	}
+	metadata, statistics := footerShare(stored)
+	c.Bytes[Footer] += metadata
+	c.StatisticsBytes += statistics
 	c.Pages += chunk.Pages
 	return chunk
 }

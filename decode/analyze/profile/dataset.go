@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pqfs/decode/analyze/compare"
+	"pqfs/decode/analyze/layout"
 	"pqfs/decode/base/cache"
 	"pqfs/decode/format/schema"
 )
@@ -19,7 +20,7 @@ const tallyCost = 6 << 20
 // has a profile for each, and the rows of a file that lacks it are nulls. A first walk reads the footers. Each
 // further one takes as many columns as the memory allows.
 func Dataset(ctx context.Context, space *cache.Space, walk Walk) ([]*Profile, error) {
-	plan := &plan{byIdentity: map[identity]*planned{}, byName: map[string]*namesakes{}}
+	plan := &plan{byIdentity: map[identity]*planned{}, storages: map[schema.Type]string{}}
 	if err := walk(plan.add); err != nil {
 		return nil, err
 	}
@@ -41,7 +42,7 @@ type plan struct {
 	columns    []*planned
 	rows       int64
 	byIdentity map[identity]*planned
-	byName     map[string]*namesakes
+	byName     layout.ByName[namesakes]
 	namer      compare.Namer
 	storages   map[schema.Type]string
 }
@@ -73,9 +74,6 @@ func (p *plan) each(f compare.Part, visit func(identity, schema.Type, origin)) {
 }
 
 func (p *plan) storage(t schema.Type) string {
-	if p.storages == nil {
-		p.storages = map[schema.Type]string{}
-	}
 	if p.storages[t] == "" {
 		p.storages[t] = compare.Storage(t)
 	}
@@ -104,10 +102,8 @@ func (p *plan) column(id identity, kind schema.Type) *planned {
 	c := &planned{identity: id, kind: kind}
 	p.byIdentity[id] = c
 	p.columns = append(p.columns, c)
-	if p.byName[id.name] == nil {
-		p.byName[id.name] = &namesakes{}
-	}
-	p.byName[id.name].columns = append(p.byName[id.name].columns, c)
+	same, _ := p.byName.Ensure(id.name)
+	same.columns = append(same.columns, c)
 	return c
 }
 

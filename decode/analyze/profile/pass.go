@@ -3,7 +3,6 @@ package profile
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	"pqfs/decode/analyze/compare"
@@ -96,7 +95,7 @@ func (b *batch) addTo(ctx context.Context, passes []*pass) error {
 	})
 	for _, f := range b.files {
 		if err == nil {
-			err = inFile(f, f.Source.Confirm(ctx))
+			err = f.WithPath(f.Source.Confirm(ctx))
 		}
 	}
 	return err
@@ -114,19 +113,11 @@ func (b *batch) tally(ctx context.Context, t *tally, origins []origin, groups []
 			c.Parse(f.File, at.group, from.column.Index)
 			f.Source.Prefetch(c.Start(), c.CompressedSize)
 			if err := t.addChunk(ctx, &c.Chunk); err != nil {
-				return inFile(f, err)
+				return f.WithPath(err)
 			}
 		}
 	}
 	return nil
-}
-
-// inFile puts the path of a dataset's file before an error, if there is one.
-func inFile(f compare.Part, err error) error {
-	if err == nil || f.Path == "" {
-		return err
-	}
-	return fmt.Errorf("%s: %w", f.Path, err)
 }
 
 func (p *pass) endBatch(isLast bool) {

@@ -14,7 +14,7 @@ import (
 // Picker chooses the files that stand for a dataset. It keeps two words for each. The zero Picker has no files.
 type Picker struct {
 	files   []candidate
-	schemas map[string]*schemaShare
+	schemas layout.ByName[schemaShare] // by their fingerprints
 	bytes   int64
 }
 
@@ -30,20 +30,10 @@ func (p *Picker) Add(f *file.File) {
 	c := candidate{bytes: f.Source.Size()}
 	p.bytes += c.bytes
 	if f.Rows() > 0 {
-		c.schema = p.schema(f.Schema.Fingerprint())
+		c.schema, _ = p.schemas.Ensure(f.Schema.Fingerprint())
 		c.schema.bytes += c.bytes
 	}
 	p.files = append(p.files, c)
-}
-
-func (p *Picker) schema(fingerprint string) *schemaShare {
-	if p.schemas == nil {
-		p.schemas = map[string]*schemaShare{}
-	}
-	if p.schemas[fingerprint] == nil {
-		p.schemas[fingerprint] = &schemaShare{}
-	}
-	return p.schemas[fingerprint]
 }
 
 // Pick returns the numbers of some files, or none if no file has rows. They have the schema that takes the most

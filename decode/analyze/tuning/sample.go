@@ -3,7 +3,6 @@ package tuning
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -68,11 +67,8 @@ func (s *sampler) sample(ctx context.Context, c *schema.Column, cut shape) (*sam
 	for _, f := range s.files {
 		from := &fileSampler{file: f.File, column: f.Schema.Columns[c.Index]}
 		bytes, err := from.addTo(ctx, result, cut, max(stretches/len(s.files), 1))
-		if err != nil && f.Path != "" {
-			err = fmt.Errorf("%s: %w", f.Path, err)
-		}
 		if err != nil {
-			return nil, err
+			return nil, f.WithPath(err)
 		}
 		sampledBytes += bytes
 	}
