@@ -75,7 +75,8 @@ func leavesOf(s *schema.Schema) []leaf {
 	return leaves
 }
 
-// leafList collects leaves. It reads lists and maps by the same rules as package record.
+// leafList collects leaves. It reads lists and maps by the same rules as package record. Column.StandardPath
+// is no substitute: it gives a map another path than a list of keys and values, and may give two columns one.
 type leafList []leaf
 
 func (l *leafList) members(group *schema.Node, at *step, separator string) {

@@ -9,13 +9,14 @@ import (
 // Namer names the columns of a table's files as every writer would. A file mostly has the schema of the one
 // before it, so the last answer is kept. The zero Namer is ready, and is for one goroutine.
 type Namer struct {
-	last  lastSchema
+	last  *schema.Schema
 	names []string
 }
 
 // Names returns a name for each column. The caller must not change them.
 func (n *Namer) Names(s *schema.Schema) []string {
-	if n.last.replace(s) {
+	if !sameSchema(n.last, s) {
+		n.last = s
 		n.names = make([]string, len(s.Columns))
 		for i, l := range leavesOf(s) {
 			n.names[i] = l.name
@@ -32,16 +33,9 @@ func Storage(t schema.Type) string {
 	return typeName(t)
 }
 
-// lastSchema spares working out again what depends only on a schema.
-type lastSchema struct{ schema *schema.Schema }
-
-// replace reports whether a schema differs from the one that it was given before.
-func (l *lastSchema) replace(s *schema.Schema) bool {
-	if l.schema != nil && slices.EqualFunc(l.schema.Root.Children, s.Root.Children, sameNode) {
-		return false
-	}
-	l.schema = s
-	return true
+// sameSchema reports whether what was worked out for the last schema, which may be nil, holds for the next.
+func sameSchema(last, next *schema.Schema) bool {
+	return last != nil && slices.EqualFunc(last.Root.Children, next.Root.Children, sameNode)
 }
 
 func sameNode(a, b *schema.Node) bool {

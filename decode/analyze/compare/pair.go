@@ -359,7 +359,9 @@ func (c *comparer) compareEntries(blockA, blockB *column.Batch) {
 	a := place{Batch: blockA}
 	b := place{Batch: blockB}
 	for a.entry < a.Len && b.entry < b.Len {
-		switch startsA, startsB := a.startsRow(), b.startsRow(); {
+		startsA := a.startsRow()
+		startsB := b.startsRow()
+		switch {
 		case startsA && !startsB:
 			c.marks.add(c.row)
 			b.advance()

@@ -5,6 +5,8 @@ import (
 	"hash/maphash"
 	"slices"
 	"strings"
+
+	"pqfs/decode/format/schema"
 )
 
 // Schemas groups a table's files by the names and types of their columns. The columns' order, and whether they
@@ -22,7 +24,7 @@ type Schemas struct {
 	columns    map[string]*SchemaColumn
 	everywhere []*SchemaColumn // those that no file has lacked so far
 
-	last     lastSchema
+	last     *schema.Schema
 	lastKeys []Key
 	current  shape
 }
@@ -82,9 +84,9 @@ type shape struct {
 // Add counts a file.
 func (s *Schemas) Add(p Part) {
 	sameKey := func(a, b Key) bool { return a.Name == b.Name && a.Type == b.Type }
-	isNew := s.last.replace(p.Schema)
-	if isNew || !slices.EqualFunc(s.lastKeys, p.Keys, sameKey) {
+	if !sameSchema(s.last, p.Schema) || !slices.EqualFunc(s.lastKeys, p.Keys, sameKey) {
 		s.current = s.shapeOf(p)
+		s.last = p.Schema
 		s.lastKeys = p.Keys
 	}
 	s.All.add(p)

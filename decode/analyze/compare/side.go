@@ -3,6 +3,8 @@ package compare
 import (
 	"context"
 	"slices"
+
+	"pqfs/decode/format/schema"
 )
 
 // Table is one side of a comparison of records.
@@ -72,7 +74,7 @@ type side struct {
 	done       []Part // earlier files, which windows may still refer to
 	doneWeight int64
 
-	last            lastSchema
+	last            *schema.Schema
 	stored          []leaf          // of that schema
 	columns, fields map[string]bool // of all files, once that has been asked
 }
@@ -114,7 +116,8 @@ func (s *side) take(rows int64) (taken stretch) {
 
 // leavesOf returns a file's columns as a reader of the table has them: a key hides a column of its name.
 func (s *side) leavesOf(p Part) []leaf {
-	if s.last.replace(p.Schema) {
+	if !sameSchema(s.last, p.Schema) {
+		s.last = p.Schema
 		s.stored = slices.DeleteFunc(recordLeaves(p.Schema), func(l leaf) bool { return s.hasDropped(l.field().Name) })
 	}
 	var leaves []leaf

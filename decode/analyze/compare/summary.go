@@ -25,7 +25,7 @@ type Summary struct {
 	byName layout.ByName[ColumnSummary]
 	digest uint64 // of all the footers and partition keys, in order
 
-	last    lastSchema
+	last    *schema.Schema
 	current []*ColumnSummary // for each column of that schema
 }
 
@@ -93,9 +93,10 @@ func (s *Summary) Add(p Part) error {
 
 // columnsOf returns the summary of each column, which then has its type.
 func (s *Summary) columnsOf(stored *schema.Schema) []*ColumnSummary {
-	if !s.last.replace(stored) {
+	if sameSchema(s.last, stored) {
 		return s.current
 	}
+	s.last = stored
 	s.current = make([]*ColumnSummary, len(stored.Columns))
 	for i, l := range leavesOf(stored) {
 		c := s.column(l.name)

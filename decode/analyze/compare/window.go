@@ -57,8 +57,11 @@ func (w *window) continues(before *window) bool {
 
 // naming gives a side's error the path of that side's file.
 func (w *window) naming(err error) error {
-	if inSide, ok := errors.AsType[*SideError](err); ok {
-		inSide.Path = [...]string{SideA: w.a.Path, SideB: w.b.Path}[inSide.Side]
+	if failed, ok := errors.AsType[*SideError](err); ok {
+		failed.Path = w.a.Path
+		if failed.Side == SideB {
+			failed.Path = w.b.Path
+		}
 	}
 	return err
 }
