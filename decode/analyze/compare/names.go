@@ -25,14 +25,6 @@ func (n *Namer) Names(s *schema.Schema) []string {
 	return n.names
 }
 
-// Storage tells apart the types whose values have other bytes or another meaning.
-func Storage(t schema.Type) string {
-	if form := physicalForm(t); form != "" {
-		return typeName(t) + " as " + form
-	}
-	return typeName(t)
-}
-
 // sameSchema reports whether what was worked out for the last schema, which may be nil, holds for the next.
 func sameSchema(last, next *schema.Schema) bool {
 	return last != nil && slices.EqualFunc(last.Root.Children, next.Root.Children, sameNode)
