@@ -50,12 +50,24 @@ type trials struct {
 	err error
 }
 
-func (t *trials) try(f form, e meta.Encoding, c Compression, rough bool) float64 {
-	size, err := t.size(trial{form: f, encoding: e, compression: c, rough: rough})
+// try measures all the sample's pages.
+func (t *trials) try(f form, e meta.Encoding, c Compression) float64 {
+	return t.run(trial{form: f, encoding: e, compression: c})
+}
+
+// tryRoughly measures one page of each stretch.
+func (t *trials) tryRoughly(f form, e meta.Encoding, c Compression) float64 {
+	return t.run(trial{form: f, encoding: e, compression: c, rough: true})
+}
+
+func (t *trials) run(one trial) float64 {
+	size, err := t.size(one)
 	t.err = cmp.Or(t.err, err)
 	return size
 }
 
+// measureColumn takes two samples: one in the pages of pyarrow and Spark, and one in the whole chunks of
+// DuckDB and Polars.
 func measureColumn(ctx context.Context, s *sampler, c *layout.Column, groupRows int64) (measurement, error) {
 	m := measurement{Column: c}
 	paged := shape{groupRows: groupRows, pageRows: pageRows, pageBytes: pageBytes, pagesInAStretch: 3}
@@ -74,7 +86,8 @@ func measureColumn(ctx context.Context, s *sampler, c *layout.Column, groupRows 
 	}
 
 	whole := shape{groupRows: smallGroupRows, pageRows: smallGroupRows, pageBytes: 2 * pageBytes, pagesInAStretch: 1}
-	if t.sample, err = s.sample(ctx, c.Column, whole); err != nil {
+	t.sample, err = s.sample(ctx, c.Column, whole)
+	if err != nil {
 		return m, err
 	}
 	m.duckDB = t.forDuckDB(s.typical.Rows())
@@ -121,7 +134,7 @@ func (t *trials) choose(f form, current meta.Encoding) choices {
 // best tries every encoding on a few pages, and those that come close on all.
 func (t *trials) best(f form, encodings []meta.Encoding, current meta.Encoding) choice {
 	const closeEnough = 1.25
-	rough := func(e meta.Encoding) float64 { return t.try(f, e, fastZstd, true) }
+	rough := func(e meta.Encoding) float64 { return t.tryRoughly(f, e, fastZstd) }
 	least := tooLarge
 	for _, e := range encodings {
 		least = min(least, rough(e))
@@ -132,16 +145,16 @@ func (t *trials) best(f form, encodings []meta.Encoding, current meta.Encoding) 
 		if rough(e) > closeEnough*least {
 			continue
 		}
-		if score := t.try(f, e, fastZstd, false) * handicap(e, current); score < bestScore {
+		if score := t.try(f, e, fastZstd) * handicap(e, current); score < bestScore {
 			best.encoding = e
 			bestScore = score
 		}
 	}
 	// The other compressions are tried on the few pages, and scaled as zstd's size is.
-	size := t.try(f, best.encoding, fastZstd, false)
+	size := t.try(f, best.encoding, fastZstd)
 	best.sizes = map[Compression]float64{fastZstd: size}
 	for _, c := range append([]Compression{strongZstd}, otherCodecs...) {
-		best.sizes[c] = size * t.try(f, best.encoding, c, true) / max(rough(best.encoding), 1)
+		best.sizes[c] = size * t.tryRoughly(f, best.encoding, c) / max(rough(best.encoding), 1)
 	}
 	return best
 }

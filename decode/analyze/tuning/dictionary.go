@@ -88,15 +88,18 @@ func (d *dictionary) addEntry(hash uint64, raw []byte) {
 
 // isOfUse is false for one that is too large, or whose first values have hardly repeated at all.
 func (d *dictionary) isOfUse() bool {
-	const enoughToTell = 100_000
-	hardlyRepeats := d.values > enoughToTell && float64(d.entries) > 0.98*float64(d.values)
+	const enoughToTell, nearlyAll = 100_000, 0.98
+	hardlyRepeats := d.values > enoughToTell && float64(d.entries) > nearlyAll*float64(d.values)
 	return !hardlyRepeats && d.entries <= mostEntries && d.bytes <= largestDictionary
 }
+
+// lengthBytes is what PLAIN puts before each byte array.
+const lengthBytes = 4
 
 // plainSize is what a writer holds against its limit.
 func (d *dictionary) plainSize() int {
 	if d.first.Width == schema.Variable {
-		return d.bytes + 4*d.entries
+		return d.bytes + lengthBytes*d.entries
 	}
 	return d.bytes
 }

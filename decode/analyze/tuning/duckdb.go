@@ -27,11 +27,11 @@ func (t *trials) forDuckDB(rows int64) duckDBSizes {
 		s.distinct = math.MaxInt
 	}
 	if s.distinct != math.MaxInt {
-		s.dictionary = t.try(f, meta.RLEDictionary, usualZstd, false) + t.bloomFilters()
+		s.dictionary = t.try(f, meta.RLEDictionary, usualZstd) + t.bloomFilters()
 	}
 	if s.distinct > duckDBEntries(rows) {
-		s.plain = t.try(f, meta.Plain, usualZstd, false)
-		s.newer = t.try(f, duckDBEncoding(f), usualZstd, false)
+		s.plain = t.try(f, meta.Plain, usualZstd)
+		s.newer = t.try(f, duckDBEncoding(f), usualZstd)
 	}
 	return s
 }
@@ -86,10 +86,10 @@ func (r *rewrite) forDuckDB() Forecast {
 	for _, newer := range []bool{false, true} {
 		for _, limit := range []int{usual, smallGroupRows} {
 			size := r.total(f, func(m *measurement) float64 { return m.duckDB.with(newer, limit) })
-			if best.Options != nil && float64(size) > 0.99*float64(best.Bytes) {
+			if best.Options != nil && float64(size) > worthAnOption*float64(best.Bytes) {
 				continue
 			}
-			best = Forecast{setting.Options{{Name: "COMPRESSION", Value: "zstd"}}, size}
+			best = Forecast{Options: setting.Options{{Name: "COMPRESSION", Value: "zstd"}}, Bytes: size}
 			if newer {
 				best.Options = best.Options.With("PARQUET_VERSION", "V2")
 			}

@@ -142,20 +142,23 @@ func encodeIndices(indices []int32) ([]byte, error) {
 }
 
 // encodeLevels returns a page's two kinds of level as they precede its values.
-func encodeLevels(c *schema.Column, p *page) (out []byte, err error) {
-	for _, kind := range []struct {
-		levels  []uint8
-		highest uint8
-	}{{p.repetition, c.MaxRepetition}, {p.definition, c.MaxDefinition}} {
-		if len(kind.levels) == 0 {
-			continue
-		}
-		encoded, err := (&rle.Encoding{BitWidth: bits.Len8(kind.highest)}).EncodeLevels(nil, kind.levels)
-		if err != nil {
-			return nil, err
-		}
-		out = binary.LittleEndian.AppendUint32(out, uint32(len(encoded)))
-		out = append(out, encoded...)
+func encodeLevels(c *schema.Column, p *page) ([]byte, error) {
+	out, err := appendLevels(nil, p.repetition, c.MaxRepetition)
+	if err != nil {
+		return nil, err
 	}
-	return out, nil
+	return appendLevels(out, p.definition, c.MaxDefinition)
+}
+
+func appendLevels(out []byte, levels []uint8, highest uint8) ([]byte, error) {
+	if len(levels) == 0 {
+		return out, nil
+	}
+	encoder := rle.Encoding{BitWidth: bits.Len8(highest)}
+	encoded, err := encoder.EncodeLevels(nil, levels)
+	if err != nil {
+		return nil, err
+	}
+	out = binary.LittleEndian.AppendUint32(out, uint32(len(encoded)))
+	return append(out, encoded...), nil
 }

@@ -87,7 +87,10 @@ func (d *dictionary) size(kind schema.Type, t trial) (float64, error) {
 		return 0, err
 	}
 	size, err := t.compression.sizeOf(plain)
-	return float64(size) * float64(d.bytes+d.entries) / float64(max(len(d.first.Data)+d.first.Len, 1)), err
+	// Only the first entries were kept. Each counts a byte more, so that empty ones have a share too.
+	whole := float64(d.bytes + d.entries)
+	kept := float64(max(len(d.first.Data)+d.first.Len, 1))
+	return float64(size) * whole / kept, err
 }
 
 // mostDistinct returns the most entries that a row group's dictionary would have, and their size.

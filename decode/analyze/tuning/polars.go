@@ -19,9 +19,9 @@ func (t *trials) forPolars() float64 {
 		return s.dictionary == nil || 4*int64(s.dictionary.entries) > 3*s.rows
 	})
 	if repeats && t.column.IsTopLevel() && (withDictionary.Has(kind) || kind.Physical == meta.Int96) {
-		return t.try(f, meta.RLEDictionary, usualZstd, false)
+		return t.try(f, meta.RLEDictionary, usualZstd)
 	}
-	return t.try(f, meta.Plain, usualZstd, false)
+	return t.try(f, meta.Plain, usualZstd)
 }
 
 func (r *rewrite) forPolars() Forecast {

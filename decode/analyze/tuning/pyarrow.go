@@ -62,18 +62,7 @@ func (r *rewrite) forPyarrow(t *Tuning) {
 	plan.compression = plan.chooseCompression(t.Bytes)
 	t.Pyarrow.Bytes = plan.size()
 	for i := range r.columns {
-		m := &r.columns[i]
-		c := plan.choice(m)
-		pages := plan.bodies(m) + plan.framing().pages(m, r.File.Rows())
-		t.Columns = append(t.Columns, Column{
-			Label:     m.Label(),
-			Bytes:     m.Compressed,
-			Predicted: int64(pages),
-			Today:     Storage{Physical: m.Type.Physical, Encodings: m.Encodings, Codecs: m.Codecs},
-			Physical:  c.physical,
-			Encoding:  c.encoding,
-			Portable:  plan.choices(m).portable.encoding,
-		})
+		t.Columns = append(t.Columns, plan.column(&r.columns[i]))
 	}
 	for _, c := range append([]Compression{fastZstd, strongZstd}, otherCodecs...) {
 		if c != plan.compression {
@@ -90,11 +79,27 @@ func (r *rewrite) forPyarrow(t *Tuning) {
 	t.Pyarrow.Options = plan.options()
 }
 
+// column is the advice on one column.
+func (p pyarrowPlan) column(m *measurement) Column {
+	c := p.choice(m)
+	return Column{
+		Label:     m.Label(),
+		Bytes:     m.Compressed,
+		Predicted: int64(p.bodies(m) + p.headers(m)),
+		Today:     Storage{Physical: m.Type.Physical, Encodings: m.Encodings, Codecs: m.Codecs},
+		Physical:  c.physical,
+		Encoding:  c.encoding,
+		Portable:  p.choices(m).portable.encoding,
+	}
+}
+
 func (p pyarrowPlan) with(c Compression) pyarrowPlan {
 	p.compression = c
 	return p
 }
 
+// chooseCompression takes zstd's first level, with three exceptions: the higher level saves enough, the
+// file can stay as it is at little cost, or the first level would make it larger than it is today.
 func (p pyarrowPlan) chooseCompression(today int64) Compression {
 	saves := func(better, worse Compression) bool {
 		return float64(p.with(better).size()) < (1-worthSlowerWriting)*float64(p.with(worse).size())
@@ -145,6 +150,9 @@ func (p pyarrowPlan) framing() framing {
 	}
 }
 
+// headers returns the bytes of a column's page headers and page index.
+func (p pyarrowPlan) headers(m *measurement) float64 { return p.framing().pages(m, p.File.Rows()) }
+
 // keeps reports whether a column would be written as it is, so that its size is known.
 func (p pyarrowPlan) keeps(m *measurement) bool {
 	c := p.choice(m)
@@ -153,9 +161,10 @@ func (p pyarrowPlan) keeps(m *measurement) bool {
 		slices.Equal(m.Codecs, []meta.Codec{p.compression.Codec})
 	// A column of a few bytes cannot be measured so closely, nor does it matter.
 	slack := sameSize*float64(m.Compressed) + float64(p.File.Source.Size())/1000/float64(len(p.columns))
-	measured := c.sizes[p.compression] + p.framing().pages(m, p.File.Rows())
+	headers := p.headers(m)
+	measured := c.sizes[p.compression] + headers
 	return p.File.Writer().Family == file.ArrowCpp && sameGroups && sameChoice &&
-		math.Abs(measured-float64(m.Compressed)) <= slack+p.framing().pages(m, p.File.Rows())
+		math.Abs(measured-float64(m.Compressed)) <= slack+headers
 }
 
 func (p pyarrowPlan) keepsAll() bool {
@@ -169,18 +178,17 @@ func (p pyarrowPlan) keepsAll() bool {
 
 func (p pyarrowPlan) bodies(m *measurement) float64 {
 	if p.keeps(m) {
-		return float64(m.Compressed) - p.framing().pages(m, p.File.Rows())
+		return float64(m.Compressed) - p.headers(m)
 	}
 	return p.choice(m).sizes[p.compression]
 }
 
 // size counts what pyarrow carries over too: the key-values, which it stores twice.
 func (p pyarrowPlan) size() int64 {
-	const copies = 2.3
 	size := p.total(p.framing(), p.bodies)
 	for _, entry := range p.File.KeyValues {
 		if string(entry.Key) != "ARROW:schema" {
-			size += int64(copies * float64(len(entry.Key)+len(entry.Value)))
+			size += int64(footerCopies * float64(len(entry.Key)+len(entry.Value)))
 		}
 	}
 	return size

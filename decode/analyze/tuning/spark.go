@@ -26,7 +26,7 @@ func (t *trials) forSpark() sparkSizes {
 		if size, known := t.sizes[all]; known {
 			return size
 		}
-		return t.try(f, e, fastZstd, true)
+		return t.tryRoughly(f, e, fastZstd)
 	}
 	s := sparkSizes{dictionary: size(meta.RLEDictionary), plain: size(meta.Plain), newer: size(sparkEncoding(f))}
 	if !t.firstPagesRepeat() {
@@ -45,7 +45,7 @@ func (s *sample) firstPagesRepeat() bool {
 	indices := p.values.Len * bits.Len(uint(d.entries)) / 8
 	lengths := 0
 	if p.values.Width == schema.Variable {
-		lengths = 4 * p.values.Len
+		lengths = lengthBytes * p.values.Len
 	}
 	return d.plainSize()+indices < len(p.values.Data)+lengths
 }
@@ -69,7 +69,7 @@ func (s sparkSizes) withoutDictionary(newer bool) float64 {
 func (r *rewrite) forSpark() Forecast {
 	older := r.sparkVersion(false)
 	newer := r.sparkVersion(true)
-	if float64(newer.Bytes) < 0.99*float64(older.Bytes) {
+	if float64(newer.Bytes) < worthAnOption*float64(older.Bytes) {
 		return newer
 	}
 	return older

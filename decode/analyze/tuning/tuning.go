@@ -78,6 +78,8 @@ const (
 	columnCost = 96 << 20
 	// mostWorkers bounds the codecs' own memory.
 	mostWorkers = 8
+	// worthAnOption is the share that a further option for DuckDB or Spark must bring the size down to.
+	worthAnOption = 0.99
 )
 
 // Tune measures a file.
@@ -131,10 +133,11 @@ func groupRows(s *layout.Survey) int64 {
 // framing is the bytes that a writer puts round a column's pages, as read off files of that writer.
 type framing struct {
 	groupRows, pageRows int64
-	page, chunk, field  float64 // without bounds and names
-	pageBounds          float64 // how many bounds it stores for each page
-	chunkBounds         float64
-	longestBound        float64
+
+	// The bytes for each page, each chunk and each field of the schema, without bounds and names.
+	page, chunk, field float64
+	// How many bounds it stores for each page and for each chunk, and the most bytes of one.
+	pageBounds, chunkBounds, longestBound float64
 }
 
 // pages returns the bytes of a column's page headers and page index.
@@ -147,12 +150,15 @@ func (f framing) groups(rows int64) float64 { return math.Ceil(float64(rows) / f
 
 func (f framing) bound(m *measurement) float64 { return min(m.valueSize, f.longestBound) }
 
+// footerCopies is how often a footer has a name or a key-value: once as it is, and again in base64 in the
+// writer's own schema.
+const footerCopies = 2.3
+
 // footer returns a column's share of the footer.
 func (f framing) footer(m *measurement, rows int64) float64 {
-	const nameCopies = 2.3 // in the schema, and in base64 in the writer's own schema
 	name := float64(len(m.DottedPath()))
 	depth := float64(len(m.Path()))
-	return f.groups(rows)*(f.chunk+name+f.chunkBounds*f.bound(m)) + f.field*depth + nameCopies*name
+	return f.groups(rows)*(f.chunk+name+f.chunkBounds*f.bound(m)) + f.field*depth + footerCopies*name
 }
 
 // total returns the size of a file whose columns' pages have these bodies.
