@@ -60,7 +60,7 @@ func (c *Census) Find() (found []Finding) {
 
 func smallFiles(c *Census) []Finding {
 	all := c.Schemas.All
-	if c.small < 10 || 2*c.small < all.Files {
+	if !areMany(c.small, all.Files) {
 		return nil
 	}
 	advice := "Merge the files of each folder, into files of 128 MiB or more where there is that much."

@@ -116,6 +116,7 @@ func (f Finding) Rank() Rank { return Rank{Severity: f.Severity, Bytes: f.Bytes}
 
 // Compare puts the worse first: a warning before a note, and then more bytes before fewer.
 func (r Rank) Compare(other Rank) int {
+	// "warning" comes after "note" in the alphabet.
 	return cmp.Or(cmp.Compare(other.Severity, r.Severity), cmp.Compare(other.Bytes, r.Bytes))
 }
 

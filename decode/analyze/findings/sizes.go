@@ -33,13 +33,16 @@ func someGroups(s *layout.Survey, is func(*meta.RowGroup) bool) *Finding {
 	return f
 }
 
+// areMany reports whether small row groups or files are a writer's habit, and not just its last few.
+func areMany(small, all int) bool { return small >= 10 && 2*small >= all }
+
 func tinyRowGroups(s *layout.Survey) *Finding {
 	f := someGroups(s, func(g *meta.RowGroup) bool {
 		return g.NumRows < tinyGroupRows && g.TotalByteSize < tinyGroupBytes
 	})
 	tiny := len(f.RowGroups)
 	all := len(s.File.RowGroups)
-	if tiny < 10 || 2*tiny < all {
+	if !areMany(tiny, all) {
 		return nil
 	}
 	f.Evidence = fmt.Sprintf("%s have under 10,000 rows; the mean is %s",
@@ -112,10 +115,16 @@ func smallerRowGroups(o occasion) advice {
 	return usualRowGroups(o).advice("Write smaller row groups.")
 }
 
+// standsOut reports whether bytes that hold no data are many by any measure, or else more than least and
+// than a tenth of their file.
+func standsOut(bytes, least, total int64) bool {
+	return bytes > 16<<20 || bytes > least && 10*bytes > total
+}
+
 func fatFooter(s *layout.Survey) *Finding {
 	footer := s.Bytes[layout.Footer]
 	total := s.File.Source.Size()
-	if footer <= 16<<20 && (footer <= 64<<10 || 10*footer <= total) {
+	if !standsOut(footer, 64<<10, total) {
 		return nil
 	}
 	chunks := int64(len(s.File.RowGroups)) * int64(len(s.Columns))
@@ -140,7 +149,7 @@ func unclaimedBytes(s *layout.Survey) *Finding {
 	unclaimed := s.Bytes[layout.Unclaimed]
 	total := s.File.Source.Size()
 	isIncomplete := slices.ContainsFunc(s.Columns, func(c layout.Column) bool { return !c.Complete() })
-	if s.File.Trailer.Rebuilt || isIncomplete || unclaimed <= 16<<20 && (unclaimed <= 4<<10 || 10*unclaimed <= total) {
+	if s.File.Trailer.Rebuilt || isIncomplete || !standsOut(unclaimed, 4<<10, total) {
 		return nil
 	}
 	evidence := fmt.Sprintf("%s, %.0f%% of the file, belong to no page, index or footer",

@@ -150,7 +150,7 @@ func longerBounds(occasion) advice {
 }
 
 func oversizedStatistics(c subject) *Finding {
-	const otherFields = 64
+	const otherFields = 64 // room for all that statistics hold besides the bounds
 	groups := c.Groups(func(c *layout.Chunk) bool { return c.Statistics.Size > 1<<10+otherFields })
 	return c.about(groups, Warning, "over 1 KiB of statistics in %s; they take %s of the footer",
 		c.share(groups), size(c.StatisticsBytes)).costing(c.StatisticsBytes)
