@@ -5,6 +5,7 @@ import (
 
 	"pqfs/decode/file"
 	"pqfs/decode/format/meta"
+	"pqfs/decode/format/schema"
 	"pqfs/decode/query/trust"
 	"pqfs/decode/value"
 )
@@ -69,10 +70,11 @@ func (s sight) valueMatches(t *Test, c trust.Claims) bool {
 // nans has a NaN of each width.
 var nans = map[int][]byte{2: {0, 0x7E}, 4: {0, 0, 0xC0, 0x7F}, 8: {0, 0, 0, 0, 0, 0, 0xF8, 0x7F}}
 
-func matchesNaN(t *Test) bool {
-	return t.Column.Type.IsFloat() && t.True.Has(nans[t.Column.Type.Width])
+// hasNaN reports whether some values of a column include NaN.
+func hasNaN(values Set, c *schema.Column) bool {
+	return c.Type.IsFloat() && values.Has(nans[c.Type.Width])
 }
 
 func (s sight) nanMatches(t *Test, c trust.Claims) bool {
-	return mayHaveValue(t, c) && !s.ignoresNaN && !c.NoNaN && matchesNaN(t)
+	return mayHaveValue(t, c) && !s.ignoresNaN && !c.NoNaN && hasNaN(t.True, t.Column)
 }

@@ -11,6 +11,7 @@ import (
 	"pqfs/decode/value"
 )
 
+// duckDBSight uses the chunks' statistics, and bloom filters for one value. It reads no page index.
 func duckDBSight(t *Test, _ *file.Chunk, _ bool) sight {
 	const (
 		bounded = schema.Integers | schema.Floats | schema.Halves | schema.Decimals | schema.Temporal | byteTypes
@@ -27,7 +28,8 @@ func duckDBSight(t *Test, _ *file.Chunk, _ bool) sight {
 		return s
 	}
 	s.kinds = trust.ChunkAllNull
-	if bounded.Has(kind) && (t.Operator != NotEqual || !byteTypes.Has(kind)) {
+	isUnequalBytes := t.Operator == NotEqual && byteTypes.Has(kind)
+	if bounded.Has(kind) && !isUnequalBytes {
 		s.kinds |= trust.ChunkBounds
 	}
 	if (isList || t.IsAlternative) && byteTypes.Has(kind) {

@@ -9,27 +9,30 @@ import (
 	"pqfs/decode/query/trust"
 )
 
+// sparkSight uses statistics, the page index and bloom filters, for the types whose filters Spark hands down.
 func sparkSight(t *Test, c *file.Chunk, _ bool) sight {
 	const (
 		filtered = schema.Booleans | schema.SignedIntegers | schema.Floats | schema.Decimals | schema.Dates |
 			schema.Strings | schema.Binary
-		longestList = 10
+		allNull     = trust.ChunkAllNull | trust.PageAllNull
+		longestList = 10 // of a longer one, it goes only by the ends
 	)
 	kind := t.Column.Type
-	if !filtered.Has(kind) && (kind.Kind != meta.Timestamp || !kind.UTC) {
+	isInstant := kind.Kind == meta.Timestamp && kind.UTC
+	if !filtered.Has(kind) && !isInstant {
 		return sight{}
 	}
 	s := sight{kinds: trust.Statistics | trust.PageIndex, ignoresNaN: true}
 	// To parquet-java, a null differs from every value. Spark asks for false as "not true".
 	asksForFalse := schema.Booleans.Has(kind) && t.True.Has([]byte{0}) && !t.True.Has([]byte{1})
 	if !hasNoNulls(c) && (isOneOf(t, NotEqual, NotIn) || asksForFalse) {
-		s.kinds = trust.ChunkAllNull | trust.PageAllNull
+		s.kinds = allNull
 		if t.Operator == NotIn || t.IsAlternative || t.InNegatedGroup {
 			s.kinds = 0
 		}
 	}
 	if schema.Booleans.Has(kind) && !isOneOf(t, Equal, NotEqual, In, IsNull, IsNotNull) {
-		s.kinds &= trust.ChunkAllNull | trust.PageAllNull
+		s.kinds &= allNull
 	}
 	if t.Operator == In && listLength(t) > longestList {
 		s.meets = hullMeets

@@ -29,7 +29,7 @@ type Reader struct {
 
 // readers is what each reader skips by. scripts/prove_readers.py overwrites the bytes that a reader
 // is said to skip, and runs it. Where a reader's ways depend on how a filter is spelt, it is said
-// to skip nothing.
+// to skip nothing. Each one's sight is in a file named for it.
 var readers = []*Reader{
 	{
 		Key:           "duckdb",
@@ -65,6 +65,7 @@ func isUnprovedPattern(t *Test) bool {
 	return !isPrefix || !isPlain
 }
 
+// listLength is the number of distinct values that in or not in lists.
 func listLength(t *Test) int {
 	if t.Operator == NotIn {
 		return len(t.False.Ranges())
@@ -72,6 +73,7 @@ func listLength(t *Test) int {
 	return len(t.True.Ranges())
 }
 
+// isConstant reports whether a chunk's two bounds are one value.
 func isConstant(c *file.Chunk) bool {
 	low, high := c.Statistics.Stored()
 	return low != nil && bytes.Equal(low, high)

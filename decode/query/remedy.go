@@ -50,7 +50,7 @@ func findRemedy(ctx context.Context, f *file.File, e Expr) (Remedy, error) {
 		if err != nil {
 			return Remedy{}, err
 		}
-		r.OpenToNaN = t.Column.Type.IsFloat() && values.Has(nans[t.Column.Type.Width])
+		r.OpenToNaN = hasNaN(values, t.Column)
 		if best.Column == nil || r.Share < best.Share {
 			best = r
 		}
