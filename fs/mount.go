@@ -46,7 +46,7 @@ func Start(point string, tree Tree, options Options) (*Mount, error) {
 		Name:                     "pqfs",
 		FsName:                   sourcePrefix + options.Source,
 		AllowOther:               options.AllowOther,
-		Options:                  []string{"ro"},
+		Options:                  []string{"ro", "noexec"}, // or access(2) would call every file executable
 		DirectMount:              true,
 		DirectMountFlags:         directMountFlags,
 		MaxBackground:            64,

@@ -14,7 +14,7 @@ import (
 const (
 	device           = "/dev/fuse"
 	installFUSE      = "install the fuse3 package, and give a container --device /dev/fuse --cap-add SYS_ADMIN"
-	directMountFlags = unix.MS_RDONLY | unix.MS_NOSUID | unix.MS_NODEV
+	directMountFlags = unix.MS_RDONLY | unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
 	noOpenDirSupport = fuse.CAP_NO_OPENDIR_SUPPORT
 	sourcePrefix     = ""
 )

@@ -24,6 +24,14 @@ func TestToolsSeeAFailingFileAndItsError(t *testing.T) {
 	}
 }
 
+// vim's file browser marks a file that passes this test as a program.
+func TestOnlyFoldersPassForExecutable(t *testing.T) {
+	point := mountTree(t, treeOf(unchanging(folder("f", textFile("a")))))
+	if got := inside(point, "for name in f .; do test -x $name && echo $name; done"); got != "." {
+		t.Error(got)
+	}
+}
+
 func TestAPanicFailsOnlyItsOwnRequest(t *testing.T) {
 	panicking := &vfs.Open{
 		Dir:   folder("f", textFile("a")),
