@@ -208,6 +208,16 @@ func TestADroppedColumnIsInNoRowBesidePlainFiles(t *testing.T) {
 	openFolder(t, files).wants("rows/all.csv", "id\n1\n3\n")
 }
 
+func TestADroppedColumnIsNoDifferenceBesidePlainFiles(t *testing.T) {
+	files := withDroppedColumn()
+	files["z.parquet"] = tabletest.IDs(3)
+	sources := []string{WriteFolder(t, files), Write(t, []byte(tabletest.IDs(1, 3)))}
+	tree := Must(New(t.Context(), sources, Options{CacheSize: 1 << 20}))
+	if diff := Must(tree.DiffRecords(t.Context(), func(int64) {})); !diff.Same() {
+		t.Errorf("got %+v", diff)
+	}
+}
+
 func TestADroppedColumnIsInNoRecordOfASearch(t *testing.T) {
 	v := openFolder(t, withDroppedColumn())
 	records := func(value string) string {

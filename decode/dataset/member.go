@@ -50,9 +50,8 @@ func (m Member) Object(ctx context.Context) (source.Object, error) {
 
 // RecordFields returns the top-level fields of the member's schema, without those that its table has dropped.
 func (m Member) RecordFields(s *schema.Schema) []record.Field {
-	stored := record.Fields(s)
-	if !m.isLive {
-		return stored
-	}
-	return slices.DeleteFunc(stored, func(f record.Field) bool { return !slices.Contains(m.fields, f.Name) })
+	return slices.DeleteFunc(record.Fields(s), func(f record.Field) bool { return m.HasDropped(f.Name) })
 }
+
+// HasDropped reports whether a top-level field of the member's file is no longer one of its table's.
+func (m Member) HasDropped(field string) bool { return m.isLive && !slices.Contains(m.fields, field) }

@@ -187,7 +187,7 @@ func (f *Finder) tableAtUnlisted(ctx context.Context, root source.Location) (*ta
 func mayHideTable(root source.Location, logFolder string, err error) bool {
 	switch {
 	case source.IsRemote(root): // credentials for one prefix are refused above it, whatever is there
-		return false
+		return source.IsOutage(err)
 	case source.IsNotFound(err) || !fault.Passing(err): // nothing has the name, or no folder does
 		return false
 	case logFolder == iceberg.MetadataFolder: // the name is too common to prove anything

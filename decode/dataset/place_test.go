@@ -4,6 +4,8 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,9 +14,12 @@ import (
 	"testing"
 	"time"
 
+	"pqfs/decode/base/cache"
 	"pqfs/decode/dataset"
 	. "pqfs/decode/dataset/tabletest"
 	. "pqfs/decode/pqtest"
+	"pqfs/decode/source"
+	"pqfs/decode/source/storetest"
 )
 
 func inFolder(folder string, files, into Files) Files {
@@ -105,6 +110,29 @@ func TestAPartitionWhoseLogCannotBeListedIsNoPlainFolder(t *testing.T) {
 	picked := Must(finder.Find(t.Context(), placeOf(folder+"/k=1/*.parquet")))
 	if !errors.Is(picked.NoRows, syscall.ELOOP) {
 		t.Errorf("a glob in it: got %v", picked.NoRows)
+	}
+}
+
+func TestAStoresOutageAboveAPartitionIsAnErrorButItsRefusalIsNot(t *testing.T) {
+	bucket := storetest.S3(t)
+	bucket.Put("t/k=1/a.parquet", []byte(IDs(1)))
+	store := httputil.NewSingleHostReverseProxy(Must(url.Parse(os.Getenv("AWS_ENDPOINT_URL"))))
+	for status, wantError := range map[int]bool{http.StatusServiceUnavailable: true, http.StatusForbidden: false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.Contains(r.URL.RawQuery, "_delta_log") {
+				w.WriteHeader(status)
+			} else {
+				store.ServeHTTP(w, r)
+			}
+		}))
+		t.Cleanup(server.Close)
+		t.Setenv("AWS_ENDPOINT_URL", server.URL)
+		system := &source.System{Memory: cache.New(0).NewSpace(), Options: source.Options{Pause: time.Microsecond}}
+		var finder dataset.Finder
+		_, err := finder.Find(t.Context(), dataset.Whole(Must(system.Locate(bucket.URL+"t/k=1/"))))
+		if (err != nil) != wantError {
+			t.Errorf("after %d: %v", status, err)
+		}
 	}
 }
 

@@ -49,6 +49,17 @@ type setback struct {
 	wait   time.Duration // that it asks for
 }
 
+// outage is the last of the failures that a request was given up for.
+type outage struct{ error }
+
+func (o outage) Unwrap() error { return o.error }
+
+// IsOutage reports whether a server gave no answer to a request, as opposed to refusing it.
+func IsOutage(err error) bool {
+	_, ok := errors.AsType[outage](err)
+	return ok
+}
+
 // refusedWith reports whether err is a refusal with one of these HTTP statuses.
 func refusedWith(err error, statuses ...int) bool {
 	r, ok := errors.AsType[refusal](err)
@@ -79,9 +90,9 @@ func (s *System) retry(ctx context.Context, try func(ctx context.Context, alive 
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case askedToWait > longestWait:
-			return fmt.Errorf("%w, and asks for a wait of %s", err, busy.wait.Round(time.Second))
+			return outage{fmt.Errorf("%w, and asks for a wait of %s", err, busy.wait.Round(time.Second))}
 		case attempt == busyAttempts || attempt >= attempts && !isBusy || stalls == mostStalls:
-			return fmt.Errorf("%w (tried %d times)", err, attempt)
+			return outage{fmt.Errorf("%w (tried %d times)", err, attempt)}
 		}
 		// The pause doubles, and is partly random so that requests that failed together do not return
 		// together.

@@ -16,6 +16,8 @@ type Part struct {
 	Keys []Key
 
 	Deleted []int64 // rows, ascending; only Records goes by them
+
+	member dataset.Member
 }
 
 // Key is a partition key's value in one file. It counts as a column.
@@ -28,7 +30,7 @@ type Key struct {
 
 // NewPart places a member's file in its dataset.
 func NewPart(d *dataset.Dataset, m dataset.Member, f *file.File) Part {
-	p := Part{File: f, Path: m.Path}
+	p := Part{File: f, Path: m.Path, member: m}
 	for i, v := range m.Partition {
 		if !v.Known {
 			continue

@@ -122,7 +122,9 @@ func (s *side) leavesOf(p Part) []leaf {
 	}
 	var leaves []leaf
 	for _, l := range s.stored {
-		if !slices.ContainsFunc(p.Keys, func(k Key) bool { return k.Name == l.name }) {
+		isHidden := slices.ContainsFunc(p.Keys, func(k Key) bool { return k.Name == l.name })
+		// A folder that mixes tables with plain files has no Fields of its own.
+		if !isHidden && !p.member.HasDropped(l.field().Name) {
 			l.Column = p.Schema.Columns[l.Index]
 			leaves = append(leaves, l)
 		}
