@@ -14,7 +14,7 @@ from pathlib import Path
 
 from timing import LINES, inputs, parser_for, plain_copy, print_heading, print_row, run
 
-SHAPES = ["trips", "events", "duckdb", "huge-pages", "one-column", "quoted-lz4", "sparse-brotli", "nested", "small-chunks"]
+SHAPES = ["trips", "events", "duckdb", "huge-pages", "one-column", "quoted-lz4", "sparse-brotli", "nested", "small-chunks", "small-pages"]
 
 
 def seconds(command: str) -> float:
