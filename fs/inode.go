@@ -208,7 +208,7 @@ func (s *server) describe(in *inode, out *fuse.Attr) {
 		Nlink:   1,
 		Owner:   s.owner,
 		Size:    uint64(in.size),
-		Blksize: 128 << 10,
+		Blksize: 128 << 10, // programs size their reads by it, and this is what the kernel asks for at a time
 	}
 	// With no blocks, tar -S would take a file for a hole and store nothing.
 	out.Blocks = (out.Size + 511) / 512

@@ -49,7 +49,7 @@ func Start(point string, tree Tree, options Options) (*Mount, error) {
 		Options:                  []string{"ro", "noexec"}, // or access(2) would call every file executable
 		DirectMount:              true,
 		DirectMountFlags:         directMountFlags,
-		MaxBackground:            64,
+		MaxBackground:            64, // read-ahead requests; at the default of 12, one slow file holds up all others
 		DisableXAttrs:            true,
 		DisableSplice:            true,
 		ExplicitDataCacheControl: true,

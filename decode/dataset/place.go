@@ -55,7 +55,7 @@ func (f *Finder) settle(ctx context.Context, at Place, version source.Version) (
 	switch {
 	case isFolder:
 		found, err = f.tableAt(ctx, at.Location, folder)
-		if found == nil && err == nil && at.table == nil && at.Path == "" && !isGlob(at.Location) {
+		if found == nil && err == nil && at.table == nil && at.Path == "" && !source.IsGlob(at.Location) {
 			found, inTable, err = f.tableAbove(ctx, at.Location)
 		}
 	case at.Path == "" && at.table == nil && (iceberg.IsMetadata(at.Name()) || at.Name() == "metadata.json"):
@@ -87,19 +87,12 @@ func pinnedTable(metadata source.Location) *tableAddress {
 	return &tableAddress{root: root, log: log, pinned: metadata.Name()}
 }
 
-// isGlob reports whether a source picks files by a pattern, and so is not the folder that it opens as. A glob
-// is spelt with its pattern, and its children without. That tells only for a folder, as a URL's child may be
-// escaped differently.
-func isGlob(l source.Location) bool {
-	return path.Clean(source.Child(l, "x").String()) != path.Join(l.String(), "x")
-}
-
 var errGlobInTable = fault.Unsupported.New("the glob picks files of a Delta Lake or Iceberg table, which may be dead " +
 	"or have deleted rows: give the table's folder and a filter, or --all-files for the files as they are stored")
 
 // refuseGlobInTable returns why a source gives no rows, if it is a pattern that starts in a table's folder or below it.
 func (f *Finder) refuseGlobInTable(ctx context.Context, l source.Location) error {
-	if !isGlob(l) {
+	if !source.IsGlob(l) {
 		return nil
 	}
 	start, _ := source.Parent(source.Child(l, "x"))

@@ -29,6 +29,13 @@ func (s *System) newGlob(literal, root Location, text string) Location {
 	return &glob{matching: matching{Location: root, system: s, pattern: p}, literal: literal}
 }
 
+// IsGlob reports whether a source that has been opened picks files by a pattern, and so is not the folder that it
+// opens as.
+func IsGlob(l Location) bool {
+	g, hasWildcards := l.(*glob)
+	return hasWildcards && !g.isLiteral.Load()
+}
+
 // noMatch is the state of the path, as a missing file is.
 type noMatch struct{}
 

@@ -58,6 +58,10 @@ func checkGlobs(t *testing.T, lake string) {
 		if got := strings.Join(pathsBelow(t, location, ""), " "); got != want {
 			t.Errorf("%s gives %q, want %q", pattern, got, want)
 		}
+		isPlainName := pattern == "[x].parquet"
+		if source.IsGlob(location) == isPlainName {
+			t.Errorf("IsGlob(%s) is %v", pattern, isPlainName)
+		}
 		if location.String() != lake+pattern {
 			t.Errorf("%s is shown as %s", pattern, location)
 		}

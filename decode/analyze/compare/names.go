@@ -26,6 +26,7 @@ func (n *Namer) Names(s *schema.Schema) []string {
 }
 
 // sameSchema reports whether what was worked out for the last schema, which may be nil, holds for the next.
+// Unlike IsStoredAs, it ignores what no leaf depends on, such as field ids and the root's name.
 func sameSchema(last, next *schema.Schema) bool {
 	return last != nil && slices.EqualFunc(last.Root.Children, next.Root.Children, sameNode)
 }
