@@ -430,11 +430,17 @@ func TestALongStreamOfAChangedSourceFails(t *testing.T) {
 }
 
 func TestTheLastReadOfAChangedSourceFails(t *testing.T) {
-	f := fileOf(cache.New(0), letters("ab")...)
-	f.Source = changedSource{}
-	must(read(t.Context(), f, 0, 1))
-	if _, err := read(t.Context(), f, 1, 1); !errors.Is(err, errChange) {
-		t.Errorf("got %v", err)
+	const text = "abcdefghijklmnopqrstuvwxyz"
+	for name, parts := range map[string][]vfs.Part{
+		"many parts":    letters(text),
+		"one long part": {segments(strings.Split(text, "")...)},
+	} {
+		f := fileOf(cache.New(0), parts...)
+		f.Source = changedSource{}
+		must(read(t.Context(), f, 0, len(text)-1))
+		if _, err := read(t.Context(), f, len(text)-1, 1); !errors.Is(err, errChange) {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }
 

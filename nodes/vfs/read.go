@@ -101,8 +101,7 @@ func (f *File) Peek(ctx context.Context, offset int64, size int) (*Lease, error)
 	for offset < end && err == nil {
 		offset, err = f.lend(ctx, reading, segments, lease, offset, end)
 	}
-	isLong := last.partNumber > 0 // a file of one part is not worth reading the source's witness again
-	if err == nil && end == last.end && isLong {
+	if err == nil && end == last.end && last.endsLongFile() {
 		err = f.confirm(ctx)
 	}
 	if err != nil {
@@ -110,6 +109,13 @@ func (f *File) Peek(ctx context.Context, offset int64, size int) (*Lease, error)
 		return nil, err
 	}
 	return lease, nil
+}
+
+// endsLongFile reports whether the file whose last segment this is takes long enough to be worth reading the
+// source's witness again. A walk meets thousands of pages' files, which are one part of a few segments.
+func (p placed) endsLongFile() bool {
+	const fewSegments = 16
+	return p.partNumber > 0 || p.segmentNumber >= fewSegments
 }
 
 // lend adds to a lease the bytes from offset, up to end or to their segment's end, and returns where they stop.
