@@ -1,30 +1,30 @@
 module pqfs
 
-go 1.26.8
+go 1.27.0
 
 require (
-	github.com/Azure/azure-sdk-for-go/sdk/azcore v1.23.3
+	github.com/Azure/azure-sdk-for-go/sdk/azcore v1.24.1
 	github.com/Azure/azure-sdk-for-go/sdk/azidentity v1.15.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/anchore/go-lzo v0.1.1
 	github.com/andybalholm/brotli v1.3.0
-	github.com/aws/aws-sdk-go-v2 v1.51.2
-	github.com/aws/aws-sdk-go-v2/config v1.34.3
-	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.3
-	github.com/aws/smithy-go v1.32.0
-	github.com/chromedp/chromedp v0.24.0
+	github.com/aws/aws-sdk-go-v2 v1.52.0
+	github.com/aws/aws-sdk-go-v2/config v1.34.7
+	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.7
+	github.com/aws/smithy-go v1.34.0
+	github.com/chromedp/chromedp v0.25.0
 	github.com/dustin/go-humanize v1.1.0
-	github.com/google/flatbuffers v25.12.19+incompatible
+	github.com/google/flatbuffers v26.12.11+incompatible
 	github.com/hanwen/go-fuse/v2 v2.12.1
 	github.com/johannesboyne/gofakes3 v1.4.0
-	github.com/klauspost/compress v1.21.0
+	github.com/klauspost/compress v1.21.1
 	github.com/moby/sys/mountinfo v0.8.0
-	github.com/parquet-go/bitpack v1.0.3
-	github.com/parquet-go/parquet-go v0.32.1
+	github.com/parquet-go/bitpack v1.1.1
+	github.com/parquet-go/parquet-go v0.34.2
 	github.com/pierrec/lz4/v4 v4.2.1
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
-	github.com/twmb/avro v1.11.0
+	github.com/twmb/avro v1.12.0
 	golang.org/x/oauth2 v0.38.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
@@ -32,38 +32,37 @@ require (
 )
 
 require (
-	cloud.google.com/go/compute/metadata v0.3.0 // indirect
-	github.com/Azure/azure-sdk-for-go/sdk/internal v1.13.0 // indirect
-	github.com/AzureAD/microsoft-authentication-library-for-go v1.10.1 // indirect
-	github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream v1.8.2 // indirect
-	github.com/aws/aws-sdk-go-v2/credentials v1.22.3 // indirect
-	github.com/aws/aws-sdk-go-v2/feature/ec2/imds v1.20.17 // indirect
-	github.com/aws/aws-sdk-go-v2/internal/configsources v1.5.20 // indirect
-	github.com/aws/aws-sdk-go-v2/internal/endpoints/v2 v2.8.20 // indirect
-	github.com/aws/aws-sdk-go-v2/internal/v4a v1.5.20 // indirect
-	github.com/aws/aws-sdk-go-v2/service/internal/accept-encoding v1.13.32 // indirect
-	github.com/aws/aws-sdk-go-v2/service/internal/checksum v1.11.21 // indirect
-	github.com/aws/aws-sdk-go-v2/service/internal/presigned-url v1.14.20 // indirect
-	github.com/aws/aws-sdk-go-v2/service/internal/s3shared v1.21.2 // indirect
-	github.com/aws/aws-sdk-go-v2/service/signin v1.16.3 // indirect
-	github.com/aws/aws-sdk-go-v2/service/sso v1.41.3 // indirect
-	github.com/aws/aws-sdk-go-v2/service/ssooidc v1.46.3 // indirect
-	github.com/aws/aws-sdk-go-v2/service/sts v1.57.3 // indirect
-	github.com/chromedp/cdproto v0.160.1 // indirect
-	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
-	github.com/golang-jwt/jwt/v5 v5.3.1 // indirect
+	cloud.google.com/go/compute/metadata v0.10.0 // indirect
+	github.com/Azure/azure-sdk-for-go/sdk/internal v1.13.1 // indirect
+	github.com/AzureAD/microsoft-authentication-library-for-go v1.11.0 // indirect
+	github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream v1.8.5 // indirect
+	github.com/aws/aws-sdk-go-v2/credentials v1.22.7 // indirect
+	github.com/aws/aws-sdk-go-v2/feature/ec2/imds v1.20.22 // indirect
+	github.com/aws/aws-sdk-go-v2/internal/configsources v1.5.25 // indirect
+	github.com/aws/aws-sdk-go-v2/internal/endpoints/v2 v2.8.25 // indirect
+	github.com/aws/aws-sdk-go-v2/internal/v4a v1.5.24 // indirect
+	github.com/aws/aws-sdk-go-v2/service/internal/accept-encoding v1.13.35 // indirect
+	github.com/aws/aws-sdk-go-v2/service/internal/checksum v1.11.25 // indirect
+	github.com/aws/aws-sdk-go-v2/service/internal/presigned-url v1.14.24 // indirect
+	github.com/aws/aws-sdk-go-v2/service/internal/s3shared v1.21.7 // indirect
+	github.com/aws/aws-sdk-go-v2/service/signin v1.16.8 // indirect
+	github.com/aws/aws-sdk-go-v2/service/sso v1.41.7 // indirect
+	github.com/aws/aws-sdk-go-v2/service/ssooidc v1.46.7 // indirect
+	github.com/aws/aws-sdk-go-v2/service/sts v1.57.7 // indirect
+	github.com/chromedp/cdproto v0.162.8 // indirect
+	github.com/go-json-experiment/json v1.27.2 // indirect
+	github.com/golang-jwt/jwt/v5 v5.5.0 // indirect
 	github.com/google/uuid v1.6.0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/kylelemons/godebug v1.1.0 // indirect
-	github.com/parquet-go/jsonlite v1.5.5 // indirect
+	github.com/parquet-go/jsonlite v1.5.7 // indirect
 	github.com/pkg/browser v0.0.0-20240102092130-5ac0b6a4141c // indirect
 	github.com/ryszard/goskiplist v0.0.0-20150312221310-2dfbae5fcf46 // indirect
-	github.com/spf13/pflag v1.0.9 // indirect
-	github.com/twpayne/go-geom v1.6.1 // indirect
+	github.com/spf13/pflag v1.1.0 // indirect
+	github.com/twpayne/go-geom v1.7.0 // indirect
 	go.shabbyrobe.org/gocovmerge v0.0.0-20230507111327-fa4f82cfbf4d // indirect
-	golang.org/x/crypto v0.59.0 // indirect
-	golang.org/x/net v0.63.0 // indirect
+	golang.org/x/crypto v0.62.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
-	golang.org/x/tools v0.53.0 // indirect
+	golang.org/x/tools v0.54.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 )
