@@ -98,7 +98,7 @@ func (q datasetQuery) plan(render func(*report.DatasetPlan) ([]byte, error)) vfs
 			}
 			return report.NewPlan(p.File, q.filterName, found), nil
 		}
-		err = eachScanned(ctx, s, planOf, func(i int, p *report.Plan) bool {
+		err = s.eachScanned(ctx, planOf, func(i int, p *report.Plan) bool {
 			plan.Add(*s.members[i], p)
 			return true
 		})
@@ -118,7 +118,7 @@ func (q datasetQuery) matchingFiles() vfs.Node {
 		}
 		out := []byte("path,rows\n")
 		count := func(p *scannedPart) (int64, error) { return p.count(ctx) }
-		err = eachScanned(ctx, s, count, func(i int, rows int64) bool {
+		err = s.eachScanned(ctx, count, func(i int, rows int64) bool {
 			if rows > 0 {
 				out = append(text.AppendSheetCell(out, s.members[i].Path), ',')
 				out = append(text.AppendInt(out, rows), '\n')

@@ -31,7 +31,7 @@ func (q datasetQuery) head() vfs.Node {
 			var rows int64
 			if err == nil {
 				live := func(p *scannedPart) (int64, error) { return p.liveRows(), nil }
-				err = eachScanned(ctx, s, live, func(_ int, live int64) bool {
+				err = s.eachScanned(ctx, live, func(_ int, live int64) bool {
 					rows += live
 					return true
 				})
@@ -55,7 +55,7 @@ func (s *datasetScan) rowParts(ctx context.Context, most int64) vfs.Parts {
 	return vfs.Headed(record.Header(s.fields, s.style), func(yield func(vfs.Part, error) bool) {
 		wanted := most
 		more := true
-		err := eachScanned(ctx, s, ready, func(i int, p *scannedPart) bool {
+		err := s.eachScanned(ctx, ready, func(i int, p *scannedPart) bool {
 			rows := query.Span{To: p.endOfFirst(wanted)}
 			wanted -= min(wanted, p.liveRows())
 			open := func(ctx context.Context, hold *cache.Hold) (*rowSource, error) {

@@ -88,7 +88,7 @@ func (c cachedFooter) Weight() int64 {
 
 // footer finds member i in the cache, or puts there what open returns.
 func (s *datasetScan) footer(ctx context.Context, i int, open func() (*file.File, error)) (*file.File, error) {
-	opened, pin, err := cache.Get(ctx, s.space, s.footers.Key(i), func() (cachedFooter, error) {
+	opened, pin, err := s.space.Get(ctx, s.footers.Key(i), func() (cachedFooter, error) {
 		f, err := open()
 		return cachedFooter{f}, err
 	})
@@ -102,7 +102,7 @@ func (s *datasetScan) wrap(i int, err error) error {
 
 // inOrder runs a job for so many of the scan's files, a few at a time, until use returns false. Unlike openAll,
 // it ends at the first error, and does the work on an open file side by side too.
-func inOrder[T any](s *datasetScan, count int, job func(i int) (T, error), use func(i int, result T) bool) error {
+func (s *datasetScan) inOrder[T any](count int, job func(i int) (T, error), use func(i int, result T) bool) error {
 	type outcome struct {
 		result T
 		err    error
@@ -135,7 +135,7 @@ func (s *datasetScan) readFooters(ctx context.Context) error {
 		}
 		return s.footer(ctx, i, func() (*file.File, error) { return f, nil })
 	}
-	return inOrder(s, len(s.members), open, func(i int, f *file.File) bool {
+	return s.inOrder(len(s.members), open, func(i int, f *file.File) bool {
 		if !ruledOut[i] {
 			s.left = append(s.left, i)
 		}
@@ -219,7 +219,7 @@ func (p *scannedPart) Weight() int64 {
 
 // part returns member i, which is pinned by the hold if there is one.
 func (s *datasetScan) part(ctx context.Context, i int, hold *cache.Hold) (*scannedPart, error) {
-	p, pin, err := cache.Get(ctx, s.space, s.parts.Key(i), func() (*scannedPart, error) { return s.loadPart(ctx, i) })
+	p, pin, err := s.space.Get(ctx, s.parts.Key(i), func() (*scannedPart, error) { return s.loadPart(ctx, i) })
 	hold.Keep(s.parts.Key(), &pin)
 	return p, err
 }
@@ -262,8 +262,8 @@ func (p *scannedPart) applyFilter(ctx context.Context, filter *query.Filter, sco
 }
 
 // eachScanned is inOrder for the files that are left, once they are ready.
-func eachScanned[T any](
-	ctx context.Context, s *datasetScan, job func(*scannedPart) (T, error), use func(i int, result T) bool,
+func (s *datasetScan) eachScanned[T any](
+	ctx context.Context, job func(*scannedPart) (T, error), use func(i int, result T) bool,
 ) error {
 	withPart := func(n int) (result T, err error) {
 		p, err := s.part(ctx, s.left[n], nil)
@@ -272,5 +272,5 @@ func eachScanned[T any](
 		}
 		return result, s.wrap(s.left[n], err)
 	}
-	return inOrder(s, len(s.left), withPart, func(n int, result T) bool { return use(s.left[n], result) })
+	return s.inOrder(len(s.left), withPart, func(n int, result T) bool { return use(s.left[n], result) })
 }

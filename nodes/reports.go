@@ -133,7 +133,7 @@ func renderShared[T cache.Item](
 	analyze func(context.Context) (T, error),
 	render renderer[T],
 ) ([]byte, error) {
-	shared, pin, err := cache.Get(ctx, space, key, func() (T, error) { return analyze(ctx) })
+	shared, pin, err := space.Get(ctx, key, func() (T, error) { return analyze(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +153,7 @@ func fromCheck(render renderer[*check.Report]) func(*parquet) vfs.Node {
 }
 
 func tune(ctx context.Context, f *file.File) (*tuning.Tuning, error) {
-	survey, pin, err := cache.Get(ctx, f.Space, surveyKey, func() (*layout.Survey, error) { return layout.New(ctx, f) })
+	survey, pin, err := f.Space.Get(ctx, surveyKey, func() (*layout.Survey, error) { return layout.New(ctx, f) })
 	if err != nil {
 		return nil, err
 	}

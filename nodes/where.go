@@ -79,7 +79,7 @@ func (f *filterFolder) rowsLeft(ctx context.Context, hold *cache.Hold) (query.Sp
 		return query.Spans{{From: 0, To: math.MaxInt64}}, nil
 	}
 	prune := func() (query.Spans, error) { return query.RowsLeft(ctx, f.File, f.expr) }
-	left, pin, err := cache.Get(ctx, f.Space, f.key, prune)
+	left, pin, err := f.Space.Get(ctx, f.key, prune)
 	hold.Keep(f.key, &pin)
 	return left, err
 }

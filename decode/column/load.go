@@ -30,7 +30,7 @@ func LoadPage(ctx context.Context, c *file.Chunk, k int, hold *cache.Hold) (*Pag
 func loadLevels(ctx context.Context, c *file.Chunk, k int, hold *cache.Hold) (*Page, error) {
 	var reserved cache.Charge
 	defer reserved.Release() // only once the cache counts the page
-	d, pin, err := cache.Get(ctx, c.File.Space, pageKind.Key(c.Group, c.Column.Index, k), func() (*decoded, error) {
+	d, pin, err := c.File.Space.Get(ctx, pageKind.Key(c.Group, c.Column.Index, k), func() (*decoded, error) {
 		c.PrefetchWithDictionary(ctx, k)
 		stored, err := c.Page(ctx, k)
 		if err != nil {
@@ -68,7 +68,7 @@ func loadDictionary(ctx context.Context, c *file.Chunk, hold *cache.Hold) (*Dict
 	var reserved cache.Charge
 	defer reserved.Release()
 	key := dictionaryKind.Key(c.Group, c.Column.Index)
-	return cache.Get(ctx, c.File.Space, key, func() (*Dictionary, error) {
+	return c.File.Space.Get(ctx, key, func() (*Dictionary, error) {
 		stored, err := dictionaryPage(ctx, c)
 		if err != nil {
 			return nil, err

@@ -103,7 +103,7 @@ func (d *decoded) countRanks() {
 	if b.Definition == nil || b.Len < rankStep {
 		return
 	}
-	d.ranks = buffer.Alloc[int32](&d.arena, b.Len/rankStep+1)
+	d.ranks = d.arena.Alloc[int32](b.Len/rankStep + 1)
 	d.ranks[0] = 0
 	for i := 1; i < len(d.ranks); i++ {
 		levels := b.Definition[(i-1)*rankStep : i*rankStep]
@@ -175,7 +175,7 @@ func (p *Page) take(arena *buffer.Arena, entries []int32) Batch {
 		b.Values = p.Values.Take(arena, positions)
 		return b
 	}
-	b.Indices = buffer.Alloc[int32](arena, len(positions))
+	b.Indices = arena.Alloc[int32](len(positions))
 	for i, position := range positions {
 		b.Indices[i] = p.Indices[position]
 	}
@@ -185,7 +185,7 @@ func (p *Page) take(arena *buffer.Arena, entries []int32) Batch {
 // valuePositions returns the ranks of those of the given entries that are values.
 func (p *Page) valuePositions(arena *buffer.Arena, entries []int32) []int32 {
 	const farJump = 32 // past so many entries, a call of rank is quicker than counting on one by one
-	positions := buffer.Alloc[int32](arena, len(entries))[:0]
+	positions := arena.Alloc[int32](len(entries))[:0]
 	at := 0
 	rank := 0 // of the entry at
 	for _, entry := range entries {

@@ -93,7 +93,7 @@ func (s *scan) visitPicked(p *Page, rows Rows, firstRow int64, from, to int) err
 	}
 	var arena buffer.Arena
 	defer arena.Recycle()
-	entries := buffer.Alloc[int32](&arena, to-from)[:0]
+	entries := arena.Alloc[int32](to - from)[:0]
 	for n := range rows.Len() {
 		row := rows.At(n) - firstRow
 		end := p.start(row + 1)

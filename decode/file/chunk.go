@@ -40,7 +40,7 @@ func (f *File) Chunk(ctx context.Context, group, column int) (*Chunk, error) {
 	if c := slot.Load(); c != nil && c.Group == group && c.Column.Index == column {
 		return c, nil
 	}
-	c, pin, err := cache.Get(ctx, f.Space, chunkKey(group, column), func() (*Chunk, error) {
+	c, pin, err := f.Space.Get(ctx, chunkKey(group, column), func() (*Chunk, error) {
 		c := f.NewChunk(group, column)
 		c.table.cached = true
 		return c, nil

@@ -27,9 +27,8 @@ func (c *Chunk) module(ctx context.Context, at meta.Extent, kind crypt.Module) (
 	return plain, int64(len(sealed)), err
 }
 
-func readIndex[T any](
+func (c *Chunk) readIndex[T any](
 	ctx context.Context,
-	c *Chunk,
 	what string,
 	at meta.Extent,
 	kind crypt.Module,
@@ -54,7 +53,7 @@ func readIndex[T any](
 
 // ReadOffsetIndex returns nil if the chunk has none.
 func (c *Chunk) ReadOffsetIndex(ctx context.Context) (*meta.OffsetIndex, error) {
-	return readIndex(ctx, c, "offset index", c.OffsetIndex, crypt.OffsetIndex, meta.ParseOffsetIndex)
+	return c.readIndex(ctx, "offset index", c.OffsetIndex, crypt.OffsetIndex, meta.ParseOffsetIndex)
 }
 
 // ReadColumnIndex returns nil if the chunk has none. Each page's folder wants it, so it is kept.
@@ -62,7 +61,7 @@ func (c *Chunk) ReadColumnIndex(ctx context.Context) (*meta.ColumnIndex, error) 
 	if index := c.columnIndex.Load(); index != nil {
 		return index, nil
 	}
-	index, err := readIndex(ctx, c, "column index", c.ColumnIndex, crypt.ColumnIndex, meta.ParseColumnIndex)
+	index, err := c.readIndex(ctx, "column index", c.ColumnIndex, crypt.ColumnIndex, meta.ParseColumnIndex)
 	if index == nil {
 		return nil, err
 	}

@@ -171,7 +171,7 @@ func (h entryHits) Weight() int64 { return int64(len(h)) }
 func (s *chunkSearch) entriesKey() cache.Key { return s.kind.Key(s.chunk.Group) }
 
 func (s *chunkSearch) testByEntries(ctx context.Context, hits []uint8, b *column.Batch) error {
-	entries, pin, err := cache.Get(ctx, s.chunk.File.Space, s.entriesKey(), func() (entryHits, error) {
+	entries, pin, err := s.chunk.File.Space.Get(ctx, s.entriesKey(), func() (entryHits, error) {
 		entries := make(entryHits, b.Dictionary.Len)
 		s.test(s.set, entries, &b.Dictionary.Values)
 		return entries, nil

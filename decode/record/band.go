@@ -117,7 +117,7 @@ func (b band) addFromTiles(
 	for rows.Len() > 0 {
 		number := rows.From / cut.rows
 		covered := column.Rows{From: number * cut.rows, To: min((number+1)*cut.rows, b.file.RowsIn(group))}
-		t, pin, err := cache.Get(ctx, b.file.Space, b.tileKind.Key(group, int(number)), func() (*tile, error) {
+		t, pin, err := b.file.Space.Get(ctx, b.tileKind.Key(group, int(number)), func() (*tile, error) {
 			share := cut.mostPerRow * b.RowSize(group) / cut.rowSize // this band's, of each row's text
 			return b.makeTile(ctx, group, covered, share*int64(covered.Len()))
 		})

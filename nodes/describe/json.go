@@ -94,7 +94,7 @@ func (w *writer) count(name string, n meta.Count) {
 	}
 }
 
-func list[T any](w *writer, items []T, write func(*writer, T)) {
+func (w *writer) list[T any](items []T, write func(*writer, T)) {
 	w.nest('[', func() {
 		for _, item := range items {
 			write(w.item(), item)

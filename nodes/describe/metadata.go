@@ -66,14 +66,14 @@ func Column(dst []byte, f *file.File, column *schema.Column) []byte {
 	return document(dst, column.Type, func(w *writer) {
 		w.stored(column.Raw, meta.SchemaElementSpec, nil)
 		w.columnFacts(column)
-		list(w.key("path"), column.Path(), (*writer).string)
+		w.key("path").list(column.Path(), (*writer).string)
 		if totals.Complete() { // a total that leaves a chunk out would be false
 			w.key("num_values").int(totals.Values)
 			w.count("null_count", totals.Nulls())
 			w.key("total_uncompressed_size").int(totals.Uncompressed)
 			w.key("total_compressed_size").int(totals.Compressed)
-			list(w.key("codecs"), totals.Codecs, enum)
-			list(w.key("encodings"), encodings, enum)
+			w.key("codecs").list(totals.Codecs, (*writer).enum)
+			w.key("encodings").list(encodings, (*writer).enum)
 		}
 	})
 }
@@ -90,7 +90,7 @@ type named interface {
 }
 
 // enum writes a name, or the number that stands in for an unknown one.
-func enum[T named](w *writer, value T) {
+func (w *writer) enum[T named](value T) {
 	name := value.String()
 	if name[0] >= 'A' { // digits and the minus sign come before the letters
 		w.string(name)
@@ -128,7 +128,7 @@ func Page(ctx context.Context, dst []byte, c *file.Chunk, p *file.Page) ([]byte,
 	}
 	return document(dst, c.Column.Type, func(w *writer) {
 		w.pageHeader(p)
-		enum(w.key("codec"), c.Codec)
+		w.key("codec").enum(c.Codec)
 		if p.FirstRow != file.Unknown {
 			w.key("first_row").int(c.File.FirstRow(c.Group) + p.FirstRow)
 		}
@@ -148,7 +148,7 @@ func LoosePage(dst []byte, p *file.Page, codec thrift.Optional[meta.Codec]) []by
 	return document(dst, schema.Type{Width: schema.NoValue}, func(w *writer) {
 		w.pageHeader(p)
 		if codec.Set {
-			enum(w.key("codec"), codec.Value)
+			w.key("codec").enum(codec.Value)
 		}
 	})
 }
@@ -162,10 +162,10 @@ func (w *writer) indexEntry(index *meta.ColumnIndex, k int) {
 	}
 	w.count("null_count", entry.NullCount)
 	if histogram := index.Histogram(index.RepetitionHistograms, k); len(histogram) > 0 {
-		list(w.key("repetition_level_histogram"), histogram, (*writer).int)
+		w.key("repetition_level_histogram").list(histogram, (*writer).int)
 	}
 	if histogram := index.Histogram(index.DefinitionHistograms, k); len(histogram) > 0 {
-		list(w.key("definition_level_histogram"), histogram, (*writer).int)
+		w.key("definition_level_histogram").list(histogram, (*writer).int)
 	}
 	w.count("nan_count", entry.NaNCount)
 }

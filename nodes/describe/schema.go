@@ -46,7 +46,7 @@ func (w *writer) schemaNode(n *schema.Node) {
 		w.columnFacts(n.Column)
 		return
 	}
-	list(w.key("children"), n.Children, func(w *writer, child *schema.Node) {
+	w.key("children").list(n.Children, func(w *writer, child *schema.Node) {
 		w.nest('{', func() { w.schemaNode(child) })
 	})
 }

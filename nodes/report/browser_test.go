@@ -56,7 +56,7 @@ func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-func evaluate[T any](b browser, script string) T {
+func (b browser) evaluate[T any](script string) T {
 	b.t.Helper()
 	result, err := chromedp.Run(b.tab, chromedp.Evaluate[T](script))
 	if err != nil {
@@ -67,7 +67,7 @@ func evaluate[T any](b browser, script string) T {
 
 func (b browser) await(condition string) {
 	b.t.Helper()
-	for end := time.Now().Add(20 * time.Second); !evaluate[bool](b, condition); time.Sleep(10 * time.Millisecond) {
+	for end := time.Now().Add(20 * time.Second); !b.evaluate[bool](condition); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(end) {
 			b.t.Fatal("it never held that ", condition)
 		}
@@ -77,8 +77,8 @@ func (b browser) await(condition string) {
 // click presses the mouse on the middle of the first element that matches.
 func (b browser) click(selector string) {
 	b.t.Helper()
-	at := evaluate[[]float64](b, `{
-		const target = document.querySelector(`+strconv.Quote(selector)+`);
+	at := b.evaluate[[]float64](`{
+		const target = document.querySelector(` + strconv.Quote(selector) + `);
 		target.scrollIntoView({block: "center"});
 		const box = target.getBoundingClientRect();
 		[box.x + box.width / 2, box.y + box.height / 2];
@@ -100,7 +100,7 @@ func (b browser) press(keys ...string) {
 // texts returns that of every element that matches.
 func (b browser) texts(selector string) []string {
 	b.t.Helper()
-	return evaluate[[]string](b, `[...document.querySelectorAll(`+strconv.Quote(selector)+`)].map(e => e.textContent)`)
+	return b.evaluate[[]string](`[...document.querySelectorAll(` + strconv.Quote(selector) + `)].map(e => e.textContent)`)
 }
 
 func (b browser) wantText(selector, want string) {

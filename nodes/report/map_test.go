@@ -145,7 +145,7 @@ func findingLeadsToItsPage(t *testing.T, tab context.Context) {
 	b.click(fmt.Sprintf(".finding:nth-child(%d) li button", card+1))
 	b.wantText("#panel code", "rowgroups/0/columns/x/pages/2/")
 	b.wantText(".block.pale[aria-current]", "2PLAIN")
-	evaluate[bool](b, "history.back(), true")
+	b.evaluate[bool]("history.back(), true")
 	b.await(`document.querySelector("#panel h2").textContent === "The whole file"`)
 }
 
@@ -208,7 +208,7 @@ func namesStayText(t *testing.T, tab context.Context) {
 	b.wantText("#panel h2", name)
 	b.wantText("#summary", "</script><script>injected=1</script>")
 	b.await(`document.images.length === 0 && window.injected === undefined`)
-	if width := evaluate[int](b, "document.documentElement.scrollWidth"); width > narrowWindow {
+	if width := b.evaluate[int]("document.documentElement.scrollWidth"); width > narrowWindow {
 		t.Errorf("the page is %d pixels wide", width)
 	}
 }

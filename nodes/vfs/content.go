@@ -99,7 +99,7 @@ func (t wholeText) Weight() int64 { return int64(cap(t)) }
 func Large(render func(ctx context.Context) ([]byte, error)) Content {
 	key := cache.NewKind().Key()
 	return Only(func(ctx context.Context, r *Reading, dst []byte, from Position) ([]byte, Position, error) {
-		data, pin, err := cache.Get(ctx, r.space, key, func() (wholeText, error) { return render(ctx) })
+		data, pin, err := r.space.Get(ctx, key, func() (wholeText, error) { return render(ctx) })
 		if err != nil {
 			return nil, End, err
 		}

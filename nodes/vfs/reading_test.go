@@ -198,7 +198,7 @@ func holding(memory *cache.Cache, failure *error) *vfs.File {
 	f := &vfs.File{Space: memory.NewSpace()}
 	key := cache.NewKind().Key()
 	keepPage := func(ctx context.Context, r *vfs.Reading, _ vfs.Position) error {
-		_, pin, err := cache.Get(ctx, f.Space, key, func() (page, error) { return page{}, nil })
+		_, pin, err := f.Space.Get(ctx, key, func() (page, error) { return page{}, nil })
 		r.Hold.Keep(key, &pin)
 		return err
 	}

@@ -71,7 +71,7 @@ func (s *segment) shrink() {
 func (f *File) keyOf(at address) cache.Key { return f.Key.Below(at.partNumber, at.segmentNumber) }
 
 func (f *File) cached(ctx context.Context, r *Reading, at address) (*segment, cache.Pin, error) {
-	return cache.Get(ctx, f.Space, f.keyOf(at), func() (*segment, error) {
+	return f.Space.Get(ctx, f.keyOf(at), func() (*segment, error) {
 		s, err := r.render(ctx, at)
 		if err == nil {
 			s.shrink()

@@ -96,7 +96,7 @@ func (m *Measurer) distinct(page *column.Page, arena *buffer.Arena) encoding.Val
 	if len(m.seen) < d.Len {
 		m.seen = make([]bool, d.Len)
 	}
-	used := m.usedEntries(page, buffer.Alloc[int32](arena, min(d.Len, len(page.Indices)))[:0])
+	used := m.usedEntries(page, arena.Alloc[int32](min(d.Len, len(page.Indices)))[:0])
 	for _, index := range used {
 		m.seen[index] = false
 	}

@@ -107,7 +107,7 @@ func (t *tally) addPage(page *column.Page, uses *dictionaryUses) {
 	}
 	if uses.dictionary == nil {
 		uses.dictionary = page.Dictionary
-		uses.counts = buffer.Alloc[int64](&uses.arena, page.Dictionary.Len)
+		uses.counts = uses.arena.Alloc[int64](page.Dictionary.Len)
 		clear(uses.counts)
 	}
 	counts := uses.counts
@@ -122,7 +122,7 @@ func (t *tally) addUses(uses *dictionaryUses) {
 	if uses.dictionary == nil {
 		return
 	}
-	used := buffer.Alloc[int32](&uses.arena, len(uses.counts))[:0]
+	used := uses.arena.Alloc[int32](len(uses.counts))[:0]
 	counts := uses.counts[:0]
 	for index, count := range uses.counts {
 		if count > 0 {

@@ -62,7 +62,7 @@ func (t *trend) addSteps(page *column.Page, o value.Order, from, to int) {
 	}
 	var arena buffer.Arena
 	defer arena.Recycle()
-	keys := buffer.Alloc[int64](&arena, to-from)
+	keys := arena.Alloc[int64](to - from)
 	if page.Dictionary == nil {
 		o.Keys(keys, &page.Values, from)
 	} else {

@@ -191,7 +191,7 @@ func (r *run) judgeDictionary(ctx context.Context) error {
 		return nil
 	}
 	key := r.verdicts.Key(r.chunk.Group, r.chunk.Column.Index)
-	v, pin, err := cache.Get(ctx, r.File.Space, key, func() (*verdicts, error) {
+	v, pin, err := r.File.Space.Get(ctx, key, func() (*verdicts, error) {
 		entries, err := column.LoadEntries(ctx, r.chunk, r.hold)
 		if err != nil {
 			return nil, err

@@ -144,7 +144,7 @@ func (a *Arena) Bytes(size int) []byte {
 }
 
 // Alloc returns count integers of undefined value.
-func Alloc[T int32 | uint32 | int64](a *Arena, count int) []T {
+func (a *Arena) Alloc[T int32 | uint32 | int64](count int) []T {
 	buf := a.Bytes(count * int(unsafe.Sizeof(T(0))))
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(buf))), count)
 }

@@ -91,7 +91,7 @@ func TestAnArenaWeighsItsBuffersUntilTheyAreRecycled(t *testing.T) {
 
 func TestAnArenaFreesItsIntegers(t *testing.T) {
 	var arena buffer.Arena
-	integers := buffer.Alloc[int64](&arena, 1000)
+	integers := arena.Alloc[int64](1000)
 	clear(integers)
 	arena.Recycle()
 	if len(integers) != 1000 || integers[999] == 0 {

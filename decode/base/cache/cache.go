@@ -156,7 +156,7 @@ func (s *Space) Grow(key Key, bytes int64) {
 }
 
 // Get returns the item for key, pinned. Concurrent callers share one load. Errors are not cached.
-func Get[T Item](ctx context.Context, s *Space, key Key, load func() (T, error)) (T, Pin, error) {
+func (s *Space) Get[T Item](ctx context.Context, key Key, load func() (T, error)) (T, Pin, error) {
 	e := s.pinEntry(key)
 	pin := Pin{e}
 	item, err := e.item.Get(ctx, func() (_ Item, err error) {

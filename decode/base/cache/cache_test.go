@@ -12,7 +12,7 @@ func (*item) Weight() int64 { return 750 }
 func (i *item) Recycle()    { i.recycled = true }
 
 func get(ctx context.Context, s *Space, n int) (*item, Pin) {
-	it, pin, _ := Get(ctx, s, Key{}.Below(n), func() (*item, error) { return &item{}, nil })
+	it, pin, _ := s.Get(ctx, Key{}.Below(n), func() (*item, error) { return &item{}, nil })
 	return it, pin
 }
 
@@ -56,7 +56,7 @@ func TestOneCallersInterruptDoesNotFailTheOthers(t *testing.T) {
 			return &item{}, ctx.Err()
 		}
 		go func() {
-			if _, _, err := Get(ctx, s, Key{}, untilCancelled); err == nil {
+			if _, _, err := s.Get(ctx, Key{}, untilCancelled); err == nil {
 				t.Error("the interrupted caller got no error")
 			}
 		}()
@@ -64,7 +64,7 @@ func TestOneCallersInterruptDoesNotFailTheOthers(t *testing.T) {
 		errs := make(chan error)
 		for range 5 {
 			go func() {
-				_, _, err := Get(t.Context(), s, Key{}, func() (*item, error) { loads++; return &item{}, nil })
+				_, _, err := s.Get(t.Context(), Key{}, func() (*item, error) { loads++; return &item{}, nil })
 				errs <- err
 			}()
 		}

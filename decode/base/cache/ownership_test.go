@@ -25,7 +25,7 @@ type weight int64
 func (w weight) Weight() int64 { return int64(w) }
 
 func pinned(s *cache.Space, n int, bytes weight) *cache.Pin {
-	_, pin, err := cache.Get(context.Background(), s, kind.Key(n), func() (weight, error) { return bytes, nil })
+	_, pin, err := s.Get(context.Background(), kind.Key(n), func() (weight, error) { return bytes, nil })
 	return Must(&pin, err)
 }
 

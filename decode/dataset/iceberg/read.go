@@ -95,11 +95,11 @@ func (r *reader) read(ctx context.Context, wanted string) error {
 	}
 	// The deletes come first, so that each data file finds its own while its path is still at hand.
 	ofDeletes := slices.DeleteFunc(slices.Clone(manifests), func(m manifest) bool { return m.Content == dataContent })
-	if err := eachLive(ctx, r, ofDeletes, r.addDeleteFile); err != nil {
+	if err := r.eachLive(ctx, ofDeletes, r.addDeleteFile); err != nil {
 		return err
 	}
 	ofData := slices.DeleteFunc(manifests, func(m manifest) bool { return m.Content != dataContent })
-	if err := eachLive(ctx, r, ofData, r.addDataFile); err != nil {
+	if err := r.eachLive(ctx, ofData, r.addDataFile); err != nil {
 		return err
 	}
 	r.out.Partitions = r.partitions.values
@@ -152,7 +152,7 @@ type live[F any] struct {
 }
 
 // eachLive passes on the live files of some manifests in order, while the next manifests are read.
-func eachLive[F weighed](ctx context.Context, r *reader, manifests []manifest, add func(*live[F]) error) error {
+func (r *reader) eachLive[F weighed](ctx context.Context, manifests []manifest, add func(*live[F]) error) error {
 	type result struct {
 		files []live[F]
 		err   error

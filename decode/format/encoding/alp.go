@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 
-	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/format/schema"
 )
@@ -52,7 +51,7 @@ func (d *Decoder) alp(t schema.Type, count int) Values {
 		return Values{}
 	}
 	v := Values{Len: count, Width: t.Width, Data: d.arena.Bytes(count * t.Width)}
-	scratch := buffer.Alloc[int64](d.arena, min(size, count))
+	scratch := d.arena.Alloc[int64](min(size, count))
 	for i := 0; i < vectors && d.err == nil; i++ {
 		if offset := int(binary.LittleEndian.Uint32(offsets[4*i:])); offset != d.pos-base {
 			d.corrupt("vector %d is at offset %d, not %d", i, d.pos-base, offset)
@@ -80,7 +79,7 @@ func (d *Decoder) alpVector(index int, v *Values, integers []int64) {
 	}
 	d.note("vector %d: exponent %d, factor %d, %d exceptions, frame of reference %d",
 		index, exponent, factor, exceptions, reference)
-	unpack(d, integers, width, (v.Len*width+7)/8)
+	d.unpack(integers, width, (v.Len*width+7)/8)
 	if d.err != nil {
 		return
 	}

@@ -124,7 +124,7 @@ func (d *Decoder) within(size int, what string, decode func()) {
 
 // unpack reads len(dst) bit-packed values, and passes over stored bytes if the page has them all.
 // Writers may leave out the padding of the last group.
-func unpack[T int32 | int64](d *Decoder, dst []T, width, stored int) {
+func (d *Decoder) unpack[T int32 | int64](dst []T, width, stored int) {
 	if !d.has((len(dst)*width+7)/8, "bit-packed values") {
 		return
 	}

@@ -5,14 +5,13 @@ import (
 
 	"github.com/parquet-go/bitpack/unsafecast"
 
-	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/format/schema"
 )
 
 // deltas decodes DELTA_BINARY_PACKED. It sums in 64 bits and then narrows, because DuckDB packs
 // the deltas of an INT32 in up to 33 bits.
-func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
+func (d *Decoder) deltas[T int32 | int64](count int, what string) []T {
 	blockSize := d.uvarint()
 	miniblocks := d.uvarint()
 	total := d.uvarint()
@@ -30,14 +29,14 @@ func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
 	}
 	d.note("delta header: %d %s, blocks of %d in %d miniblocks, first value %d",
 		count, what, blockSize, miniblocks, value)
-	out := buffer.Alloc[T](d.arena, count)
+	out := d.arena.Alloc[T](count)
 	if count == 0 {
 		return out
 	}
 	out[0] = T(value)
 	// A miniblock may be of any size, so it is unpacked in parts that stay in the processor's cache.
 	const mostAtOnce = 512
-	scratch := buffer.Alloc[int64](d.arena, min(count, mostAtOnce))
+	scratch := d.arena.Alloc[int64](min(count, mostAtOnce))
 	for rest := out[1:]; len(rest) > 0 && d.err == nil; {
 		minDelta := d.varint()
 		widths := d.take(int(miniblocks), "miniblock widths")
@@ -56,7 +55,7 @@ func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
 			end := d.pos + size*int(width)/8
 			for mini := rest[:n]; len(mini) > 0 && d.err == nil; {
 				part := scratch[:min(len(mini), len(scratch))]
-				unpack(d, part, int(width), len(part)*int(width)/8)
+				d.unpack(part, int(width), len(part)*int(width)/8)
 				for i, delta := range part {
 					value += minDelta + delta
 					mini[i] = T(value)
@@ -75,9 +74,9 @@ func deltas[T int32 | int64](d *Decoder, count int, what string) []T {
 
 func (d *Decoder) deltaIntegers(t schema.Type, count int) Values {
 	if t.Width == 4 {
-		return Values{Len: count, Width: 4, Data: unsafecast.Slice[byte](deltas[int32](d, count, "values"))}
+		return Values{Len: count, Width: 4, Data: unsafecast.Slice[byte](d.deltas[int32](count, "values"))}
 	}
-	return Values{Len: count, Width: 8, Data: unsafecast.Slice[byte](deltas[int64](d, count, "values"))}
+	return Values{Len: count, Width: 8, Data: unsafecast.Slice[byte](d.deltas[int64](count, "values"))}
 }
 
 func (d *Decoder) deltaLengths(_ schema.Type, count int) Values {
@@ -85,11 +84,11 @@ func (d *Decoder) deltaLengths(_ schema.Type, count int) Values {
 }
 
 func (d *Decoder) lengthsThenBytes(count int, lengthsName, bytesName string) Values {
-	lengths := deltas[int32](d, count, lengthsName)
+	lengths := d.deltas[int32](count, lengthsName)
 	if d.err != nil {
 		return Values{}
 	}
-	v := Values{Len: count, Width: schema.Variable, Bounds: buffer.Alloc[uint32](d.arena, count+1)}
+	v := Values{Len: count, Width: schema.Variable, Bounds: d.arena.Alloc[uint32](count + 1)}
 	total := 0
 	for i, length := range lengths {
 		v.Bounds[i] = uint32(total)
@@ -104,12 +103,12 @@ func (d *Decoder) lengthsThenBytes(count int, lengthsName, bytesName string) Val
 // deltaPrefixes decodes DELTA_BYTE_ARRAY, where each value starts with some bytes of the one before. A
 // first pass checks and adds up the lengths, so that the second can copy into one buffer.
 func (d *Decoder) deltaPrefixes(t schema.Type, count int) Values {
-	prefixes := deltas[int32](d, count, "prefix lengths")
+	prefixes := d.deltas[int32](count, "prefix lengths")
 	suffixes := d.lengthsThenBytes(count, "suffix lengths", "suffixes")
 	if d.err != nil {
 		return Values{}
 	}
-	bounds := buffer.Alloc[uint32](d.arena, count+1)
+	bounds := d.arena.Alloc[uint32](count + 1)
 	total := 0
 	length := 0
 	for i, prefix := range prefixes {

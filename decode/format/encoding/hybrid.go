@@ -6,7 +6,6 @@ import (
 
 	"github.com/parquet-go/parquet-go/encoding/bitpacked"
 
-	"pqfs/decode/base/buffer"
 	"pqfs/decode/base/fault"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
@@ -164,13 +163,13 @@ func (d *Decoder) Indices(count, entries int) []int32 {
 		d.corrupt("bit width %d is above 32", width)
 	}
 	d.note("bit width: %d", width)
-	indices := buffer.Alloc[int32](d.arena, count)
+	indices := d.arena.Alloc[int32](count)
 	for done := 0; done < count && d.err == nil; {
 		n, repeated, size, packed := d.run(width, count-done)
 		run := indices[done : done+n]
 		highest := repeated
 		if packed {
-			unpack(d, run, width, size)
+			d.unpack(run, width, size)
 			if 1<<width > entries { // otherwise no index of this width can be too high
 				highest = uint64(largest(run))
 			}

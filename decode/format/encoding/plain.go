@@ -6,7 +6,6 @@ import (
 	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
 
-	"pqfs/decode/base/buffer"
 	"pqfs/decode/format/meta"
 	"pqfs/decode/format/schema"
 )
@@ -34,7 +33,7 @@ func (d *Decoder) plainByteArrays(v *Values) {
 		return
 	}
 	src := d.src
-	bounds := buffer.Alloc[uint32](d.arena, v.Len+1)
+	bounds := d.arena.Alloc[uint32](v.Len + 1)
 	pos := d.pos
 	for i := range v.Len {
 		if pos+4 > len(src) {

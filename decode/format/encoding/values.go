@@ -92,7 +92,7 @@ func (v *Values) Take(arena *buffer.Arena, indices []int32) Values {
 			*(*[8]byte)(taken.Data[8*n:]) = [8]byte(v.Data[8*int(i):])
 		}
 	case schema.Variable:
-		taken.Bounds = buffer.Alloc[uint32](arena, len(indices)+1)
+		taken.Bounds = arena.Alloc[uint32](len(indices) + 1)
 		taken.Bounds[0] = 0
 		for n, i := range indices {
 			taken.Bounds[n+1] = taken.Bounds[n] + uint32(copy(taken.Data[taken.Bounds[n]:], v.At(int(i))))
