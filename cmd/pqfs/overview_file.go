@@ -83,14 +83,12 @@ func columnLines(summary []string) []string {
 	for i := 0; i < len(summary); i++ {
 		typed, isType := strings.CutPrefix(summary[i], "type    ")
 		stored, isStorage := strings.CutPrefix(summary[min(i+1, len(summary)-1)], "storage ")
-		nameEnd := strings.LastIndex(stored, ": ")
-		if !isType || !isStorage || nameEnd < 0 {
+		name, storage, isNamed := strings.CutLast(stored, ": ")
+		if !isType || !isStorage || !isNamed {
 			lines = append(lines, summary[i])
 			continue
 		}
-		name := stored[:nameEnd]
 		kind := strings.TrimPrefix(typed, name+": ")
-		storage := strings.TrimPrefix(stored, name+": ")
 		lines = append(lines, cut(name, widestCell)+"\t"+cut(kind, widestCell)+"\t"+storage)
 		i++
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"slices"
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/format/meta"
@@ -100,8 +101,8 @@ func eachMagicBackwards(
 			return err
 		}
 		places := magicsIn(rest)
-		for i := len(places) - 1; i >= 0; i-- {
-			if done, err := visit(start + int64(places[i])); done || err != nil {
+		for _, place := range slices.Backward(places) {
+			if done, err := visit(start + int64(place)); done || err != nil {
 				return err
 			}
 		}

@@ -9,9 +9,9 @@
 package text
 
 import (
-	"encoding/hex"
 	"math"
 	"unicode/utf8"
+	"uuid"
 
 	"pqfs/decode/format/encoding"
 	"pqfs/decode/format/meta"
@@ -222,9 +222,6 @@ func appendBoolean(dst, raw []byte) []byte {
 }
 
 func appendUUID(dst, raw []byte) []byte {
-	dst = hex.AppendEncode(dst, raw[:4])
-	for _, group := range [...][]byte{raw[4:6], raw[6:8], raw[8:10], raw[10:]} {
-		dst = hex.AppendEncode(append(dst, '-'), group)
-	}
+	dst, _ = uuid.UUID(raw).AppendText(dst) // it cannot fail
 	return dst
 }

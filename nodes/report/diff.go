@@ -281,8 +281,8 @@ func withinScreen(report []byte) (out []byte) {
 	for line := range strings.Lines(string(report)) {
 		line = strings.TrimSuffix(line, "\n")
 		short := cut(line, screenColumns)
-		if last := strings.LastIndex(short, "; "); short != line && last >= 0 { // leave no half of a cause
-			short = cut(short[:last]+"; ...", screenColumns)
+		if whole, _, found := strings.CutLast(short, "; "); found && short != line { // leave no half of a cause
+			short = cut(whole+"; ...", screenColumns)
 		}
 		out = append(out, short...)
 		out = append(out, '\n')

@@ -7,6 +7,7 @@ import (
 	"math"
 	"path"
 	"strings"
+	"uuid"
 
 	"pqfs/decode/base/fault"
 	"pqfs/decode/dataset/table"
@@ -78,7 +79,7 @@ func (v *vector) path(home *table.Home) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		name := fmt.Sprintf("deletion_vector_%x-%x-%x-%x-%x.bin", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
+		name := fmt.Sprintf("deletion_vector_%s.bin", uuid.UUID(id))
 		return home.Resolve(path.Join(v.PathOrInlineDv[:folderLength], name)), nil
 	}
 }
