@@ -65,8 +65,8 @@ func (s *datasetScan) rowParts(ctx context.Context, most int64) vfs.Parts {
 				}
 				return &p.rowSource, nil
 			}
-			for part := range (export{open: open, rows: rows}).parts(&p.rowSource, record.Forward) {
-				more = more && yield(s.named(i, part), nil)
+			for part, err := range (export{open: open, rows: rows}).parts(&p.rowSource, record.Forward) {
+				more = more && yield(s.named(i, part), s.wrap(i, err))
 			}
 			return more && wanted > 0
 		})

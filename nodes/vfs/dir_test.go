@@ -117,7 +117,10 @@ func TestAListingStopsWhenItIsToldTo(t *testing.T) {
 
 func TestAListingHasEachNamesNode(t *testing.T) {
 	for kind, c := range folders {
-		for entry := range c.dir.List(t.Context(), 0) {
+		for entry, err := range c.dir.List(t.Context(), 0) {
+			if err != nil {
+				t.Fatal(kind, err)
+			}
 			if entry.Unlisted != (entry.Name == "unlisted") || !entry.Unlisted && entry.Node != label(entry.Name) {
 				t.Errorf("%s: got %+v", kind, entry)
 			}
