@@ -1,7 +1,7 @@
 PREFIX  ?= /usr/local
 VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null || echo v0.1.0-$$(git rev-parse --short HEAD 2>/dev/null || echo source))
 BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
-NFPM     = go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.49.2
+NFPM     = go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.49.1
 PEERS   ?= $(CURDIR)/build/peers
 FUZZTIME ?= 5m
 SEEDS   ?= 1 2
